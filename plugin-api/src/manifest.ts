@@ -13,6 +13,8 @@ export interface Manifest {
   launchKeys?: Record<string, string>;
   /** What starts a comment that runs to the end of the line. A `statement` is not looked for in one. */
   lineComments?: string[];
+  /** Each text that ends a line, as the engine counts lines. By default only a line feed, with any carriage return before it. */
+  lineEnds?: string[];
   /** With no `cwd` given, a program runs in the nearest folder above it that has one of these files. */
   rootMarkers?: string[];
   /** How a user starts a program for attaching, in a sentence. It ends the error of a failed attach. */

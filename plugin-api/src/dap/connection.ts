@@ -1,9 +1,9 @@
 import type { Readable, Writable } from 'node:stream';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { engineLost, messageOf } from '../errors.ts';
+import { DebugError, engineLost, ERROR_CODES, messageOf } from '../errors.ts';
 import { EventChannel } from './event-channel.ts';
 import { encodeMessage, MessageDecoder } from './framing.ts';
-import type { Arguments, Body, Command, Dap, DapEvent } from './types.ts';
+import type { Arguments, Body, Command, Dap, DapEvent, FailureBody } from './types.ts';
 
 /** Speaks DAP to an engine over a child's stdout and stdin, or over a socket given twice. */
 export function connectDap(fromEngine: Readable, toEngine: Writable): Dap {
@@ -67,7 +67,7 @@ class Connection implements Dap {
       const waiter = this.#waiters.get(response.request_seq);
       this.#waiters.delete(response.request_seq);
       if (response.success) waiter?.resolve(response.body ?? {});
-      else waiter?.reject(new Error(failureText(response)));
+      else waiter?.reject(failureOf(response));
     } else if (message.type === 'request') {
       const { seq, command } = message as DebugProtocol.Request;
       this.#send({ type: 'response', request_seq: seq, command, success: false, message: 'not supported' });
@@ -82,6 +82,12 @@ class Connection implements Dap {
     for (const waiter of this.#waiters.values()) waiter.reject(engineLost(reason));
     this.#waiters.clear();
   }
+}
+
+function failureOf(response: DebugProtocol.Response): Error {
+  const { code, advice } = (response.body ?? {}) as FailureBody;
+  const cause = failureText(response);
+  return code && ERROR_CODES.includes(code) ? new DebugError(code, cause, advice ?? undefined) : new Error(cause);
 }
 
 function failureText(response: Partial<DebugProtocol.ErrorResponse>): string {

@@ -1,5 +1,5 @@
 import type { DebugProtocol as P } from '@vscode/debugprotocol';
-import type { DebugError } from '../errors.ts';
+import type { DebugError, ErrorCode } from '../errors.ts';
 import type { Plan } from '../plan.ts';
 
 /** An engine: a process, a socket, or code inside the plugin. */
@@ -25,6 +25,7 @@ export interface Variable extends P.Variable, ValueFacts {
   isArgument?: boolean;
 }
 
+/** The expression is always the agent's own, so it and the text of its result may run the program's code. */
 export interface EvaluateArguments extends P.EvaluateArguments {
   /** How much of the result the host will show. */
   maxLength?: number;
@@ -57,6 +58,12 @@ export interface Thread extends P.Thread {
 /** Set to `thread` when only the thread that arrives should stop. See the manifest's `suspendsThreads`. */
 export interface Suspension {
   suspendPolicy?: 'all' | 'thread';
+}
+
+/** What the body of a failed response may add. With a `code`, `connectDap` rejects with a `DebugError`. */
+export interface FailureBody {
+  code?: ErrorCode;
+  advice?: string;
 }
 
 type Nothing = Record<string, never>;

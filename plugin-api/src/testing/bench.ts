@@ -135,6 +135,6 @@ export function valueIn(variables: Reply[], name: string): string | undefined {
   return variables.find((variable) => variable.name === name)?.value as string | undefined;
 }
 
-function folderOf({ plugin }: Declaration): string {
+export function folderOf({ plugin }: Pick<Declaration, 'plugin'>): string {
   return typeof plugin === 'string' ? resolve(plugin) : fileURLToPath(plugin);
 }

@@ -7,6 +7,7 @@ export * from './plugin.ts';
 export * from './errors.ts';
 export { connectDap } from './dap/connection.ts';
 export { serveDap, wrapDap, type EventHandler, type Handlers } from './dap/compose.ts';
+export { customEvent } from './dap/custom-event.ts';
 export { encodeMessage, MessageDecoder } from './dap/framing.ts';
 export { EventChannel } from './dap/event-channel.ts';
 export { Handles } from './dap/handles.ts';

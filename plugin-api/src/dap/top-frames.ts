@@ -1,16 +1,9 @@
-import type { DebugProtocol } from '@vscode/debugprotocol';
 import { wrapDap } from './compose.ts';
-import type { Dap, Events } from './types.ts';
-
-/** The answer to a `stackTrace` of that many `levels`, for the thread that stopped. */
-interface Top {
-  levels: number;
-  stackFrames: DebugProtocol.StackFrame[];
-}
+import type { Dap, StopFacts } from './types.ts';
 
 /** Spares each stop a round trip, for an engine that adds `top: { levels, stackFrames }` to its `stopped` events. */
 export function withTopFrames(inner: Dap): Dap {
-  let last: { threadId?: number; top?: Top } = {};
+  let last: { threadId?: number; top?: StopFacts['top'] } = {};
   return wrapDap(inner, {
     requests: {
       stackTrace(args) {
@@ -22,7 +15,7 @@ export function withTopFrames(inner: Dap): Dap {
     },
     event(event, emit) {
       if (event.event !== 'stopped') return emit(event);
-      const { top, ...body } = event.body as Events['stopped'] & { top?: Top };
+      const { top, ...body } = event.body;
       last = { threadId: body.threadId, top };
       emit({ event: 'stopped', body });
     },

@@ -103,6 +103,8 @@ export interface Requests {
   setExpression: [P.SetExpressionArguments, P.SetExpressionResponse['body'] & ValueFacts];
   source: [{ source: P.Source }, P.SourceResponse['body']];
   readMemory: [P.ReadMemoryArguments, NonNullable<P.ReadMemoryResponse['body']>];
+  /** The host never sends it. It is for a plugin that is built on another's engine. */
+  writeMemory: [P.WriteMemoryArguments, unknown];
   disassemble: [P.DisassembleArguments, NonNullable<P.DisassembleResponse['body']>];
   /**
    * Not part of DAP, and needed beside `readMemory` and `disassemble`: where a pointer points, where a function's
@@ -111,6 +113,8 @@ export interface Requests {
   addressOf: [{ expression: string; frameId: number }, { memoryReference: string }];
   /** Not part of DAP: a line for the engine's own console. If it moves the program, send `continued` before answering. */
   rawCommand: [{ command: string; frameId?: number }, { output: string }];
+  /** Not part of DAP, and not sent by the host: what a plan's `returnValue` can ask an engine for. */
+  returnValue: [Nothing, { variable?: Variable & { thrown?: boolean } }];
   /** Also asked after the program's end, to explain missed breakpoints. Reject if the answer is unknown. */
   loadedSources: [Nothing, P.LoadedSourcesResponse['body']];
 }
@@ -128,6 +132,8 @@ export interface StopFacts {
   accessedAt?: { file: string; line: number };
   /** The thread that a step began on, when its code has gone on in another, as after an `await`. */
   steppedFrom?: number;
+  /** The answer to a `stackTrace` of that many `levels`, for `withTopFrames`. */
+  top?: { levels: number; stackFrames: P.StackFrame[] };
 }
 
 /** Event bodies, by name. */

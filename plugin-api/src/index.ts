@@ -14,6 +14,7 @@ export { Handles } from './dap/handles.ts';
 export { withTopFrames } from './dap/top-frames.ts';
 export { buildFailure } from './build-failure.ts';
 export { digest, prune, publish, stampOf } from './cache.ts';
+export { startDetachGuard, type DetachGuard, type DetachGuardOptions } from './detach-guard.ts';
 export { fileContains } from './file-contains.ts';
 export { noSuchTest } from './no-such-test.ts';
 export { requireAddress } from './require-address.ts';

@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { engineLost } from 'debugmcp-plugin-api';
+import { engineLost, type DetachGuard } from 'debugmcp-plugin-api';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { Will } from './will.ts';
 
 type Commands = ProtocolMapping.Commands & {
   'NodeWorker.enable': { paramsType: [{ waitForDebuggerOnStart: boolean }]; returnType: void };
@@ -38,7 +37,7 @@ interface Message {
 export interface Link {
   send(text: string): void;
   close(): void;
-  drawUpWill?(): Will | undefined;
+  startGuard?(): DetachGuard | undefined;
 }
 
 export const CLOSED = "the inspector's connection closed";
@@ -50,7 +49,7 @@ const FALL_SILENT = ['NodeWorker.disable', 'Debugger.disable'] as const;
 /** A typed client of the V8 inspector protocol. */
 export class Cdp extends EventEmitter<CdpEvents> {
   /** The workers whose messages travel inside ours. */
-  readonly passengers = new Map<string, Cdp>();
+  readonly workerSessions = new Map<string, Cdp>();
   readonly #link: Link;
   readonly #waiters = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   #lastId = 0;
@@ -58,7 +57,7 @@ export class Cdp extends EventEmitter<CdpEvents> {
   #isPaused = false;
   #leaving: Promise<void> | undefined;
   #isClosed = false;
-  #will: Will | undefined;
+  #guard: DetachGuard | undefined;
 
   constructor(link: Link) {
     super();
@@ -79,16 +78,18 @@ export class Cdp extends EventEmitter<CdpEvents> {
   }
 
   /** Node keeps a worker's breakpoints and its pause when the connection just ends. Says whether that is provided for. */
-  insureWorker(sessionId: string): boolean {
-    if (!this.#will) {
-      this.#will = this.#link.drawUpWill?.();
-      for (const method of FALL_SILENT) this.#will?.add(method);
+  guardWorker(sessionId: string): boolean {
+    const add = (method: string, params?: object): void =>
+      this.#guard?.write(JSON.stringify({ id: 0, method, params }));
+    if (!this.#guard) {
+      this.#guard = this.#link.startGuard?.();
+      for (const method of FALL_SILENT) add(method);
     }
     for (const method of ['Debugger.disable', 'Runtime.runIfWaitingForDebugger']) {
-      this.#will?.add('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 0, method }) });
+      add('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 0, method }) });
     }
-    this.#will?.add('NodeWorker.detach', { sessionId });
-    return this.#will !== undefined;
+    add('NodeWorker.detach', { sessionId });
+    return this.#guard !== undefined;
   }
 
   receive(text: string): void {
@@ -112,10 +113,10 @@ export class Cdp extends EventEmitter<CdpEvents> {
   close(): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    if (this.passengers.size > 0) this.#will?.execute();
-    else this.#will?.revoke();
+    if (this.workerSessions.size > 0) void this.#guard?.run();
+    else this.#guard?.cancel();
     this.#link.close();
-    for (const passenger of this.passengers.values()) passenger.close();
+    for (const worker of this.workerSessions.values()) worker.close();
     this.emit('closed');
     for (const waiter of this.#waiters.values()) waiter.reject(engineLost(CLOSED));
     this.#waiters.clear();
@@ -126,7 +127,7 @@ export class Cdp extends EventEmitter<CdpEvents> {
    * 40 ms. So while more is due, each chunk gets a throwaway request in answer, which acknowledges it at once.
    */
   nudge(): void {
-    const isMoreDue = [this, ...this.passengers.values()].some((each) => !each.#isPaused || each.#waiters.size > 0);
+    const isMoreDue = [this, ...this.workerSessions.values()].some((each) => !each.#isPaused || each.#waiters.size > 0);
     if (isMoreDue && !this.#leaving && !this.#isClosed && this.#nudgesLeft-- > 0) this.#link.send(NUDGE);
   }
 }

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { DebugError, messageOf, type Context } from 'debugmcp-plugin-api';
 import { WebSocket } from 'ws';
 import { Cdp } from './cdp.ts';
-import { drawUpWill } from './will.ts';
+import { guardWebSocket } from './guard.ts';
 
 export interface Address {
   host: string;
@@ -26,7 +26,7 @@ export async function connectCdp(context: Context, address: Address, path: strin
   const cdp = new Cdp({
     send: (text) => webSocket.send(text),
     close: () => webSocket.terminate(),
-    drawUpWill: () => drawUpWill(socket),
+    startGuard: () => guardWebSocket(socket),
   });
   webSocket.on('message', (data: Buffer) => cdp.receive(data.toString()));
   webSocket.on('error', () => cdp.close()).on('close', () => cdp.close());

@@ -31,24 +31,24 @@ export function planForProcess(
 }
 
 async function watchWorkers(cdp: Cdp, family: FamilySetting, offer: Offer): Promise<void> {
-  const { passengers } = cdp;
+  const { workerSessions } = cdp;
   cdp.on('NodeWorker.receivedMessageFromWorker', ({ sessionId, message }) =>
-    passengers.get(sessionId)?.receive(message),
+    workerSessions.get(sessionId)?.receive(message),
   );
-  cdp.on('NodeWorker.detachedFromWorker', ({ sessionId }) => passengers.get(sessionId)?.close());
+  cdp.on('NodeWorker.detachedFromWorker', ({ sessionId }) => workerSessions.get(sessionId)?.close());
   cdp.on('NodeWorker.attachedToWorker', ({ sessionId, workerInfo: { title, url }, waitingForDebugger: isWaiting }) => {
     // These requests fail only if the worker has ended, which is told apart.
     const worker = new Cdp({
       send: (text) =>
         void cdp.send('NodeWorker.sendMessageToWorker', { sessionId, message: inAscii(text) }).catch(ignore),
       close() {
-        passengers.delete(sessionId);
+        workerSessions.delete(sessionId);
         cdp.send('NodeWorker.detach', { sessionId }).catch(ignore);
       },
     });
-    passengers.set(sessionId, worker);
+    workerSessions.set(sessionId, worker);
     if (MACHINERY.test(url)) return void (isWaiting ? release(worker) : worker.close());
-    if (family.isAttached && !cdp.insureWorker(sessionId)) family.warn(STAYS_ATTACHED);
+    if (family.isAttached && !cdp.guardWorker(sessionId)) family.warn(STAYS_ATTACHED);
     const path = pathOf(url);
     const entry = family.testFile ?? (path && (localFiles.find(path) ?? path));
     const { plan } = planFor(worker, { ...family, isWaiting, entry, isWorker: true, stopOnEntry: false });

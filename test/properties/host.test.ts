@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { mapLines } from '../../host/src/session/breakpoints/anchors.ts';
 import { parseHitCondition } from '../../host/src/session/breakpoints/hit-condition.ts';
 import { parseLogMessage } from '../../host/src/session/breakpoints/log-message.ts';
+import { Redactor } from '../../host/src/safety/redaction/redactor.ts';
 import { OutputLog } from '../../host/src/session/output.ts';
 import { rebase } from '../../host/src/session/sources/path-mapping.ts';
 import { checkArguments, normalize } from '../../host/src/tools/arguments.ts';
@@ -122,7 +123,7 @@ test('cut text fits, and splits no character', () => {
 test('output that is read in pages is whole and in order', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(anyText, fc.nat(400), fc.boolean())), (writes) => {
-      const log = new OutputLog(() => {});
+      const log = new OutputLog(new Redactor(), () => {});
       const read = [];
       for (const [text, times, reads] of writes) {
         log.append('stdout', text.repeat(times));

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { redactPieces, redactText, redactValue } from '../../host/src/safety/redaction/redact.ts';
+import { Redactor } from '../../host/src/safety/redaction/redactor.ts';
+
+const redactText = (text) => new Redactor().text(text);
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 const BODY = 'Qz7Kp2Wx9Lm4Rt6Yb3Nc8Vd5Hf1Gj0SaEuXo';
@@ -32,7 +34,7 @@ test('a secret is masked wherever its text is split', () => {
     fc.property(around, fc.constantFrom(...SECRETS), around, fc.array(fc.nat(150)), (before, secret, after, cuts) => {
       const text = `${before} ${secret} ${after}`;
       const edges = [0, ...cuts.toSorted((a, b) => a - b), text.length + 150];
-      const joined = redactPieces(edges.slice(1).map((end, index) => text.slice(edges[index], end))).join('');
+      const joined = new Redactor().output(edges.slice(1).map((end, index) => text.slice(edges[index], end))).join('');
       assert.equal(joined, redactText(text));
       assert.ok(joined.startsWith(before) && joined.endsWith(after) && !joined.includes(BODY.slice(4, 10)), joined);
       assert.equal(redactText(joined), joined);
@@ -62,7 +64,7 @@ test('what is no secret stays', () => {
     passwordLength: '8',
     monkey: "'x'",
   };
-  for (const [name, value] of Object.entries(values)) assert.equal(redactValue(name, value), value);
+  for (const [name, value] of Object.entries(values)) assert.equal(new Redactor().value({ name, value }, 256), value);
   const texts = [
     'http://localhost:8080/a@b',
     'Unexpected token: }',
@@ -73,7 +75,7 @@ test('what is no secret stays', () => {
     'npm_config_registry_url_for_scope',
   ];
   for (const text of texts) assert.equal(redactText(text), text);
-  assert.equal(redactText('password = input()', true), 'password = input()');
+  assert.equal(new Redactor().source('password = input()'), 'password = input()');
 });
 
 test('text that is made to cost much is got through', () => {

@@ -1,13 +1,14 @@
 import { startLogging } from '../common/log.ts';
 import type { Config } from '../config/config.ts';
 import { containStrayErrors } from '../plugins/containment.ts';
-import { redactText } from '../safety/redaction/redact.ts';
+import { Redactor } from '../safety/redaction/redactor.ts';
 import type { CallRequest } from '../tools/toolbox.ts';
 
 /** For any command that runs plugins for long. */
 export function prepareProcess(config: Config | undefined): void {
   containStrayErrors();
-  if (config) startLogging(config, redactText);
+  const redactor = new Redactor(config?.policy.redact);
+  if (config) startLogging(config, (line) => redactor.text(line));
 }
 
 export function untilSignalled(): Promise<NodeJS.Signals> {

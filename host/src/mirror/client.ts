@@ -2,7 +2,6 @@ import type { Socket } from 'node:net';
 import { encodeMessage, MessageDecoder, messageOf, type DebugProtocol } from 'debugmcp-plugin-api';
 import { isSameSecret } from '../common/secret.ts';
 import { SerialQueue } from '../common/serial-queue.ts';
-import { redactText } from '../safety/redaction/redact.ts';
 import type { Session } from '../session/session.ts';
 import { follow } from './follow.ts';
 import { answer } from './requests.ts';
@@ -59,7 +58,7 @@ export class MirrorClient {
     try {
       respond({ success: true, body: await this.#answer(command, args as Record<string, unknown>) });
     } catch (error) {
-      respond({ success: false, message: redactText(messageOf(error)) });
+      respond({ success: false, message: this.#session.redactor.text(messageOf(error)) });
       if (!this.#isAdmitted) this.#socket.destroySoon();
       return;
     }

@@ -1,4 +1,3 @@
-import { redactText } from '../safety/redaction/redact.ts';
 import type { Session } from '../session/session.ts';
 import type { Stop } from '../session/stop.ts';
 
@@ -17,7 +16,7 @@ export async function follow(
     if (told && stop !== told) emit('continued', { threadId: told.cause.threadId, allThreadsContinued: true });
     if (stop && stop !== told) {
       const { reason, threadId, text } = stop.cause;
-      emit('stopped', { reason, threadId, text: text && redactText(text), allThreadsStopped: true });
+      emit('stopped', { reason, threadId, text: text && session.redactor.text(text), allThreadsStopped: true });
     }
     told = stop;
     if (run?.outcome && run !== toldOfEnd) {

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { DebugProtocol as P, StepDirection, Variable } from 'debugmcp-plugin-api';
 import { assess } from '../safety/approval/risk.ts';
-import { redactText } from '../safety/redaction/redact.ts';
 import type { Session } from '../session/session.ts';
 import { linesOf } from '../session/sources/remote-source.ts';
 import type { Stop } from '../session/stop.ts';
@@ -28,9 +27,9 @@ const READS: Handlers = {
   setFunctionBreakpoints: refuseEach,
   setExceptionBreakpoints: () => ({}),
 
-  async threads({ run }: Session): Promise<object> {
+  async threads({ run, redactor }: Session): Promise<object> {
     const threads = run?.hasStarted ? (await run.live?.engine.request('threads', {}))?.threads : undefined;
-    return { threads: threads?.map(({ id, name }) => ({ id, name: redactText(name) })) ?? [] };
+    return { threads: threads?.map(({ id, name }) => ({ id, name: redactor.text(name) })) ?? [] };
   },
 
   async stackTrace(session: Session, { threadId, startFrame = 0, levels }: P.StackTraceArguments): Promise<object> {
@@ -41,7 +40,7 @@ const READS: Handlers = {
       const path = source?.path;
       const presentationHint = frame.kind === 'user' ? undefined : 'deemphasize';
       const shown = path ? { path, name: basename(path), presentationHint } : undefined;
-      return { id: stop.frames.idOf(frame), name: redactText(name), line, column, source: shown };
+      return { id: stop.frames.idOf(frame), name: session.redactor.text(name), line, column, source: shown };
     });
     return { stackFrames, totalFrames: all.length };
   },
@@ -86,7 +85,7 @@ const READS: Handlers = {
     if (!path || !(await stop.stack().all()).some(({ raw }) => raw.source?.path === path)) {
       throw new Error('A mirror gives only the sources that are on the stack.');
     }
-    return { content: redactText((await linesOf(path, stop.engine)).join('\n'), true) };
+    return { content: session.redactor.source((await linesOf(path, stop.engine)).join('\n')) };
   },
 };
 
@@ -114,7 +113,12 @@ export async function answer(session: Session, command: string, args: object, ma
   return {};
 }
 
-function show({ references }: Stop, variable: Variable, ancestors?: string[]): P.Variable {
-  const { name, value, type, variablesReference = 0 } = showVariable(variable, references, { ancestors });
+function show({ engine, references }: Stop, variable: Variable, ancestors?: string[]): P.Variable {
+  const {
+    name,
+    value,
+    type,
+    variablesReference = 0,
+  } = showVariable(variable, engine.redactor, references, { ancestors });
   return { name, value, type, variablesReference };
 }

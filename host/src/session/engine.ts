@@ -13,6 +13,7 @@ import {
 import { unlessAborted, within } from '../common/deadline.ts';
 import { log } from '../common/log.ts';
 import type { Hooks } from '../plugins/hooks.ts';
+import type { Redactor } from '../safety/redaction/redactor.ts';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 
@@ -26,12 +27,14 @@ interface RequestOptions {
 export class Engine {
   readonly plan: Plan;
   readonly hooks: Hooks;
+  readonly redactor: Redactor;
   readonly #ending: AbortSignal;
   capabilities: Capabilities = {};
 
-  constructor(plan: Plan, hooks: Hooks, ending: AbortSignal) {
+  constructor(plan: Plan, hooks: Hooks, redactor: Redactor, ending: AbortSignal) {
     this.plan = plan;
     this.hooks = hooks;
+    this.redactor = redactor;
     this.#ending = ending;
   }
 

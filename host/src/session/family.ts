@@ -1,5 +1,6 @@
 import { unlessAborted, within } from '../common/deadline.ts';
 import { deferred } from '../common/deferred.ts';
+import type { Redactor } from '../safety/redaction/redactor.ts';
 import { BreakpointStore } from './breakpoints/store.ts';
 import type { HandleCounter } from './handles.ts';
 import { Notices } from './notices.ts';
@@ -14,6 +15,7 @@ export class Family {
   readonly breakpoints = new BreakpointStore();
   readonly output: OutputLog;
   readonly counter: HandleCounter;
+  readonly redactor: Redactor;
   #changed = deferred();
   #lastNumber = 0;
   readonly notices = new Notices();
@@ -21,9 +23,10 @@ export class Family {
   children: Session[] = [];
   hadChildren = false;
 
-  constructor(counter: HandleCounter, onOutput: () => void) {
+  constructor(counter: HandleCounter, redactor: Redactor, onOutput: () => void) {
     this.counter = counter;
-    this.output = new OutputLog(onOutput);
+    this.redactor = redactor;
+    this.output = new OutputLog(redactor, onOutput);
   }
 
   /** Nothing, when there is no room for another. */

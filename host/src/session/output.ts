@@ -1,6 +1,6 @@
 import { keepHeapSmall } from '../common/heap.ts';
 import { wholeCharacterAt } from '../common/text.ts';
-import { redactPieces } from '../safety/redaction/redact.ts';
+import type { Redactor } from '../safety/redaction/redactor.ts';
 
 export const OUTPUT_CATEGORIES = ['stdout', 'stderr', 'console'] as const;
 export type OutputCategory = (typeof OUTPUT_CATEGORIES)[number];
@@ -24,6 +24,7 @@ const NEIGHBOURING_CHARACTERS = 8000;
 /** What a session's program printed, oldest first. */
 export class OutputLog {
   readonly #onChange: () => void;
+  readonly #redactor: Redactor;
   #entries: OutputEntry[] = [];
   #bytes = 0;
   #lastSeq = 0;
@@ -33,7 +34,8 @@ export class OutputLog {
   /** How many entries have made way for newer ones. */
   dropped = 0;
 
-  constructor(onChange: () => void) {
+  constructor(redactor: Redactor, onChange: () => void) {
+    this.#redactor = redactor;
     this.#onChange = onChange;
   }
 
@@ -69,7 +71,7 @@ export class OutputLog {
         ...stream.slice(first, last + 1),
         ...firstEntries(stream.slice(last + 1), NEIGHBOURING_CHARACTERS),
       ];
-      const pieces = redactPieces(around.map(({ output }) => output));
+      const pieces = this.#redactor.output(around.map(({ output }) => output));
       around.forEach((entry, index) => masked.set(entry, pieces[index]));
     }
     return chosen.map((entry) => ({ ...entry, output: masked.get(entry) ?? '' }));

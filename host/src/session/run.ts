@@ -11,6 +11,7 @@ import { unlessAborted, within } from '../common/deadline.ts';
 import { deferred } from '../common/deferred.ts';
 import { realPath } from '../common/files.ts';
 import { Resources } from '../processes/resources.ts';
+import type { Redactor } from '../safety/redaction/redactor.ts';
 import { Binder } from './breakpoints/binder.ts';
 import type { BreakpointStore } from './breakpoints/store.ts';
 import { Control } from './control.ts';
@@ -37,6 +38,7 @@ export interface RunParts {
   output: OutputLog;
   counter: HandleCounter;
   notices: Notices;
+  redactor: Redactor;
   onChange(): void;
   onChild(spec: ChildSpec): void;
 }
@@ -80,6 +82,7 @@ export class Run {
     this.spec = spec;
     this.#parts = parts;
     this.#resources = new Resources({ holdsTarget: spec.mode === 'attach' });
+    if (spec.mode === 'launch') parts.redactor.learnLaunch(spec.request);
     if (spec.mode === 'attach') this.pid = spec.request.processId;
     if (spec.mode === 'child') this.pid = spec.offer.pid;
   }
@@ -146,7 +149,7 @@ export class Run {
     });
 
     const { breakpoints } = this.#parts;
-    const engine = new Engine(plan, hooks, this.#resources.signal);
+    const engine = new Engine(plan, hooks, this.#parts.redactor, this.#resources.signal);
     const binder = new Binder(engine, breakpoints, this.#parts.notices);
     const onFailure = (error: unknown): void => this.#fail(error);
     const control = new Control({ ...this.#parts, engine, binder, onFailure }, this.#started.promise);

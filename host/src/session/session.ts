@@ -4,6 +4,7 @@ import { countRun } from '../common/heap.ts';
 import { log } from '../common/log.ts';
 import { clip } from '../common/text.ts';
 import type { Language } from '../plugins/catalog.ts';
+import type { Redactor } from '../safety/redaction/redactor.ts';
 import type { AddressScope } from './breakpoints/address.ts';
 import { followEdits, type AnchorResolution } from './breakpoints/anchors.ts';
 import { requireFunctionBreakpoints } from './breakpoints/binder.ts';
@@ -72,6 +73,10 @@ export class Session {
 
   get output(): OutputLog {
     return this.family.output;
+  }
+
+  get redactor(): Redactor {
+    return this.family.redactor;
   }
 
   /** This session, and all below it. */
@@ -193,9 +198,9 @@ export class Session {
   }
 
   #newRun(spec: StartSpec): Run {
-    const { breakpoints, output, counter, notices } = this.family;
+    const { breakpoints, output, counter, notices, redactor } = this.family;
     const listeners = { onChange: () => this.#onChange(run), onChild: (child: ChildSpec) => this.#adopt(child) };
-    const run: Run = new Run(spec, { breakpoints, output, counter, notices, ...listeners });
+    const run: Run = new Run(spec, { breakpoints, output, counter, notices, redactor, ...listeners });
     return (this.run = run);
   }
 

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { DebugError } from 'debugmcp-plugin-api';
+import { Redactor } from '../safety/redaction/redactor.ts';
 import { Family } from './family.ts';
 import { HandleCounter } from './handles.ts';
 import { Session, type SessionSetup } from './session.ts';
@@ -8,6 +9,7 @@ const MAX_SESSIONS = 64;
 
 /** The sessions of one client. */
 export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] }> {
+  readonly redactor = new Redactor();
   readonly #byId = new Map<string, Session>();
   readonly #counter = new HandleCounter();
   #lastId = 0;
@@ -26,7 +28,11 @@ export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] 
     if (this.#isShutDown) throw new DebugError('wrong_state', 'This connection is closing. Connect again.');
     if (this.#byId.size >= MAX_SESSIONS) this.#makeRoom();
     const id = `s${++this.#lastId}`;
-    const session: Session = new Session(id, setup, new Family(this.#counter, () => this.emit('output', session)));
+    const session: Session = new Session(
+      id,
+      setup,
+      new Family(this.#counter, this.redactor, () => this.emit('output', session)),
+    );
     this.#byId.set(id, session);
     this.emit('listChanged');
     return session;

@@ -8,7 +8,7 @@ import { switchOn, watch } from '../session/breakpoints/watchpoints.ts';
 import type { Session } from '../session/session.ts';
 import { requireExisting } from '../session/sources/paths.ts';
 import { contextAt } from '../session/sources/source-file.ts';
-import { previewOf } from '../session/variables/references.ts';
+import { PREVIEW_LIMIT } from '../session/variables/references.ts';
 import { codeIn } from './code.ts';
 import { showBreakpoint, showPlace } from './replies/breakpoint.ts';
 import { fit, nextStart, roomBeside } from './replies/budget.ts';
@@ -65,7 +65,7 @@ export const setBreakpoint = defineSessionTool({
     await call.approve(session.root.setup, codeIn(spec));
     const breakpoint = await session.addBreakpoint(spec);
     const { id, evidence, line, linePlace } = breakpoint;
-    const context = contextAt(linePlace?.lines, line);
+    const context = contextAt(linePlace?.lines, line, session.redactor);
     const twins = linePlace
       ? session.breakpoints.all.filter((other) => other.id !== id && other.isAt(linePlace.file, linePlace.line))
       : [];
@@ -107,7 +107,7 @@ export const setWatchpoint = defineSessionTool({
     await call.approve(session.root.setup, codeIn(spec));
     const { id, evidence } = await watch(session, spec, frameId);
     const value = evidence.watch?.value;
-    return { breakpointId: id, value: value && previewOf({ name: expression, value }) };
+    return { breakpointId: id, value: value && session.redactor.value({ name: expression, value }, PREVIEW_LIMIT) };
   },
 });
 

@@ -1,6 +1,5 @@
 import { DebugError, isDebugError } from 'debugmcp-plugin-api';
 import * as Type from 'typebox';
-import { findSecrets, marker, maskUnder } from '../safety/redaction/redact.ts';
 import type { Frame } from '../session/stack.ts';
 import type { Stop } from '../session/stop.ts';
 import { addNextStep } from '../session/variables/evaluate.ts';
@@ -36,7 +35,7 @@ export const readMemory = defineSessionTool({
     if (bytes.length === 0) throw new DebugError(...refusal('nothing is mapped there'));
     return {
       address: memoryReference,
-      ...showBytes(bytes, address),
+      ...session.redactor.memory(address, bytes),
       unreadableBytes: count - bytes.length || undefined,
     };
   },
@@ -110,22 +109,6 @@ export const rawCommand = defineSessionTool({
     return { output, ...rest, truncation: output.length < all.length ? 'The output is cut. Ask for less.' : undefined };
   },
 });
-
-/** A secret's bytes are masked in both forms. */
-function showBytes(bytes: Buffer, name: string): { hex: string; text: string } {
-  const whole = maskUnder(name, bytes.toString('latin1'));
-  if (whole) return { hex: whole, text: whole };
-  const raw = bytes.toString('latin1').replace(/[^ -~]/g, '\n');
-  const shown = { hex: '', text: '' };
-  let at = 0;
-  for (const { start, end, kind } of [...findSecrets(raw), { start: raw.length, end: raw.length, kind: '' }]) {
-    const mask = kind && marker(kind);
-    shown.hex += bytes.toString('hex', at, start) + mask;
-    shown.text += raw.slice(at, start).replaceAll('\n', '.') + mask;
-    at = end;
-  }
-  return shown;
-}
 
 async function addressOf(given: string, { engine }: Stop, frame: Frame): Promise<string> {
   if (isNumber(given)) return shortAddress(given);

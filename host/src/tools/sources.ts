@@ -30,9 +30,9 @@ export const getSourceContext = defineSessionTool({
     const wanted = Math.min(args.linesContext ?? 5, lines.length);
     const room = roomBeside({ file, warning });
     let contextLines = Math.min(wanted, 200);
-    while (contextLines > 0 && sizeOf(excerpt(lines, line, contextLines)) > room) contextLines--;
+    while (contextLines > 0 && sizeOf(excerpt(lines, line, contextLines, session.redactor)) > room) contextLines--;
     const truncation = contextLines < wanted ? 'No more lines fit. Call again with another `line`.' : undefined;
-    return { file, line, ...excerpt(lines, line, contextLines), contextLines, truncation, warning };
+    return { file, line, ...excerpt(lines, line, contextLines, session.redactor), contextLines, truncation, warning };
   },
 });
 

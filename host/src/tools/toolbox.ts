@@ -6,7 +6,6 @@ import type { Flags } from '../config/overrides.ts';
 import type { Policy } from '../config/policy.ts';
 import { Catalog } from '../plugins/catalog.ts';
 import { Approvals, type Ask } from '../safety/approval/approvals.ts';
-import { setRedaction } from '../safety/redaction/redact.ts';
 import { redactReply } from '../safety/redaction/reply.ts';
 import { Sessions } from '../session/sessions.ts';
 import { checkArguments } from './arguments.ts';
@@ -117,7 +116,7 @@ export class Toolbox {
   /** Never rejects: every failure becomes a reply of the one error shape. */
   async call(name: string, given: unknown, request: CallRequest): Promise<{ success: boolean }> {
     log('info', `Call ${name}`);
-    return redactReply(await this.#run(name, given, request).catch(failure));
+    return redactReply(await this.#run(name, given, request).catch(failure), this.sessions.redactor);
   }
 
   close(): Promise<void> {
@@ -148,7 +147,7 @@ export class Toolbox {
   }
 
   #adopt(config: Config): Config {
-    setRedaction(config.policy.redact);
+    this.sessions.redactor.enabled = config.policy.redact;
     return (this.#firstConfig = config);
   }
 

@@ -101,7 +101,7 @@ export const evaluateExpression = defineSessionTool({
       type,
       variablesReference = 0,
       ...shown
-    } = showVariable(variable, stop?.references, { limit: maxLength });
+    } = showVariable(variable, session.redactor, stop?.references, { limit: maxLength });
     const result = fitText(value, roomBeside({ type }, maxLength > RESULT_LIMIT), 'start');
     const truncated = shown.truncated || result.length < value.length || undefined;
     const ways = variablesReference ? 'call get_variables on its reference' : 'evaluate a slice';
@@ -130,7 +130,7 @@ export const setVariable = defineSessionTool({
       { use: 'assignment', text: `${args.name} = ${args.value}`, atLeast: { risk: 'high', why: 'it assigns' } },
     ]);
     const { stop, frame } = await session.frame(args.frameId);
-    return showVariable(await assign(stop.engine, frame, args.name, args.value), stop.references);
+    return showVariable(await assign(stop.engine, frame, args.name, args.value), session.redactor, stop.references);
   },
 });
 

@@ -1,5 +1,5 @@
 import { isRecord } from '../../common/json.ts';
-import { redactText } from './redact.ts';
+import type { Redactor } from './redactor.ts';
 
 /** Lines of a program's source. */
 const SOURCE_FIELDS = new Set(['lineContent', 'content', 'statement', 'condition', 'logMessage']);
@@ -18,16 +18,16 @@ export class Own<Value> {
  * The last stop of every reply. Values and output are redacted once before, where their names and neighbours are known
  * and before they are cut to size; this covers all the rest, and says what was masked.
  */
-export function redactReply<Reply extends object>(reply: Reply): Reply {
+export function redactReply<Reply extends object>(reply: Reply, redactor: Redactor): Reply {
   const kinds = new Set<string>();
   const visit = (value: unknown, key = ''): unknown => {
     if (value instanceof Own) return value.value;
     if (Array.isArray(value)) return value.map((item) => visit(item, key));
     if (isRecord(value) && !(value instanceof Date)) {
-      return Object.fromEntries(Object.entries(value).map(([name, item]) => [redactText(name), visit(item, name)]));
+      return Object.fromEntries(Object.entries(value).map(([name, item]) => [redactor.text(name), visit(item, name)]));
     }
     if (typeof value !== 'string') return value;
-    const text = redactText(value, SOURCE_FIELDS.has(key));
+    const text = SOURCE_FIELDS.has(key) ? redactor.source(value) : redactor.text(value);
     for (const [, kind = ''] of text.matchAll(MARKER)) kinds.add(kind);
     return text;
   };

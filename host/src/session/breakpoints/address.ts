@@ -5,7 +5,7 @@ import { clip, nearest } from '../../common/text.ts';
 import type { Language } from '../../plugins/catalog.ts';
 import { findSource } from '../../plugins/probe.ts';
 import { requireFile, resolvePath } from '../sources/paths.ts';
-import { excerpt, readLines, requireLine } from '../sources/source-file.ts';
+import { readLines, requireLine } from '../sources/source-file.ts';
 import type { BreakpointSpec, FunctionPlace, LinePlace } from './breakpoint.ts';
 import { parseHitCondition } from './hit-condition.ts';
 import { parseLogMessage } from './log-message.ts';
@@ -83,7 +83,7 @@ async function resolvePlace(
     const next = elsewhere.length > 0 ? `That text is on line ${elsewhere.join(', ')}` : 'Check the line number';
     const around = listing(
       lines,
-      excerpt(lines, line, 3).surrounding.map((each) => each.line),
+      [-3, -2, -1, 0, 1, 2, 3].map((offset) => line + offset).filter((near) => near >= 1 && near <= lines.length),
     );
     const cause = `Line ${line} of ${file} is not "${clip(expectedContent, 200)}", so nothing was set`;
     throw new DebugError('content_mismatch', `${cause}. ${next}. The lines around:\n${around}`);

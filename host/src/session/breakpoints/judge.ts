@@ -5,7 +5,6 @@ import type { OutputLog } from '../output.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop, StopCause } from '../stop.ts';
 import { evaluateRaw } from '../variables/evaluate.ts';
-import { previewOf } from '../variables/references.ts';
 import type { Binder } from './binder.ts';
 import type { Breakpoint } from './breakpoint.ts';
 import { parseHitCondition } from './hit-condition.ts';
@@ -40,7 +39,7 @@ export async function judge(stop: Stop, event: Events['stopped'], court: Court):
   const failures: string[] = [];
   const changes = new Map<Breakpoint, Partial<StopCause>>();
   for (const breakpoint of reached) {
-    if (breakpoint.watchPlace) changes.set(breakpoint, observe(breakpoint, event));
+    if (breakpoint.watchPlace) changes.set(breakpoint, observe(breakpoint, event, stop.engine.redactor));
     const outcome = await visit(breakpoint, stop, frame, court);
     if (outcome !== 'pass') stopping.push(breakpoint);
     if (outcome === 'failed') failures.push(describeFailure(breakpoint));
@@ -125,7 +124,9 @@ async function render(logMessage: string, { engine }: Stop, frame: Frame): Promi
     else {
       line += await evaluateRaw(engine, frame, part.expression, EVALUATION).then(
         ({ result }) =>
-          previewOf({ name: part.expression, value: result }, EVALUATION.maxLength).replace(/^(["'])(.*)\1$/s, '$2'),
+          engine.redactor
+            .value({ name: part.expression, value: result }, EVALUATION.maxLength)
+            .replace(/^(["'])(.*)\1$/s, '$2'),
         (error: unknown) => `<${clip(messageOf(error), 200)}>`,
       );
     }

@@ -1,10 +1,11 @@
 import { DebugError, type Events } from 'debugmcp-plugin-api';
 import { clip } from '../../common/text.ts';
+import type { Redactor } from '../../safety/redaction/redactor.ts';
 import type { Session } from '../session.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop, StopCause } from '../stop.ts';
 import { addNextStep, evaluateRaw } from '../variables/evaluate.ts';
-import { PREVIEW_LIMIT, previewOf } from '../variables/references.ts';
+import { PREVIEW_LIMIT } from '../variables/references.ts';
 import type { Breakpoint, BreakpointSpec, Watch, WatchPlace } from './breakpoint.ts';
 
 /** Adds a watchpoint. One that the engine refuses is not kept. */
@@ -49,11 +50,12 @@ export async function switchOn(session: Session, watchpoint: Breakpoint, frameId
 export function observe(
   { watchPlace, evidence: { watch: target } }: Breakpoint,
   event: Events['stopped'],
+  redactor: Redactor,
 ): Pick<StopCause, 'oldValue' | 'newValue' | 'accessedAt'> {
   const { oldValue = target?.value, newValue } = event;
   if (target) target.value = newValue;
   const show = (value: string | undefined): string | undefined =>
-    value && previewOf({ name: watchPlace?.expression ?? '', value });
+    value && redactor.value({ name: watchPlace?.expression ?? '', value }, PREVIEW_LIMIT);
   return { oldValue: show(oldValue), newValue: show(newValue), accessedAt: event.accessedAt };
 }
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
 import { decodeText } from '../../common/decode.ts';
 import { clip, plural } from '../../common/text.ts';
-import { redactPieces } from '../../safety/redaction/redact.ts';
+import type { Redactor } from '../../safety/redaction/redactor.ts';
 
 export interface Excerpt {
   lineContent: string;
@@ -52,14 +52,12 @@ export function requireLine(file: string, lines: readonly string[], line: number
   throw new DebugError('invalid_location', `${cause}. Pick a line within it.`);
 }
 
-export function excerpt(lines: readonly string[], line: number, radius: number): Excerpt {
+export function excerpt(lines: readonly string[], line: number, radius: number, redactor: Redactor): Excerpt {
   const first = Math.max(1, line - radius);
   // A key's first line may be far above.
   const from = Math.max(0, first - 1 - LONGEST_KEY_LINES);
   const near = lines.slice(from, line + radius).map((content) => `${clip(content, 2 * LINE_LIMIT)}\n`);
-  const shown = (near.some((content) => content.includes('PRIVATE KEY')) ? redactPieces(near, true) : near).slice(
-    first - 1 - from,
-  );
+  const shown = redactor.sourceLines(near).slice(first - 1 - from);
   const surrounding = shown.map((content, index) => ({
     line: first + index,
     content: clip(content.replace(/\n$/, ''), LINE_LIMIT),
@@ -68,8 +66,12 @@ export function excerpt(lines: readonly string[], line: number, radius: number):
 }
 
 /** The lines around a place, when its file is known and long enough. */
-export function contextAt(lines: readonly string[] | undefined, line: number | undefined): Excerpt | undefined {
-  return lines && line && line <= lines.length ? excerpt(lines, line, 2) : undefined;
+export function contextAt(
+  lines: readonly string[] | undefined,
+  line: number | undefined,
+  redactor: Redactor,
+): Excerpt | undefined {
+  return lines && line && line <= lines.length ? excerpt(lines, line, 2, redactor) : undefined;
 }
 
 export function changedSince(file: string, time: number): boolean {

@@ -132,7 +132,8 @@ export class CallTracer implements Tracer {
     }
     if (this.#isSteppingOver) call.observe(await valuesLeft(stop));
     const ended = this.#open.filter((each) => each === call || each.depth > depth);
-    for (const each of ended) each.close(ended.length === 1 || returned?.thrown ? returned : undefined);
+    for (const each of ended)
+      each.close(ended.length === 1 || returned?.thrown ? returned : undefined, stop.engine.redactor);
     this.#open.length -= ended.length;
     return isAtStart;
   }

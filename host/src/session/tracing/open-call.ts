@@ -1,6 +1,7 @@
+import type { Redactor } from '../../safety/redaction/redactor.ts';
 import type { Frame } from '../stack.ts';
 import type { Returned } from '../stop.ts';
-import { previewOf } from '../variables/references.ts';
+import { PREVIEW_LIMIT } from '../variables/references.ts';
 import { changesBetween, type TracedCall, type TracedLine, type Values } from './record.ts';
 
 /** Lines that one call may spend before a loop's other passes are skipped, and lines before it is run to its end. */
@@ -62,7 +63,7 @@ export class OpenCall {
     this.#lines.splice(-1, 1, { skipped: true });
   }
 
-  close(returned: Returned | undefined): void {
-    if (returned) this.record[returned.thrown ? 'exception' : 'returnValue'] = previewOf(returned);
+  close(returned: Returned | undefined, redactor: Redactor): void {
+    if (returned) this.record[returned.thrown ? 'exception' : 'returnValue'] = redactor.value(returned, PREVIEW_LIMIT);
   }
 }

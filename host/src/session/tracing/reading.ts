@@ -1,26 +1,33 @@
 import { basename } from 'node:path';
 import { isDebugError, messageOf, type Variable } from 'debugmcp-plugin-api';
 import { clip } from '../../common/text.ts';
+import type { Redactor } from '../../safety/redaction/redactor.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop } from '../stop.ts';
 import { evaluateRaw } from '../variables/evaluate.ts';
-import { previewOf } from '../variables/references.ts';
+import { PREVIEW_LIMIT } from '../variables/references.ts';
 import { isSpecial, readLocals } from '../variables/scopes.ts';
 import type { TracedCall, Values } from './record.ts';
 
 /** All of a frame's variables, and those that are not known to be other than arguments. */
 export async function valuesAt({ engine }: Stop, frame: Frame): Promise<{ locals: Values; args: Values }> {
   const shown = (await readLocals(engine, frame)).variables.filter((each) => !isSpecial(each));
-  return { locals: previews(shown), args: previews(shown.filter(({ isArgument }) => isArgument !== false)) };
+  return {
+    locals: previews(shown, engine.redactor),
+    args: previews(
+      shown.filter(({ isArgument }) => isArgument !== false),
+      engine.redactor,
+    ),
+  };
 }
 
 /** What a call's last line left behind, in a language that can say. */
-export async function valuesLeft({ engine: { plan, hooks } }: Stop): Promise<Values> {
-  return previews((await hooks.call('variablesLeft', () => plan.variablesLeft?.())) ?? []);
+export async function valuesLeft({ engine: { plan, hooks, redactor } }: Stop): Promise<Values> {
+  return previews((await hooks.call('variablesLeft', () => plan.variablesLeft?.())) ?? [], redactor);
 }
 
-function previews(variables: Variable[]): Values {
-  return Object.fromEntries(variables.map((each) => [each.name, previewOf(each)]));
+function previews(variables: Variable[], redactor: Redactor): Values {
+  return Object.fromEntries(variables.map((each) => [each.name, redactor.value(each, PREVIEW_LIMIT)]));
 }
 
 /** The start of a record: where the program is, who called, and what the expressions give. */
@@ -29,7 +36,7 @@ export async function beginRecord(stop: Stop, frame: Frame, expressions: string[
   const values: Values = {};
   for (const name of expressions) {
     values[name] = await evaluateRaw(stop.engine, frame, name, { timeout: 5000, maxLength: 256 }).then(
-      ({ result: value }) => previewOf({ name, value }),
+      ({ result: value }) => stop.engine.redactor.value({ name, value }, PREVIEW_LIMIT),
       (error: unknown) => {
         if (isDebugError(error, 'engine_lost')) throw error;
         return `<${clip(messageOf(error), 120)}>`;

@@ -2,10 +2,11 @@ import type { ChildrenPage, ChildrenQuery, Variable } from 'debugmcp-plugin-api'
 import type { Engine } from '../engine.ts';
 
 /** One page of what a scope or a value holds. */
-export function readChildren(engine: Engine, query: ChildrenQuery): Promise<ChildrenPage> {
+export async function readChildren(engine: Engine, query: ChildrenQuery): Promise<ChildrenPage> {
   const { mapVariables } = engine.plan;
   const stock = (asked: ChildrenQuery): Promise<ChildrenPage> => readFromEngine(engine, asked);
-  return engine.hooks.call('mapVariables', () => mapVariables?.children?.(query, stock) ?? stock(query));
+  const page = await engine.hooks.call('mapVariables', () => mapVariables?.children?.(query, stock) ?? stock(query));
+  return { ...page, variables: engine.redactor.mark(page.variables, query.parent) };
 }
 
 /** A collection's items come first and are paged by the engine. Named children follow, and are few. */

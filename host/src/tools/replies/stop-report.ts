@@ -102,7 +102,7 @@ async function describeStop(
     },
     [stop.returnValue?.thrown ? 'thrown' : 'returnValue']:
       showsValues && stop.returnValue
-        ? { ...showVariable(stop.returnValue, stop.references), name: undefined }
+        ? { ...showVariable(stop.returnValue, stop.engine.redactor, stop.references), name: undefined }
         : undefined,
   };
   if (brief) return { fields, warnings };
@@ -116,7 +116,11 @@ async function describeStop(
     callersOf(stop, frame),
     file ? linesOf(file, stop.engine).catch(() => undefined) : undefined,
   ]);
-  return { fields: { ...fields, context: contextAt(lines, frame.raw.line), ...stack }, list: locals, warnings };
+  return {
+    fields: { ...fields, context: contextAt(lines, frame.raw.line, stop.engine.redactor), ...stack },
+    list: locals,
+    warnings,
+  };
 }
 
 async function describeLocals(run: Run, stop: Stop, frame: Frame, showsValues: boolean): Promise<Body['list']> {
@@ -126,7 +130,10 @@ async function describeLocals(run: Run, stop: Stop, frame: Frame, showsValues: b
     .slice(0, MAX_LOCALS)
     .map((variable) =>
       showsValues
-        ? { ...showVariable(variable, stop.references), changed: changed.has(variable.name) || undefined }
+        ? {
+            ...showVariable(variable, stop.engine.redactor, stop.references),
+            changed: changed.has(variable.name) || undefined,
+          }
         : { name: clip(variable.name, 200), type: variable.type && clip(variable.type, 200) },
     );
   const total = variables.length;

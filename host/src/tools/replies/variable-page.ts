@@ -81,7 +81,9 @@ async function search(
 
 function list(stop: Stop, variables: Variable[], ancestors: string[]): Listed[] {
   return variables.map((variable) => {
-    const { variablesReference = 0, ...shown } = showVariable(variable, stop.references, { ancestors });
+    const { variablesReference = 0, ...shown } = showVariable(variable, stop.engine.redactor, stop.references, {
+      ancestors,
+    });
     return { ...shown, variablesReference, expandable: variablesReference > 0 };
   });
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DebugError, missingToolchain, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import { DebugError, findExecutable, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 
 export interface Jdk extends Toolchain {
@@ -24,11 +24,8 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   const named = target.executablePath ?? context.options.javaHome;
   const inHome = (home: string | undefined): string[] => (home ? [join(home, 'bin', 'java')] : []);
   const candidates = named ? [...inHome(named), named] : [...inHome(env.JAVA_HOME), 'java'];
-  const [found] = (await Promise.all(candidates.map((name) => context.which(name, env)))).flat();
-  if (!found) {
-    const lookedIn = named ? [named] : [`JAVA_HOME (${env.JAVA_HOME ?? 'not set'})`, 'the PATH'];
-    throw missingToolchain({ what: 'Java', lookedIn, install: INSTALL });
-  }
+  const lookedIn = named ? [named] : [`JAVA_HOME (${env.JAVA_HOME ?? 'not set'})`, 'the PATH'];
+  const found = await findExecutable({ what: 'Java', candidates, env, lookedIn, install: INSTALL }, context);
 
   const bin = dirname(realpathSync(found));
   const [[javac], release] = await Promise.all([

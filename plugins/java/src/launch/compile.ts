@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
-import { buildFailure, digest, missingToolchain, type RunResult } from 'debugmcp-plugin-api';
+import { buildFailure, cachedBuild, digest, missingToolchain, type RunResult } from 'debugmcp-plugin-api';
 import { parseClassFile, type ClassFile } from '../class-file.ts';
 import { packageOf } from '../mirrors/type-names.ts';
 import { decodeSource, sourceKey } from '../sources/source-text.ts';
 import { filesUnder, isJavaFile, keyOfFile, sourceRootOf } from '../sources/tree.ts';
 import { INSTALL } from '../toolchain.ts';
-import { Cache, stampsOf } from './cache.ts';
+import { BUILDS_KEPT, stampsOf } from './cache.ts';
 import { buildEnvironment, type Workshop } from './workshop.ts';
 
 export interface Job {
@@ -25,10 +25,8 @@ export interface Compiled {
 
 /** What the cache keeps of a compile. Its paths are relative to the source root, so a copy of the tree finds it too. */
 interface Note {
-  folder: string;
   mainClass?: string;
   sources: string[];
-  fingerprint: string;
 }
 
 /** A compiler that runs for a second gains nothing from the optimising JIT or a parallel collector. */
@@ -37,49 +35,35 @@ const QUICK_START = ['-J-XX:TieredStopAtLevel=1', '-J-XX:+UseSerialGC', '-J-XX:-
 /** Compiles a file and the sources that it needs, outside the user's tree. Unchanged sources are compiled once. */
 export async function compile(job: Job, workshop: Workshop): Promise<Compiled> {
   const root = sourceRootOf(job.file);
-  const cache = new Cache(await workshop.context.cacheDir());
   const { javac, version } = workshop.jdk;
-  const key = digest(
-    javac,
-    version,
-    job.flags,
-    relative(root, job.file),
-    await readFile(job.file),
-    stampsOf(await filesOn(job.classpath)),
+  const libraries = stampsOf(await filesOn(job.classpath));
+  const pathsOf = ({ sources }: Note): string[] => sources.map((each) => join(root, each));
+  const { folder, result } = await cachedBuild<Note>(
+    {
+      key: digest(javac, version, job.flags, relative(root, job.file), await readFile(job.file), libraries),
+      keep: BUILDS_KEPT,
+      async build(output) {
+        const note = await build(job, root, output, workshop);
+        return { result: note, inputs: pathsOf(note) };
+      },
+      fingerprint: (note) => fingerprintOf(pathsOf(note)),
+    },
+    workshop.context,
   );
-  let note = await cache.read<Note>(key);
-  if (!note || note.fingerprint !== (await fingerprintOf(root, note.sources)) || !(await cache.touch(note.folder))) {
-    const started = Date.now();
-    note = await build(job, root, cache, workshop);
-    const times = await Promise.all(note.sources.map(async (source) => (await stat(join(root, source))).mtimeMs));
-    // A file that was saved meanwhile may have been compiled as it was before.
-    if (times.every((time) => time < started)) await cache.write(key, note);
-  }
-  return {
-    classes: cache.path(note.folder),
-    mainClass: note.mainClass,
-    sources: note.sources.map((each) => join(root, each)),
-  };
+  return { classes: folder, mainClass: result.mainClass, sources: pathsOf(result) };
 }
 
-async function build(job: Job, root: string, cache: Cache, workshop: Workshop): Promise<Note> {
-  const folder = cache.newName();
-  const output = cache.path(folder);
+async function build(job: Job, root: string, output: string, workshop: Workshop): Promise<Note> {
   workshop.context.progress(`Compiling ${basename(job.file)}`);
   let originals = new Map([[keyOfFile(job.file) ?? '', job.file]]);
-  try {
-    let result = await runJavac({ ...job, root, output }, workshop);
-    const tidied = isClean(result) ? undefined : await tidyCopy(job.file, root, workshop);
-    if (tidied) {
-      originals = tidied.originals;
-      result = await runJavac({ ...job, ...tidied, output }, workshop);
-      for (const [key, path] of originals) result.stderr = result.stderr.replaceAll(join(tidied.root, key), path);
-    }
-    if (!isClean(result)) throw buildFailure('javac failed', result.stdout + result.stderr);
-  } catch (error) {
-    await cache.remove(folder);
-    throw error;
+  let result = await runJavac({ ...job, root, output }, workshop);
+  const tidied = isClean(result) ? undefined : await tidyCopy(job.file, root, workshop);
+  if (tidied) {
+    originals = tidied.originals;
+    result = await runJavac({ ...job, ...tidied, output }, workshop);
+    for (const [key, path] of originals) result.stderr = result.stderr.replaceAll(join(tidied.root, key), path);
   }
+  if (!isClean(result)) throw buildFailure('javac failed', result.stdout + result.stderr);
 
   const classes = await classesIn(output);
   const keyOf = ({ name, sourceFile = '' }: ClassFile): string => sourceKey(packageOf(name), sourceFile);
@@ -89,14 +73,12 @@ async function build(job: Job, root: string, cache: Cache, workshop: Workshop): 
   const own = classes.filter((each) => keyOf(each) === keyOfFile(job.file));
   const namesake = own.find(({ name }) => `.${name}.java`.endsWith(`.${basename(job.file)}`));
   const mainClass = [namesake, ...own].find((each) => each?.methods.includes('main'))?.name;
-  const names = sources.map((path) => relative(root, path));
-  return { folder, mainClass, sources: names, fingerprint: await fingerprintOf(root, names) };
+  return { mainClass, sources: sources.map((path) => relative(root, path)) };
 }
 
 async function runJavac(job: Job & { root: string; output: string }, workshop: Workshop): Promise<RunResult> {
   const { jdk, context, cwd } = workshop;
   if (!jdk.javac) throw missingToolchain({ what: 'javac', lookedIn: [dirname(jdk.java)], install: INSTALL });
-  await mkdir(job.output, { recursive: true });
   const classpath = [...job.classpath, job.output].join(delimiter);
   const paths = ['-d', job.output, '-sourcepath', job.root, '-cp', classpath];
   const args = [
@@ -155,8 +137,7 @@ async function classesIn(folder: string): Promise<ClassFile[]> {
 }
 
 /** The sources' contents, and their neighbours' names, since a new class can hide an imported one. */
-async function fingerprintOf(root: string, sources: string[]): Promise<string> {
-  const paths = sources.map((source) => join(root, source));
+async function fingerprintOf(paths: string[]): Promise<string> {
   const listings = [...new Set(paths.map(dirname))].map(async (folder) =>
     (await readdir(folder).catch(() => [])).filter(isJavaFile).sort(),
   );

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { delimiter, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { buildFailure, digest, missingToolchain, upwardsFrom } from 'debugmcp-plugin-api';
+import { buildFailure, cachedBuild, digest, findExecutable, upwardsFrom } from 'debugmcp-plugin-api';
 import { filesUnder, sourceRootOf } from '../sources/tree.ts';
-import { Cache, stampsOf } from './cache.ts';
+import { BUILDS_KEPT, stampsOf } from './cache.ts';
 import { buildEnvironment, type Workshop } from './workshop.ts';
 
 export interface Project {
@@ -44,37 +44,36 @@ export function findProject(file: string): Project | undefined {
 
 /** Has the project's own tool build it, and returns the class path. While nothing changes, the tool is not run again. */
 export async function buildProject(project: Project, workshop: Workshop): Promise<string[]> {
-  const cache = new Cache(await workshop.context.cacheDir());
-  const key = digest(project, workshop.jdk.java, workshop.jdk.version);
   const inputs = await inputStamps(project);
-  const note = await cache.read<{ classpath: string[]; fingerprint: string }>(key);
-  const fingerprintOf = async (classpath: string[]): Promise<string> =>
-    digest(inputs, stampsOf([...classpath, ...(await filesUnder(classpath, () => true))]));
-  if (note && note.fingerprint === (await fingerprintOf(note.classpath))) return note.classpath;
+  const { result } = await cachedBuild<string[]>(
+    {
+      key: [project, workshop.jdk.java, workshop.jdk.version],
+      keep: BUILDS_KEPT,
+      // The inputs were stamped before the build, so an edit made during it counts as new.
+      build: async (folder) => ({ inputs: [], result: await build(project, join(folder, 'classpath.txt'), workshop) }),
+      fingerprint: async (classpath) =>
+        digest(inputs, stampsOf([...classpath, ...(await filesUnder(classpath, () => true))])),
+    },
+    workshop.context,
+  );
+  return result;
+}
 
+async function build(project: Project, listFile: string, workshop: Workshop): Promise<string[]> {
   workshop.context.progress(`Building with ${project.tool}`);
-  const listFile = join(await workshop.context.tempDir(), 'classpath.txt');
   const { args, outputs } = project.tool === 'Maven' ? mavenBuild(project, listFile) : gradleBuild(project, listFile);
   await runTool(project, args, workshop);
   const listed = (await readFile(listFile, 'utf8')).trim().split(delimiter);
-  const classpath = [...outputs, ...listed.filter(Boolean)];
-  await cache.write(key, { classpath, fingerprint: await fingerprintOf(classpath) });
-  return classpath;
+  return [...outputs, ...listed.filter(Boolean)];
 }
 
 /** Runs the project's wrapper script, or else the tool on the PATH. */
 export async function runTool({ tool, root }: Project, args: string[], workshop: Workshop): Promise<void> {
   const { context, env } = workshop;
   const { command, wrapper } = TOOLS[tool];
-  const [path] = (await Promise.all([join(root, wrapper), command].map((name) => context.which(name, env)))).flat();
-  if (!path) {
-    const install = `Install ${tool}, or build the project yourself and give mainClass and classpath in adapterLaunchConfig.`;
-    throw missingToolchain({
-      what: `${tool}, which builds ${root},`,
-      lookedIn: [join(root, wrapper), 'the PATH'],
-      install,
-    });
-  }
+  const install = `Install ${tool}, or build the project yourself and give mainClass and classpath in adapterLaunchConfig.`;
+  const candidates = [join(root, wrapper), command];
+  const path = await findExecutable({ what: `${tool}, which builds ${root},`, candidates, env, install }, context);
   const result = await context.run(path, args, { cwd: root, env: buildEnvironment(workshop) });
   if (result.exitCode !== 0) throw buildFailure(`${tool} failed`, `${result.stdout}\n${result.stderr}`);
 }

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { DebugError, engineLost, messageOf } from 'debugmcp-plugin-api';
+import { DebugError, engineLost, messageOf, PendingRequests } from 'debugmcp-plugin-api';
 import { MalformedPacket, Reader, Writer, type IdSizes } from './codec.ts';
 import { readEventSet, type EventSet } from './events.ts';
 import { encodePacket, PacketDecoder, type Packet } from './packets.ts';
@@ -17,13 +17,11 @@ export interface Listener {
 export class Connection {
   readonly #socket: Duplex;
   readonly #decoder = new PacketDecoder();
-  readonly #pending = new Map<number, (reply: Packet | DebugError) => void>();
+  readonly #pending = new PendingRequests<Packet>();
   /** Events cannot be read until the sizes of ids are known. */
   readonly #earlyEvents: Packet[] = [];
   #sizes: IdSizes = { field: 8, method: 8, object: 8, type: 8, frame: 8 };
   #listener: Listener | undefined;
-  #lastId = 0;
-  #closedBecause: string | undefined;
 
   private constructor(socket: Duplex) {
     this.#socket = socket;
@@ -42,7 +40,7 @@ export class Connection {
       if (Object.values(sizes).some((size) => size < 1 || size > 8)) throw new MalformedPacket('its ids are malformed');
       connection.#sizes = sizes;
     } catch (error) {
-      throw notJdwp(connection.#closedBecause ?? messageOf(error));
+      throw notJdwp(connection.#pending.closedBecause ?? messageOf(error));
     }
     return connection;
   }
@@ -50,24 +48,21 @@ export class Connection {
   listen(listener: Listener): void {
     this.#listener = listener;
     this.#guarded(() => this.#earlyEvents.splice(0).forEach((packet) => this.#deliver(packet)));
-    if (this.#closedBecause) listener.onClosed(this.#closedBecause);
+    if (this.#pending.closedBecause) listener.onClosed(this.#pending.closedBecause);
   }
 
   send(command: Command, write?: (data: Writer) => unknown): Promise<Reader> {
-    if (this.#closedBecause) return Promise.reject(engineLost(this.#closedBecause));
-    const id = ++this.#lastId;
     const [set, number] = COMMANDS[command];
     const data = new Writer(this.#sizes);
     write?.(data);
-    this.#writeSoon(encodePacket({ id, isReply: false, code: set * 256 + number, data: data.finish() }));
-    return new Promise((resolve, reject) => {
-      this.#pending.set(id, (reply) => {
-        if (reply instanceof Error) return reject(reply);
-        if (reply.code === 0) return resolve(new Reader(this.#sizes, reply.data));
+    const packet = { isReply: false, code: set * 256 + number, data: data.finish() };
+    return this.#pending
+      .send((id) => this.#writeSoon(encodePacket({ id, ...packet })))
+      .then((reply) => {
+        if (reply.code === 0) return new Reader(this.#sizes, reply.data);
         const refusal = new Refusal(command, reply.code);
-        reject(refusal.reason === 'vmDead' ? engineLost(refusal.message) : refusal);
+        throw refusal.reason === 'vmDead' ? engineLost(refusal.message) : refusal;
       });
-    });
   }
 
   /** For a command whose answer changes nothing that we do. */
@@ -76,15 +71,13 @@ export class Connection {
   }
 
   assertOpen(): void {
-    if (this.#closedBecause) throw engineLost(this.#closedBecause);
+    if (this.#pending.closedBecause) throw engineLost(this.#pending.closedBecause);
   }
 
   close(reason: string): void {
-    if (this.#closedBecause) return;
-    this.#closedBecause = reason;
+    if (this.#pending.closedBecause) return;
+    this.#pending.close(reason);
     this.#socket.destroy();
-    for (const settle of this.#pending.values()) settle(engineLost(reason));
-    this.#pending.clear();
     this.#listener?.onClosed(reason);
   }
 
@@ -100,10 +93,8 @@ export class Connection {
 
   #receive(chunk: Buffer): void {
     for (const packet of this.#decoder.push(chunk)) {
-      if (packet.isReply) {
-        this.#pending.get(packet.id)?.(packet);
-        this.#pending.delete(packet.id);
-      } else if (packet.code === EVENT_COMMAND) this.#deliver(packet);
+      if (packet.isReply) this.#pending.resolve(packet.id, packet);
+      else if (packet.code === EVENT_COMMAND) this.#deliver(packet);
     }
   }
 

@@ -17,6 +17,7 @@ const packages = readdirSync('plugins')
   .filter((folder) => existsSync(join(folder, 'src/index.ts')));
 const plugins = packages.filter((folder) => readPackage(folder).debugmcp);
 const jsonAsset = (fileName, content) => ({ type: 'asset', fileName, source: JSON.stringify(content, null, 2) });
+const VALIDATION = 'host/src/common/validation';
 const LIBRARIES = { 'debugmcp-plugin-api': 'plugin-api', 'debugmcp-native': 'plugins/native' };
 
 /** Our own libraries are inlined from source, so no package needs another at run time. */
@@ -100,6 +101,22 @@ const hostManifests = {
   },
 };
 
+/** Ajv's standalone code for the host's schemas, and for the options of the built-in plugins. */
+const precompiledValidators = {
+  name: 'precompiled-validators',
+  async load(id) {
+    if (id !== resolve(VALIDATION, 'precompiled.ts')) return null;
+    const { generateValidators } = await tsImport('./host/build/validators.ts', import.meta.url);
+    return generateValidators(plugins);
+  },
+};
+
+/** What `common/schema.ts` requires on first use is built as CommonJS, which loads without an `await`. */
+const requiredValidation = {
+  name: 'required-validation',
+  renderChunk: (code) => code.replace(/(\.\/validation\/\w+)\.ts/g, '$1.cjs'),
+};
+
 /** A library's types are for other people's plugins. */
 const declarations = (folder) => ({
   name: 'declarations',
@@ -114,7 +131,7 @@ function bundle(dir, input, ...extra) {
     output: { dir, format: 'es', chunkFileNames: '[name]-[hash].js', generatedCode: 'es2015' },
     // Optional native add-ons of `ws`, which works without them.
     external: [/^node:/, 'bufferutil', 'utf-8-validate'],
-    treeshake: { moduleSideEffects: (id) => !id.includes('/typebox/') && !isBuiltin(id) },
+    treeshake: { moduleSideEffects: (id) => !/[\\/](typebox|@exodus)[\\/]/.test(id) && !isBuiltin(id) },
     onwarn(warning, warn) {
       const isOurs = !(warning.id ?? warning.ids?.[0])?.includes('node_modules');
       if (isOurs) throw new Error(warning.message);
@@ -137,15 +154,19 @@ function bundle(dir, input, ...extra) {
   };
 }
 
+function commonJsBundle(dir, input, ...extra) {
+  const config = bundle(dir, input, minify(), ...extra);
+  Object.assign(config.output, { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' });
+  return config;
+}
+
 /** Each `src/injected/NAME.entry.ts` becomes `dist/injected/NAME.cjs`, for `node --require` in the debugged program. */
 function injectedScripts(folder) {
   const source = join(folder, 'src/injected');
   const entries = existsSync(source) ? readdirSync(source).filter((file) => file.endsWith('.entry.ts')) : [];
   if (entries.length === 0) return [];
   const input = Object.fromEntries(entries.map((file) => [file.replace('.entry.ts', ''), join(source, file)]));
-  const config = bundle(`${folder}/dist/injected`, input, minify());
-  Object.assign(config.output, { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' });
-  return [config];
+  return [commonJsBundle(`${folder}/dist/injected`, input)];
 }
 
 const bundles = [
@@ -167,6 +188,12 @@ const bundles = [
     withoutSdkValidator,
     builtInPlugins,
     hostManifests,
+    requiredValidation,
+  ),
+  commonJsBundle(
+    'host/dist/validation',
+    { ajv: `${VALIDATION}/ajv.ts`, precompiled: `${VALIDATION}/precompiled.ts` },
+    precompiledValidators,
   ),
 ];
 

@@ -18,6 +18,7 @@ export { startDetachGuard, type DetachGuard, type DetachGuardOptions } from './d
 export { cachedBuild, type BuildOutcome, type BuildRecipe } from './cached-build.ts';
 export { findExecutable, type ExecutableSearch } from './find-executable.ts';
 export { PendingRequests } from './pending-requests.ts';
+export { decodeText } from './decode-text.ts';
 export { fileContains } from './file-contains.ts';
 export { noSuchTest } from './no-such-test.ts';
 export { requireAddress } from './require-address.ts';

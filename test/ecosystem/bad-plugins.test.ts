@@ -36,7 +36,7 @@ const NEVER_ANSWER: Record<string, [string, RegExp]> = {
 };
 
 const user = new User();
-const plugin = (language: string, code: string) => stub(user.userShelf, `debugmcp-plugin-${language}`, { code });
+const plugin = (language: string, code: string) => stub(user.userModules, `debugmcp-plugin-${language}`, { code });
 for (const [language, [code]] of Object.entries(FAIL_TO_START)) plugin(language, code);
 const scriptPath = write(join(user.project, 'main.mock'), 'let x = 1\nlet x = 2\nprint x\n');
 const breakpoints = [{ file: scriptPath, line: 2 }];
@@ -104,8 +104,8 @@ test('what a plugin prints to stdout goes to stderr, and a warning names it', as
 
 test('a package with a broken manifest or package.json is listed with the reason', async () => {
   const other = new User();
-  stub(other.userShelf, 'debugmcp-plugin-odd', { manifest: { extensions: 'odd' } });
-  write(join(other.userShelf, 'debugmcp-plugin-torn/package.json'), '{"name":');
+  stub(other.userModules, 'debugmcp-plugin-odd', { manifest: { extensions: 'odd' } });
+  write(join(other.userModules, 'debugmcp-plugin-torn/package.json'), '{"name":');
   assert.match(await other.reasonOf('debugmcp-plugin-odd'), /`extensions` must be of type array/);
   assert.match(await other.reasonOf('debugmcp-plugin-torn'), /package\.json cannot be read/);
   assert.deepEqual(await other.claims('mock'), ['debugmcp-plugin-mock, built-in, active']);

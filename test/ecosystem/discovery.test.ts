@@ -15,9 +15,9 @@ test('with no list, every installed plugin is found, and none is run until it is
   const user = new User();
   const ran = join(user.project, 'ran');
   const code = `(await import('node:fs')).writeFileSync(${JSON.stringify(ran)}, ''); export default mock;`;
-  stub(user.userShelf, `@acme/${ZIG}`, { code });
-  stub(user.userShelf, 'other-name-nim');
-  write(join(user.userShelf, 'debugmcp-plugin-helpers/package.json'), { name: 'debugmcp-plugin-helpers' });
+  stub(user.userModules, `@acme/${ZIG}`, { code });
+  stub(user.userModules, 'other-name-nim');
+  write(join(user.userModules, 'debugmcp-plugin-helpers/package.json'), { name: 'debugmcp-plugin-helpers' });
 
   const installed = (await user.rows()).filter(({ origin }) => origin !== 'built-in');
   assert.deepEqual(installed, [
@@ -33,7 +33,7 @@ test('with no list, every installed plugin is found, and none is run until it is
 test('a list loads exactly what it names: short names, other names, patterns and paths', async () => {
   const user = new User();
   for (const name of [ZIG, 'other-name-nim', '@acme/debugmcp-plugin-ada', '@else/debugmcp-plugin-lua']) {
-    stub(user.userShelf, name);
+    stub(user.userModules, name);
   }
   stub(user.folder, 'work-in-progress');
   user.configure({
@@ -55,8 +55,8 @@ test('a list loads exactly what it names: short names, other names, patterns and
 
 test("an installed copy replaces the built-in one, and a trusted project's replaces the user's", async () => {
   const user = new User();
-  stub(user.userShelf, MOCK, { version: '7.0.0' });
-  stub(user.projectShelf, MOCK, { version: '8.0.0' });
+  stub(user.userModules, MOCK, { version: '7.0.0' });
+  stub(user.projectModules, MOCK, { version: '8.0.0' });
   assert.deepEqual(await user.claims('mock', TRUST), [`${MOCK}@8.0.0, project, active`]);
   assert.deepEqual(await user.claims('mock'), [
     `${MOCK}@7.0.0, user, active`,
@@ -66,7 +66,7 @@ test("an installed copy replaces the built-in one, and a trusted project's repla
 
 test('a pinned range takes the first copy within it, or names both versions', async () => {
   const user = new User();
-  stub(user.userShelf, MOCK, { version: '70.1.0' });
+  stub(user.userModules, MOCK, { version: '70.1.0' });
   const pin = (version: string) => user.configure({ plugins: [{ package: 'mock', version }] });
   pin('^70');
   assert.deepEqual(await user.claims('mock'), [`${MOCK}@70.1.0, user, active`]);
@@ -80,7 +80,7 @@ test('a pinned range takes the first copy within it, or names both versions', as
 
 test('a plugin for another API major is refused unrun, with both versions named, and the rest load', async (t) => {
   const user = new User();
-  stub(user.userShelf, ZIG, { manifest: { api: '^2.0.0' }, code: 'process.exit(9);' });
+  stub(user.userModules, ZIG, { manifest: { api: '^2.0.0' }, code: 'process.exit(9);' });
   const host = await startHost(t, user.how);
   const error = await host.refuse('create_debug_session', { language: 'zig' }, 'unknown_language');
   assert.ok(
@@ -93,14 +93,14 @@ test('a plugin for another API major is refused unrun, with both versions named,
 test('of two plugins for one language, the nearer origin wins, then the earlier name', async (t) => {
   const user = new User();
   const [a, z] = [`@a/${MOCK}`, `@z/${MOCK}`];
-  stub(user.userShelf, z);
+  stub(user.userModules, z);
   // Until it is trusted, what a project has installed must not change the order.
-  stub(user.projectShelf, MOCK);
+  stub(user.projectModules, MOCK);
   const active = async (...flags: string[]) =>
     (await user.claims('mock', ...flags)).filter((line) => line.endsWith('active'));
   assert.deepEqual(await active(), [`${z}@1.0.0, user, active`]);
   assert.deepEqual(await active(TRUST), [`${MOCK}@1.0.0, project, active`]);
-  stub(user.userShelf, a, { code: 'throw new Error("the loser ran");' });
+  stub(user.userModules, a, { code: 'throw new Error("the loser ran");' });
   assert.deepEqual(await active(), [`${a}@1.0.0, user, active`]);
   assert.match(await user.reasonOf(z), /@a\/debugmcp-plugin-mock comes first and serves mock. List this one before it/);
 
@@ -113,7 +113,7 @@ test('allowedPlugins admits scopes, names and patterns, and the built-in copies'
   const user = new User();
   const admitted = ['@acme/debugmcp-plugin-ada', '@team/debugmcp-plugin-lua', ZIG];
   const barred = ['@acme-evil/debugmcp-plugin-nim', `@else/${ZIG}`, MOCK, 'debugmcp-plugin-zigzag'];
-  for (const name of [...admitted, ...barred]) stub(user.userShelf, name);
+  for (const name of [...admitted, ...barred]) stub(user.userModules, name);
   user.configure({ allowedPlugins: ['@acme', '@team/*', 'zig'] });
   const rows = (await user.rows()).filter(({ origin }) => origin === 'user');
   assert.deepEqual(
@@ -132,7 +132,7 @@ test('allowedPlugins admits scopes, names and patterns, and the built-in copies'
 
 test('an untrusted project can only tighten allowedPlugins, and a trusted one replaces it', async () => {
   const user = new User();
-  for (const language of ['ada', 'nim', 'zig']) stub(user.userShelf, `debugmcp-plugin-${language}`);
+  for (const language of ['ada', 'nim', 'zig']) stub(user.userModules, `debugmcp-plugin-${language}`);
   user.configure({ allowedPlugins: ['ada', 'nim'] });
   user.configureProject({ allowedPlugins: ['nim', 'zig'] });
   const active = async (...flags: string[]) =>

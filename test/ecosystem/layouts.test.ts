@@ -22,7 +22,7 @@ test("a plugin is found in pnpm's layout, from the project and from elsewhere", 
   write(join(user.project, 'package.json'), {});
   await run(PNPM_ADD, user.how);
   await assertFinds(t, user, 'project');
-  await assertFinds(t, new User([join(user.projectShelf, '.bin/debugmcp')]), 'beside the host');
+  await assertFinds(t, new User([join(user.projectModules, '.bin/debugmcp')]), 'beside the host');
 });
 
 test('a plugin is found beside a global install by pnpm', async (t) => {

@@ -39,8 +39,8 @@ export class User {
   readonly project = scratch();
   readonly configHome = scratch();
   readonly folder = join(this.configHome, 'debugmcp');
-  readonly userShelf = join(this.folder, 'plugins/node_modules');
-  readonly projectShelf = join(this.project, 'node_modules');
+  readonly userModules = join(this.folder, 'plugins/node_modules');
+  readonly projectModules = join(this.project, 'node_modules');
   readonly how;
   readonly command;
 

@@ -59,7 +59,8 @@ test('one file is one file by link, URL or relative path', async (t) => {
 test('sources in other encodings and with CRLF are read right', async (t) => {
   const host = await startHost(t);
   const text = 'pass\r\nprint "café"\r\n';
-  const encoded = [Buffer.from(`\uFEFF${text}`), Buffer.from(text, 'latin1'), Buffer.from(`\uFEFF${text}`, 'utf16le')];
+  const encoded = [Buffer.from(`\uFEFF${text}`), Buffer.from(`\uFEFF${text}`, 'utf16le')];
+  encoded.push(Buffer.concat([Buffer.from(text), Buffer.from('# £\r\n', 'latin1')]));
   await host.call('create_debug_session', { language: 'mock' });
   for (const [index, bytes] of encoded.entries()) {
     const file = write(host, `${index}.mock`, bytes);

@@ -70,3 +70,17 @@ test('a name matches however its accents are composed', async (t) => {
   write(host, '.vscode/launch.json', JSON.stringify({ configurations }));
   assert.equal((await host.move('start_debugging', { configuration: 'Caf\u00e9' })).exitCode, 0);
 });
+
+test('an envFile is read with any line end, and bytes that are not UTF-8 are named unless in a comment', async (t) => {
+  const { host, scriptPath: program } = await open(t);
+  const configurations = [{ name: 'Run', type: 'node', request: 'launch', program, envFile: '.env' }];
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations }));
+  for (const end of ['\n', '\r\n', '\r']) {
+    write(host, '.env', Buffer.from(['# café', 'A=1', 'B=2', ''].join(end), 'latin1'));
+    const { output } = await host.move('start_debugging', { configuration: 'Run' });
+    assert.deepEqual(JSON.parse(output).slice(1, 3), ['1', '2']);
+  }
+  write(host, '.env', Buffer.from('A=café\n', 'latin1'));
+  const refusal = await host.refuse('start_debugging', { configuration: 'Run' }, 'invalid_config');
+  assert.match(refusal, /\.env: at A, the text is not valid UTF-8/);
+});

@@ -16,15 +16,15 @@ const sealed = ['--offline', '--cache', scratch()];
 await run(['npm', 'install', '--prefix', '.', ...sealed, (await pack([ROOT])).debugmcp], fromTarball.how);
 
 async function assertWorks(t: TestContext, user: User): Promise<void> {
-  const shelf = user.projectShelf;
-  assert.deepEqual(readdirSync(shelf).sort(), ['.bin', '.package-lock.json', 'debugmcp']);
-  const { scripts } = packageIn(join(shelf, 'debugmcp'));
+  const modules = user.projectModules;
+  assert.deepEqual(readdirSync(modules).sort(), ['.bin', '.package-lock.json', 'debugmcp']);
+  const { scripts } = packageIn(join(modules, 'debugmcp'));
   assert.deepEqual(
     Object.keys(scripts).filter((name) => name.endsWith('install')),
     [],
   );
-  const files = readdirSync(shelf, { recursive: true, encoding: 'utf8' });
-  const bytes = files.reduce((sum, file) => sum + lstatSync(join(shelf, file)).size, 0);
+  const files = readdirSync(modules, { recursive: true, encoding: 'utf8' });
+  const bytes = files.reduce((sum, file) => sum + lstatSync(join(modules, file)).size, 0);
   t.diagnostic(`${bytes} bytes installed`);
   assert.ok(bytes < 5_000_000, `${bytes} bytes are installed`);
 
@@ -94,7 +94,7 @@ async function theLongWay(host: TestHost, given: Case): Promise<void> {
 }
 
 async function debugBothWays(t: TestContext, given: Case, env = {}): Promise<void> {
-  const host = await startHost(t, { command: [join(fromTarball.projectShelf, '.bin/debugmcp')], env });
+  const host = await startHost(t, { command: [join(fromTarball.projectModules, '.bin/debugmcp')], env });
   await inOneCall(host, given);
   await theLongWay(host, given);
 }

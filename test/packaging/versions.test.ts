@@ -13,7 +13,7 @@ test('each plugin packs, installs and loads with no other package, and replaces 
   const user = new User();
   const tarballs = Object.values(await pack(folders));
   await run(['npm', 'install', '--prefix', '.', '--offline', '--cache', scratch(), ...tarballs], user.how);
-  assert.deepEqual(readdirSync(user.projectShelf).sort(), ['.package-lock.json', ...plugins.map(({ name }) => name)]);
+  assert.deepEqual(readdirSync(user.projectModules).sort(), ['.package-lock.json', ...plugins.map(({ name }) => name)]);
   assert.deepEqual(
     (await user.rows('--trust-project')).map(({ name, version, origin, state }) => [name, version, origin, state]),
     plugins.map(({ name, version }) => [name, version, 'project', 'active']),

@@ -2,7 +2,7 @@ import { userPluginFolder } from '../config/places.ts';
 import type { Catalog } from '../plugins/catalog.ts';
 import type { Found } from '../plugins/discovery.ts';
 import { installedIn, specsIn } from '../plugins/install/user-folder.ts';
-import type { Origin } from '../plugins/shelves.ts';
+import type { Origin } from '../plugins/directories.ts';
 
 export interface Row {
   name: string;

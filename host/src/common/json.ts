@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { withoutBom } from './text.ts';
+import { decodeText } from 'debugmcp-plugin-api';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function readJson(file: string): unknown {
-  return JSON.parse(withoutBom(readFileSync(file, 'utf8')));
+  return JSON.parse(decodeText(readFileSync(file)));
 }

@@ -26,8 +26,10 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function withoutBom(text: string): string {
-  return text.replace(/^\uFEFF/, '');
+/** Input as an error may repeat it: its first line, and at most a line's length of that. */
+export function brief(text: string, limit = 120): string {
+  const end = text.slice(0, limit).search(/[\r\n]/);
+  return end < 0 ? clip(text, limit) : `${text.slice(0, end)}…`;
 }
 
 /** The line, counted from 1, that an offset is on. */

@@ -11,13 +11,13 @@ import { ConfigFile, type PluginEntry } from './schema.ts';
 import { isTrusted, trustCommand } from './trust.ts';
 
 /** A folder that plugins can come from, and whether its code may run. */
-export interface Home {
+export interface ConfigRoot {
   folder: string;
   trusted: boolean;
 }
 
 export interface PluginChoice extends PluginEntry {
-  home: Home;
+  root: ConfigRoot;
   /** Words a problem with a key of this entry, with its file and line. */
   describe(violation: Violation): string;
 }
@@ -31,7 +31,7 @@ export interface AllowList {
 export interface Config extends Settings {
   files: string[];
   policy: Policy;
-  project: Home;
+  project: ConfigRoot;
   /** The `plugins` list of each file that has one. The last chooses, and each can give options. */
   pluginLists: PluginChoice[][];
   /** A plugin that is not built in must be on every one of these. */
@@ -104,19 +104,19 @@ export async function loadConfig(flags: Flags): Promise<Config> {
 }
 
 /** One sentence on what trust would add, and the command that grants it. */
-export function describeWaiting(project: Home, waiting: string[]): string {
+export function describeWaiting(project: ConfigRoot, waiting: string[]): string {
   return `Waiting for trust: ${waiting.join('; ')}. The user can grant it with: ${trustCommand(project.folder)}`;
 }
 
 function applyFile(config: Draft, file: LoadedFile, trusted: boolean): void {
   const { plugins, allowedPlugins, disableLanguages = [], ...settings } = file.content;
-  const home = { folder: dirname(file.path), trusted };
+  const root = { folder: dirname(file.path), trusted };
   config.files.push(file.path);
   config.disableLanguages.push(...disableLanguages);
   if (allowedPlugins) {
     config.allowLists = [...(trusted ? [] : config.allowLists), { file: file.path, entries: allowedPlugins }];
   }
-  if (trusted) applySettings(config, settings, home.folder);
+  if (trusted) applySettings(config, settings, root.folder);
   else {
     config.wished = settings;
     const held = Object.keys(file.content).filter((key) => !KEYS_WITHOUT_TRUST.has(key));
@@ -129,7 +129,7 @@ function applyFile(config: Draft, file: LoadedFile, trusted: boolean): void {
     return {
       ...entry,
       options: trusted ? entry.options : undefined,
-      home,
+      root,
       describe: ({ path, problem }) => file.describe({ path: ['plugins', String(index), ...path], problem }),
     };
   });

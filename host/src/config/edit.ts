@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { decodeText } from 'debugmcp-plugin-api';
 import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree, type Node } from 'jsonc-parser';
-import { decodeText } from '../common/decode.ts';
 import { writeAtomically } from '../common/files.ts';
 
 /** Sets one entry of a data file's `plugins` list, or deletes it. Comments stay. */

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
-import { DebugError, messageOf, upwardsFrom } from 'debugmcp-plugin-api';
-import { decodeText } from '../common/decode.ts';
+import { DebugError, decodeText, messageOf, upwardsFrom } from 'debugmcp-plugin-api';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
 import { lineAt } from '../common/text.ts';

@@ -46,3 +46,10 @@ export async function parseYaml(text: string): Promise<Parsed> {
     },
   };
 }
+
+export const NOT_UNICODE = 'the text is not valid UTF-8. Save the file as UTF-8';
+
+/** Whether decoding lost bytes of this text. */
+export function isMisread(text: string): boolean {
+  return text.includes('\uFFFD');
+}

@@ -6,7 +6,7 @@ import { trustCommand } from '../config/trust.ts';
 import { whyNotAllowed } from './allow-list.ts';
 import { DEFAULT_PATTERNS, fullName, isPackageName, isPath, isPattern, matches } from './names.ts';
 import { isPackage, NO_MANIFEST, readPackage, type PluginPackage } from './package.ts';
-import { ORIGINS, packagesOn, shelvesFor, type Origin, type Shelf } from './shelves.ts';
+import { ORIGINS, packagesIn, pluginDirectories, type Origin, type PluginDirectory } from './directories.ts';
 
 export interface Found extends PluginPackage {
   /** Absent for a listed plugin that is nowhere. */
@@ -17,7 +17,7 @@ export interface Found extends PluginPackage {
 }
 
 interface Search {
-  shelves: Shelf[];
+  directories: PluginDirectory[];
   allowLists: AllowList[];
   range?: string;
 }
@@ -28,7 +28,7 @@ export function discover(config: Config): Found[] {
   const choices = config.pluginLists.at(-1);
   const found = choices
     ? choices.flatMap((choice) => findChoice(choice, allowLists).map((each) => ({ ...each, choice })))
-    : findMatching(DEFAULT_PATTERNS, { shelves: shelvesFor(config.project), allowLists });
+    : findMatching(DEFAULT_PATTERNS, { directories: pluginDirectories(config.project), allowLists });
   const unique = found.filter(
     (each, index) => index === found.findIndex(({ name, folder }) => name === each.name && folder === each.folder),
   );
@@ -37,22 +37,22 @@ export function discover(config: Config): Found[] {
 }
 
 function findChoice(choice: PluginChoice, allowLists: AllowList[]): Found[] {
-  const { package: spec, version: range, home } = choice;
+  const { package: spec, version: range, root } = choice;
   const missing = (key: string, problem: string): Found[] => [
     { name: spec, version: '', folder: '', entry: '', refusal: choice.describe({ path: [key], problem }) },
   ];
   if (range !== undefined && !validRange(range)) return missing('version', 'is not a version range, such as ^1.2');
 
   if (isPath(spec)) {
-    const folder = resolve(home.folder, spec);
+    const folder = resolve(root.folder, spec);
     if (!isPackage(folder)) return missing('package', `leads to ${folder}, which has no package.json`);
     const found: Found = { ...readPackage(folder, spec), origin: 'path' };
     const refusal = whyNotAllowed(found.name, allowLists);
-    return [refusal ? { ...found, refusal } : pin({ ...found, waitsForTrust: !home.trusted }, range)];
+    return [refusal ? { ...found, refusal } : pin({ ...found, waitsForTrust: !root.trusted }, range)];
   }
   if (!isPackageName(spec)) return missing('package', 'is not a package name, a pattern, or a path such as ./plugin');
 
-  const search = { shelves: shelvesFor(home), allowLists, range };
+  const search = { directories: pluginDirectories(root), allowLists, range };
   if (isPattern(spec)) return findMatching([fullName(spec)], search);
   const found = [fullName(spec), spec].map((name) => findNamed(name, search)).find((list) => list.length > 0);
   return (
@@ -62,7 +62,7 @@ function findChoice(choice: PluginChoice, allowLists: AllowList[]): Found[] {
 
 /** In the order of their origins, which settles who serves a language that two of them claim. */
 function findMatching(patterns: string[], search: Search): Found[] {
-  const names = search.shelves.flatMap(packagesOn).filter((name) => patterns.some((each) => matches(each, name)));
+  const names = search.directories.flatMap(packagesIn).filter((name) => patterns.some((each) => matches(each, name)));
   const rank = ({ origin }: Found): number => ORIGINS.findIndex((each) => each === origin);
   return [...new Set(names)]
     .sort()
@@ -72,10 +72,12 @@ function findMatching(patterns: string[], search: Search): Found[] {
 }
 
 /** The first copy that may run and is in range, followed by the first that is held back, by the config or for trust. */
-function findNamed(name: string, { shelves, allowLists, range }: Search): Found[] {
+function findNamed(name: string, { directories, allowLists, range }: Search): Found[] {
   const free: Found[] = [];
   const held: Found[] = [];
-  for (const { folder, origin, trusted } of shelves.filter((shelf) => isPackage(join(shelf.folder, name)))) {
+  for (const { folder, origin, trusted } of directories.filter((directory) =>
+    isPackage(join(directory.folder, name)),
+  )) {
     const copy = { ...readPackage(join(folder, name), name, origin === 'built-in'), name, origin };
     const refusal = origin === 'built-in' ? undefined : whyNotAllowed(name, allowLists);
     if (copy.refusal === NO_MANIFEST || (trusted && !refusal)) free.push(copy);

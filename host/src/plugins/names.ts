@@ -11,7 +11,7 @@ export function isPattern(spec: string): boolean {
   return spec.includes('*');
 }
 
-/** Rules out anything, such as `a/../../b`, that would lead off a shelf. */
+/** Rules out anything, such as `a/../../b`, that would lead out of a plugin directory. */
 export function isPackageName(spec: string): boolean {
   return /^(@[\w*][\w.*~-]*\/)?[\w*][\w.*~-]*$/.test(spec);
 }

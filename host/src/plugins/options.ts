@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
 import { isRecord, readJson } from '../common/json.ts';
-import { findViolation, type Schema } from '../common/schema.ts';
+import { findViolation, precompiled, type Schema } from '../common/schema.ts';
 import type { PluginChoice } from '../config/config.ts';
 import type { Found } from './discovery.ts';
 import { covers } from './names.ts';
 
-const NO_OPTIONS: Schema = { type: 'object', properties: {}, additionalProperties: false };
+const NO_OPTIONS: Schema = precompiled({ type: 'object', properties: {}, additionalProperties: false });
 
 export function optionsSchema({ name, folder, manifest }: Found): Schema {
   if (!manifest?.options) return NO_OPTIONS;

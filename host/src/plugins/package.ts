@@ -4,6 +4,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import { kindOf } from '../common/files.ts';
 import { isRecord, readJson } from '../common/json.ts';
 import { describeViolation, findViolation } from '../common/schema.ts';
+import { ManifestSchema } from './manifest-schema.ts';
 
 /** A plugin's package.json. Reading one runs nothing. */
 export interface PluginPackage {
@@ -17,57 +18,6 @@ export interface PluginPackage {
   /** Why this host cannot use it. */
   refusal?: string;
 }
-
-const words = { type: 'array', items: { type: 'string' } };
-
-/** Unknown keys pass, since a later 1.x may add some. */
-const MANIFEST_SCHEMA = {
-  type: 'object',
-  required: ['api', 'language'],
-  properties: {
-    api: { type: 'string', minLength: 1 },
-    language: { type: 'string', pattern: '^[a-z][a-z0-9+#_-]*$' },
-    displayName: { type: 'string' },
-    aliases: words,
-    extensions: { type: 'array', items: { type: 'string', pattern: '^\\.' } },
-    launchTypes: words,
-    launchKeys: { type: 'object', additionalProperties: { type: 'string' } },
-    expressionRules: { type: 'object', additionalProperties: { type: ['string', 'boolean'] } },
-    liveCheck: {
-      type: 'object',
-      required: ['files', 'line'],
-      properties: {
-        files: {
-          type: 'object',
-          propertyNames: { pattern: '^\\w[\\w.-]*$' },
-          additionalProperties: { type: 'string' },
-        },
-        line: { type: 'integer' },
-      },
-    },
-    lineComments: words,
-    rootMarkers: words,
-    attachHint: { type: 'string' },
-    attach: { type: 'boolean' },
-    recognizes: { type: 'boolean' },
-    runsTests: { type: 'boolean' },
-    suspendsThreads: { type: 'boolean' },
-    options: { type: 'string' },
-    tools: {
-      type: 'array',
-      items: {
-        type: 'object',
-        required: ['name', 'description', 'inputSchema', 'changesProgram'],
-        properties: {
-          name: { type: 'string', pattern: '^[a-z][a-z0-9_]{0,63}$' },
-          description: { type: 'string', maxLength: 999 },
-          inputSchema: { type: 'object', required: ['type'], properties: { type: { enum: ['object'] } } },
-          changesProgram: { type: 'boolean' },
-        },
-      },
-    },
-  },
-};
 
 export const NO_MANIFEST = 'its package.json has no `debugmcp` manifest, so it is not a plugin';
 
@@ -93,7 +43,7 @@ export function readPackage(folder: string, fallbackName: string, isBuiltIn = fa
   };
   if (debugmcp === undefined) return { ...found, refusal: NO_MANIFEST };
 
-  const violation = isBuiltIn ? undefined : findViolation(MANIFEST_SCHEMA, debugmcp);
+  const violation = isBuiltIn ? undefined : findViolation(ManifestSchema, debugmcp);
   const manifest = violation ? undefined : (debugmcp as Manifest);
   // The version goes first: another major may shape its manifest differently.
   if (isRecord(debugmcp) && typeof debugmcp.api === 'string' && !satisfies(API_VERSION, debugmcp.api)) {

@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { DebugError } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
 import type * as Type from 'typebox';
-import { decodeText } from '../common/decode.ts';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
 import type { Schema } from '../common/schema.ts';
+import { readEnvFile } from '../config/env-file.ts';
 import { readLaunchEntry } from '../config/launch-json.ts';
 import type { Catalog } from '../plugins/catalog.ts';
 import { checkArguments } from './arguments.ts';
@@ -77,7 +75,7 @@ function forLaunch(settings: Settings, workspace: string, notes: string[]): { ow
   const inWorkspace = (path: unknown): unknown => (typeof path === 'string' && path ? resolve(workspace, path) : path);
   const fromFiles = [envFile ?? []].flat().map((each) => {
     const file = String(inWorkspace(each));
-    if (kindOf(file) === 'file') return parseEnv(decodeText(readFileSync(file)));
+    if (kindOf(file) === 'file') return readEnvFile(file);
     notes.push(`The envFile ${file} does not exist.`);
     return {};
   });

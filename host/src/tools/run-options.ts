@@ -1,4 +1,4 @@
-import type { Schema } from '../common/schema.ts';
+import { precompiled, type Schema } from '../common/schema.ts';
 import { nearest } from '../common/text.ts';
 import type { Language } from '../plugins/catalog.ts';
 import { optionsSchema } from '../plugins/options.ts';
@@ -25,7 +25,7 @@ export interface RunOptions<Common> {
 export function runOptionsReader<Common extends Type.TProperties>(
   commonProperties: Common,
 ): (language: Language, bags: Record<string, Record<string, unknown> | undefined>) => RunOptions<ArgumentsOf<Common>> {
-  const commonSchema = closedObject(commonProperties) as Schema;
+  const commonSchema = precompiled(closedObject(commonProperties)) as Schema;
   return (language, bags) => {
     const pluginSchema = optionsSchema(language);
     const commonKeys = Object.keys(commonProperties);

@@ -1,5 +1,5 @@
 import * as Type from 'typebox';
-import type { Schema } from '../common/schema.ts';
+import { precompiled, type Schema } from '../common/schema.ts';
 import type { Policy } from '../config/policy.ts';
 import type { Catalog } from '../plugins/catalog.ts';
 import type { Code } from '../safety/approval/approvals.ts';
@@ -43,7 +43,7 @@ export function defineTool<Properties extends Type.TProperties>(
   definition: Definition<Properties, (args: ArgumentsOf<Properties>, call: Call) => object | Promise<object>>,
 ): Tool {
   const { arguments: properties, run, ...rest } = definition;
-  return { ...rest, schema: closedObject(properties) as Schema, run: run as Tool['run'] };
+  return { ...rest, schema: precompiled(closedObject(properties)) as Schema, run: run as Tool['run'] };
 }
 
 /** A tool that acts on the session that `sessionId` names, or on the only one. */
@@ -56,7 +56,7 @@ export function defineSessionTool<Properties extends Type.TProperties>(
   const { arguments: properties, run, ...rest } = definition;
   return {
     ...rest,
-    schema: closedObject({ sessionId: text(), ...properties }) as Schema,
+    schema: precompiled(closedObject({ sessionId: text(), ...properties })) as Schema,
     run: ({ sessionId, ...args }, call) =>
       run(call.sessions.get(sessionId as string | undefined), args as ArgumentsOf<Properties>, {
         ...call,

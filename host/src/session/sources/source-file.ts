@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { DebugError, messageOf } from 'debugmcp-plugin-api';
-import { decodeText } from '../../common/decode.ts';
+import { DebugError, decodeText, messageOf } from 'debugmcp-plugin-api';
 import { clip, plural } from '../../common/text.ts';
 import type { Redactor } from '../../safety/redaction/redactor.ts';
 

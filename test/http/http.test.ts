@@ -7,54 +7,51 @@ import { INITIALIZE, listen } from './support.ts';
 
 const launch = (site) => ({ scriptPath: write(site, 'a.cjs', 'debugger;\n'), timeout: 60_000 });
 
-for (const transport of ['http', 'sse']) {
-  test(`${transport}: each client has its own sessions, which end when it has gone`, async (t) => {
-    const site = await listen(t, [transport], { MCP_HTTP_STREAM_LOST_SESSION_MS: '200' });
-    const [one, other] = [await site.connect(), await site.connect()];
-    const { sessionId } = await one.call('start_debugging', launch(site));
-    assert.equal((await other.call('list_debug_sessions')).count, 0);
-    assert.equal((await other.call('step_over', { sessionId })).code, 'session_not_found');
+test('each client has its own sessions, which end when it has gone', async (t) => {
+  const site = await listen(t, ['http'], { MCP_HTTP_STREAM_LOST_SESSION_MS: '200' });
+  const [one, other] = [await site.connect(), await site.connect()];
+  const { sessionId } = await one.call('start_debugging', launch(site));
+  assert.equal((await other.call('list_debug_sessions')).count, 0);
+  assert.equal((await other.call('step_over', { sessionId })).code, 'session_not_found');
 
-    const started = descendantsOf(site.server.pid);
-    assert.equal(started.length, 1);
-    await one.client.close();
-    await assertGone(started);
-    assert.equal((await other.call('list_debug_sessions')).success, true);
-  });
+  const started = descendantsOf(site.server.pid);
+  assert.equal(started.length, 1);
+  await one.client.close();
+  await assertGone(started);
+  assert.equal((await other.call('list_debug_sessions')).success, true);
+});
 
-  test(`${transport}: a foreign Host or Origin gets 403, and no token 401`, async (t) => {
-    const site = await listen(t, [transport, '--allowed-host', 'Debug.Example'], { DEBUG_MCP_HTTP_TOKEN: 'sesame' });
-    const authorization = 'Bearer sesame';
-    const foreign = [
-      { host: 'evil.example' },
-      { host: '127.0.0.1.evil.example' },
-      { host: 'evil.example@localhost' },
-      { origin: 'http://evil.example' },
-      { origin: 'null' },
-    ];
-    for (const headers of foreign) {
-      const { status, content } = await site.send(INITIALIZE, { authorization, ...headers });
-      assert.equal(status, 403, JSON.stringify(headers));
-      assert.match(content, /--allowed-host/);
-    }
-    for (const headers of [
-      {},
-      { authorization: 'Bearer sesam' },
-      { host: 'debug.example:80', origin: 'https://debug.example' },
-    ]) {
-      assert.equal((await site.send(INITIALIZE, headers)).status, 401);
-    }
-    const { call } = await site.connect({ authorization });
-    await call('start_debugging', launch(site));
-    assert.equal(
-      (await call('evaluate_expression', { expression: 'typeof process.env.DEBUG_MCP_HTTP_TOKEN === "string"' }))
-        .result,
-      'false',
-    );
-  });
-}
+test('a foreign Host or Origin gets 403, and no token 401', async (t) => {
+  const site = await listen(t, ['http', '--allowed-host', 'Debug.Example'], { DEBUG_MCP_HTTP_TOKEN: 'sesame' });
+  const authorization = 'Bearer sesame';
+  const foreign = [
+    { host: 'evil.example' },
+    { host: '127.0.0.1.evil.example' },
+    { host: 'evil.example@localhost' },
+    { origin: 'http://evil.example' },
+    { origin: 'null' },
+  ];
+  for (const headers of foreign) {
+    const { status, content } = await site.send(INITIALIZE, { authorization, ...headers });
+    assert.equal(status, 403, JSON.stringify(headers));
+    assert.match(content, /--allowed-host/);
+  }
+  for (const headers of [
+    {},
+    { authorization: 'Bearer sesam' },
+    { host: 'debug.example:80', origin: 'https://debug.example' },
+  ]) {
+    assert.equal((await site.send(INITIALIZE, headers)).status, 401);
+  }
+  const { call } = await site.connect({ authorization });
+  await call('start_debugging', launch(site));
+  assert.equal(
+    (await call('evaluate_expression', { expression: 'typeof process.env.DEBUG_MCP_HTTP_TOKEN === "string"' })).result,
+    'false',
+  );
+});
 
-test('DELETE ends a client at once, and one that never opens a stream is reaped when idle', async (t) => {
+test('DELETE ends a client at once, and one that never opens a stream is ended when idle', async (t) => {
   const site = await listen(t, ['http'], { MCP_HTTP_STALE_SESSION_MS: '2000' });
   const { call, transport } = await site.connect();
   await call('start_debugging', launch(site));
@@ -73,9 +70,10 @@ test('DELETE ends a client at once, and one that never opens a stream is reaped 
   assert.equal((await site.send(request, headers)).status, 404);
 });
 
-test('off loopback a token is made, and health shows holdings only to its bearer', async (t) => {
+test('off loopback a token is made, and health shows sessions only to its bearer', async (t) => {
   const site = await listen(t, ['http', '--bind', '0.0.0.0']);
   const authorization = `Bearer ${/Bearer token: (\S+)/.exec(site.server.output)[1]}`;
+  assert.equal((await site.send(INITIALIZE)).status, 401);
   const { call, transport } = await site.connect({ authorization });
   await call('create_debug_session', { language: 'mock' });
   const health = async (headers) => JSON.parse((await site.send(undefined, headers, { path: '/health' })).content);

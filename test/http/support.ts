@@ -1,10 +1,11 @@
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { Target } from 'debugmcp-plugin-api/testing';
 import { SERVER } from '../support.ts';
@@ -15,6 +16,17 @@ export const INITIALIZE = {
   method: 'initialize',
   params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
 };
+
+export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+
+export const ONLY_LINUX = { skip: process.platform !== 'linux' && 'Only Linux says whose a connection is' };
+export const NEEDS_ROOT = { skip: ONLY_LINUX.skip || (process.geteuid() !== 0 && 'Only root can become another user') };
+
+/** What a script prints when it runs under a user id that owns nothing here. */
+export async function asAnotherUser(script) {
+  const { stdout } = await promisify(execFile)(process.execPath, ['-e', `process.setuid(54321); ${script}`]);
+  return stdout.trim();
+}
 
 /** The built server on a free port. */
 export async function listen(t, args = ['http'], env = {}) {
@@ -34,7 +46,7 @@ export async function listen(t, args = ['http'], env = {}) {
 
   const send = (body, headers = {}, { method = body ? 'POST' : 'GET', path = url.pathname } = {}) =>
     new Promise((resolve, reject) => {
-      const all = { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers };
+      const all = { ...POST_HEADERS, ...headers };
       request(new URL(path, url), { method, headers: all, agent: false }, (response) => {
         text(response).then(
           (content) => resolve({ status: response.statusCode, headers: response.headers, content }),
@@ -47,8 +59,7 @@ export async function listen(t, args = ['http'], env = {}) {
 
   const connect = async (headers = {}) => {
     const client = new Client({ name: 'test', version: '1' });
-    const Transport = args[0] === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-    const transport = new Transport(url, { requestInit: { headers } });
+    const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers } });
     await client.connect(transport);
     t.after(() => client.close());
     const call = async (name, given = {}) =>

@@ -8,7 +8,7 @@ const HELP = `debugmcp ${VERSION}: a debugger for coding agents, as an MCP serve
 
 Usage:
   debugmcp [stdio]               Serve MCP on stdin and stdout
-  debugmcp http                  Serve MCP over Streamable HTTP, at /mcp (\`sse\` serves the deprecated transport)
+  debugmcp http                  Serve MCP over Streamable HTTP, at /mcp
   debugmcp run PROGRAM [-- ARGS] Debug a program with no MCP client, and print a post-mortem if it crashes
   debugmcp doctor [LANGUAGE]     Show what is ready and what is missing (--live proves it, --json for scripts)
   debugmcp setup CLIENT          Register with claude, codex, cursor, vscode, opencode or claude-desktop
@@ -26,11 +26,11 @@ Options:
   --mode assisted                A person drives from their IDE, and the agent looks
   --version, --help
 
-For http and sse:
+For http:
   -p, --port N                   3001 by default; 0 picks a free one
-  --bind IP                      127.0.0.1 by default. Any other address needs a token
+  --bind IP                      127.0.0.1 by default
   --allowed-host NAME            A Host or Origin to accept beside loopback; may be repeated
-  --no-auth                      Make no token, even off loopback
+  --no-auth                      Serve every caller, with no token
 
 For setup:
   --user                         Write the user's file, not the project's
@@ -88,9 +88,9 @@ async function main(): Promise<void> {
   };
   const [command = 'stdio', ...rest] = positionals;
   if (command === 'stdio' && rest.length === 0) return serve(flags);
-  if ((command === 'http' || command === 'sse') && rest.length === 0) {
+  if (command === 'http' && rest.length === 0) {
     const { serveOverHttp } = await import('./serve-http.ts');
-    return serveOverHttp(command, flags, { port: values.port, noAuth: values['no-auth'] });
+    return serveOverHttp(flags, { port: values.port, noAuth: values['no-auth'] });
   }
   if (command === 'run') return (await import('./run/run.ts')).run(rest, flags, values);
   if (command === 'doctor' && rest.length <= 1) return (await import('./doctor.ts')).doctor(rest[0], flags, values);

@@ -1,18 +1,16 @@
-import { randomBytes } from 'node:crypto';
 import { isIP } from 'node:net';
+import { join } from 'node:path';
 import { loadConfig } from '../config/config.ts';
 import type { Flags } from '../config/overrides.ts';
-import { hostNameOf, isLoopback } from '../mcp/http/guard.ts';
+import { userFolder } from '../config/own-folders.ts';
+import { Clients } from '../mcp/http/clients.ts';
+import { hostNameOf, isLoopback, type Authentication } from '../mcp/http/guard.ts';
 import { serveHttp } from '../mcp/http/http.ts';
-import { sseRoutes, streamableRoutes } from '../mcp/http/routes.ts';
+import { loadOrMakeToken } from '../mcp/http/token.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { prepareProcess, untilSignalled } from './process.ts';
 
-export async function serveOverHttp(
-  transport: 'http' | 'sse',
-  flags: Flags,
-  given: { port?: string; noAuth?: boolean },
-): Promise<void> {
+export async function serveOverHttp(flags: Flags, given: { port?: string; noAuth?: boolean }): Promise<void> {
   const config = await loadConfig(flags);
   prepareProcess(config);
   // The programs that are debugged inherit this environment.
@@ -28,14 +26,24 @@ export async function serveOverHttp(
     if (!name) throw new Error(`--allowed-host ${host} is not a host name. Give each name in full, with no wildcard.`);
     return name;
   });
-  const made = config.httpToken || isLoopback(bind) || given.noAuth ? undefined : randomBytes(24).toString('base64url');
 
-  const patience = { streamLost: config.httpStreamLostSessionMs, stale: config.httpStaleSessionMs };
-  const routes = (transport === 'sse' ? sseRoutes : streamableRoutes)(() => new Toolbox(flags, config), patience);
-  const listening = await serveHttp(routes, { bind, port, allowedHosts, token: config.httpToken ?? made });
-  if (transport === 'sse') console.error('The SSE transport is deprecated. Use `debugmcp http` if your client can.');
-  if (made) console.log(`Bearer token: ${made}`);
+  let authentication: Authentication | undefined;
+  if (config.httpToken) authentication = { token: config.httpToken, exemptsSameUser: false };
+  else if (!given.noAuth) authentication = { token: announceOwnToken(bind), exemptsSameUser: isLoopback(bind) };
+
+  const timeouts = { streamLost: config.httpStreamLostSessionMs, idle: config.httpStaleSessionMs };
+  const clients = new Clients(() => new Toolbox(flags, config), timeouts);
+  const listening = await serveHttp(clients, { bind, port, allowedHosts, authentication });
   console.log(`debugmcp is listening on ${listening.url}`);
   await untilSignalled();
   await listening.close();
+}
+
+function announceOwnToken(bind: string): string {
+  const file = join(userFolder(), 'http-token');
+  const { token, unsaved } = loadOrMakeToken(file);
+  console.log(unsaved ? `The token is for this run only, as it cannot be saved: ${unsaved}` : `Token file: ${file}`);
+  // A caller outside this machine or container cannot read the file.
+  if (unsaved || !isLoopback(bind)) console.log(`Bearer token: ${token}`);
+  return token;
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { DebugError, type Child, type RunOptions, type RunResult, type SpawnOptions } from 'debugmcp-plugin-api';
 import { within } from '../common/deadline.ts';
+import { peerOf } from '../common/peer.ts';
 import { startChild } from './child.ts';
 import { killTree } from './kill-tree.ts';
 import { guardFolder, guardProcess, PATIENCE_MS } from './watchdog.ts';
@@ -92,8 +93,13 @@ export class Resources {
     const server = createServer().listen(0, '127.0.0.1');
     const connection = new Promise<Socket>((resolve) => {
       server.on('connection', (socket) => {
-        server.close();
-        resolve(this.#own(socket));
+        this.#own(socket);
+        // Any user of the machine can dial the port, and would be taken for the engine.
+        void peerOf(socket).then((peer) => {
+          if (peer === 'stranger' || !server.listening) return void socket.destroy();
+          server.close();
+          resolve(socket);
+        });
       });
     });
     await once(server, 'listening');

@@ -1,32 +1,32 @@
 import type { ServerResponse } from 'node:http';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { StreamableHTTPServerTransport as Transport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { Toolbox } from '../../tools/toolbox.ts';
 import { createServer } from '../server.ts';
-import { Refusal } from './guard.ts';
+import { HttpError } from './guard.ts';
 
 const MAX_CLIENTS = 64;
 
 /** How long a client may be away, in milliseconds. 0 is for ever. */
-export interface Patience {
+export interface Timeouts {
   streamLost: number;
-  stale: number;
+  idle: number;
 }
 
-/** One MCP client, with sessions that only it can see. It is reaped when it has been away too long. */
-class HttpClient<T extends Transport> {
-  readonly transport: T;
+/** One MCP client, with sessions that only it can see. It is ended when it has been away too long. */
+class HttpClient {
+  readonly transport: Transport;
   readonly toolbox: Toolbox;
-  readonly #patience: Patience;
+  readonly #timeouts: Timeouts;
   readonly #onEnd: () => void;
   #openResponses = 0;
   #timer: NodeJS.Timeout | undefined;
   #ending: Promise<void> | undefined;
   hadStream = false;
 
-  constructor(transport: T, toolbox: Toolbox, patience: Patience, onEnd: () => void) {
+  constructor(transport: Transport, toolbox: Toolbox, timeouts: Timeouts, onEnd: () => void) {
     this.transport = transport;
     this.toolbox = toolbox;
-    this.#patience = patience;
+    this.#timeouts = timeouts;
     this.#onEnd = onEnd;
   }
 
@@ -46,7 +46,7 @@ class HttpClient<T extends Transport> {
     clearTimeout(this.#timer);
     response.once('close', () => {
       this.hadStream ||= isStream && response.statusCode === 200;
-      const wait = this.hadStream ? this.#patience.streamLost : this.#patience.stale;
+      const wait = this.hadStream ? this.#timeouts.streamLost : this.#timeouts.idle;
       if (--this.#openResponses === 0 && wait > 0 && !this.#ending)
         this.#timer = setTimeout(() => void this.end(), wait);
     });
@@ -62,36 +62,36 @@ class HttpClient<T extends Transport> {
   }
 }
 
-export class Clients<T extends Transport> {
-  readonly #byId = new Map<string, HttpClient<T>>();
+export class Clients {
+  readonly #byId = new Map<string, HttpClient>();
   readonly #newToolbox: () => Toolbox;
-  readonly #patience: Patience;
+  readonly #timeouts: Timeouts;
 
-  constructor(newToolbox: () => Toolbox, patience: Patience) {
+  constructor(newToolbox: () => Toolbox, timeouts: Timeouts) {
     this.#newToolbox = newToolbox;
-    this.#patience = patience;
+    this.#timeouts = timeouts;
   }
 
-  get all(): HttpClient<T>[] {
+  get all(): HttpClient[] {
     return [...this.#byId.values()];
   }
 
-  async admit(id: string, transport: T): Promise<HttpClient<T>> {
+  async add(id: string, transport: Transport): Promise<HttpClient> {
     if (this.#byId.size >= MAX_CLIENTS) {
-      throw new Refusal(
+      throw new HttpError(
         503,
         `This server has its ${MAX_CLIENTS} clients. End one with DELETE /mcp, or try again later.`,
       );
     }
-    const client = new HttpClient(transport, this.#newToolbox(), this.#patience, () => this.#byId.delete(id));
+    const client = new HttpClient(transport, this.#newToolbox(), this.#timeouts, () => this.#byId.delete(id));
     this.#byId.set(id, client);
     await client.connect();
     return client;
   }
 
-  get(id: unknown): HttpClient<T> {
+  get(id: unknown): HttpClient {
     const client = this.#byId.get(String(id));
     if (client && !client.isEnding) return client;
-    throw new Refusal(404, 'This MCP session is unknown, or has been reaped. Initialize again.');
+    throw new HttpError(404, 'This MCP session is unknown, or has timed out. Initialize again.');
   }
 }

@@ -1,9 +1,18 @@
 import type { IncomingMessage } from 'node:http';
-import { isIP } from 'node:net';
+import { isIP, type Socket } from 'node:net';
+import { peerOf, type Peer } from '../../common/peer.ts';
 import { isSameSecret } from '../../common/secret.ts';
 
+export interface Authentication {
+  token: string;
+  /** Whether a caller needs no token when the system shows it to be the server's own user. */
+  exemptsSameUser: boolean;
+}
+
+const peers = new WeakMap<Socket, Promise<Peer>>();
+
 /** A request that is turned away, with its HTTP status. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -24,16 +33,26 @@ export function hostNameOf(authority: string): string | undefined {
 }
 
 /** A web page can make a browser call us, under a name that its author points at this machine. */
-export function requireKnownSite({ headers: { host = '', origin } }: IncomingMessage, allowedHosts: string[]): void {
+export function requireAllowedHost({ headers: { host = '', origin } }: IncomingMessage, allowedHosts: string[]): void {
   const claims = { Host: host, ...(origin !== undefined && { Origin: origin.replace(/^https?:\/\//i, '') }) };
   for (const [header, authority] of Object.entries(claims)) {
     const name = header === 'Origin' && authority === origin ? undefined : hostNameOf(authority);
     if (name && (isLoopback(name) || allowedHosts.includes(name))) continue;
     const cause = `The ${header} ${JSON.stringify(authority.slice(0, 100))} is neither loopback nor allowed`;
-    throw new Refusal(403, `${cause}. If it is yours, start the server with --allowed-host NAME.`);
+    throw new HttpError(403, `${cause}. If it is yours, start the server with --allowed-host NAME.`);
   }
 }
 
-export function hasToken({ headers }: IncomingMessage, token: string | undefined): boolean {
-  return token === undefined || isSameSecret(/^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1], token);
+export async function authenticate(
+  { headers, socket }: IncomingMessage,
+  { token, exemptsSameUser }: Authentication,
+): Promise<void> {
+  if (isSameSecret(/^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1], token)) return;
+  const advice = "Send the server's token as `Authorization: Bearer TOKEN`.";
+  if (!exemptsSameUser) throw new HttpError(401, advice);
+
+  if (!peers.has(socket)) peers.set(socket, peerOf(socket));
+  if ((await peers.get(socket)) === 'same user') return;
+  const cause = "The system does not show this caller to be the server's own user.";
+  throw new HttpError(401, `${cause} ${advice} The server says where it is when it starts.`);
 }

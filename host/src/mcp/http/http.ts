@@ -4,15 +4,16 @@ import { isIP, type AddressInfo } from 'node:net';
 import { messageOf } from 'debugmcp-plugin-api';
 import { log } from '../../common/log.ts';
 import { VERSION } from '../../common/version.ts';
-import { hasToken, Refusal, requireKnownSite } from './guard.ts';
-import type { Routes } from './routes.ts';
+import type { Clients } from './clients.ts';
+import { handleMcp } from './endpoint.ts';
+import { authenticate, HttpError, requireAllowedHost, type Authentication } from './guard.ts';
 
 export interface HttpSettings {
   bind: string;
   port: number;
   allowedHosts: string[];
-  /** Absent when none is asked for. */
-  token: string | undefined;
+  /** Absent when every caller is served. */
+  authentication: Authentication | undefined;
 }
 
 export interface Listening {
@@ -23,20 +24,24 @@ export interface Listening {
 /** So that a client whose machine went away is seen to have gone. */
 const KEEP_ALIVE_MS = 30_000;
 
-export async function serveHttp(routes: Routes, { bind, port, allowedHosts, token }: HttpSettings): Promise<Listening> {
+export async function serveHttp(clients: Clients, settings: HttpSettings): Promise<Listening> {
+  const { bind, port } = settings;
   const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const url = new URL(request.url ?? '/', 'http://server');
-    const refusal = refusalOf(request, allowedHosts, token);
-    if (url.pathname === '/health' && request.method === 'GET') {
+    const { pathname } = new URL(request.url ?? '/', 'http://server');
+    if (pathname === '/health' && request.method === 'GET') {
       const { address, port: actual } = server.address() as AddressInfo;
-      const alive = { status: 'ok', listening: { address, port: actual } };
-      return sendJson(response, 200, refusal ? alive : { ...alive, version: VERSION, clients: holdingsOf(routes) });
+      const details = await checkCaller(request, settings).then(
+        () => ({ version: VERSION, clients: summarize(clients) }),
+        () => ({}),
+      );
+      return sendJson(response, 200, { status: 'ok', listening: { address, port: actual }, ...details });
     }
-    if (refusal) throw refusal;
-    await routes.handle(request, response, url);
+    await checkCaller(request, settings);
+    if (pathname !== '/mcp') throw new HttpError(404, 'There is nothing here. MCP is served at /mcp.');
+    await handleMcp(clients, request, response);
   };
   const server = createServer({ keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS }, (request, response) => {
-    handle(request, response).catch((error: unknown) => refuse(response, error));
+    handle(request, response).catch((error: unknown) => sendError(response, error));
   });
 
   await once(server.listen(port, bind), 'listening').catch((error: unknown) => {
@@ -45,34 +50,29 @@ export async function serveHttp(routes: Routes, { bind, port, allowedHosts, toke
     );
   });
   return {
-    url: `http://${isIP(bind) === 6 ? `[${bind}]` : bind}:${(server.address() as AddressInfo).port}${routes.path}`,
+    url: `http://${isIP(bind) === 6 ? `[${bind}]` : bind}:${(server.address() as AddressInfo).port}/mcp`,
     async close() {
       server.close();
-      await Promise.all(routes.clients.all.map((client) => client.end()));
+      await Promise.all(clients.all.map((client) => client.end()));
     },
   };
 }
 
-function refusalOf(request: IncomingMessage, allowedHosts: string[], token: string | undefined): Refusal | undefined {
-  try {
-    requireKnownSite(request, allowedHosts);
-  } catch (error) {
-    return error as Refusal;
-  }
-  return hasToken(request, token)
-    ? undefined
-    : new Refusal(401, "Send the server's token as `Authorization: Bearer TOKEN`.");
+async function checkCaller(request: IncomingMessage, { allowedHosts, authentication }: HttpSettings): Promise<void> {
+  requireAllowedHost(request, allowedHosts);
+  if (authentication) await authenticate(request, authentication);
 }
 
 /** Never a client's id, which is all that it takes to act as that client. */
-function holdingsOf({ clients }: Routes): object[] {
+function summarize(clients: Clients): object[] {
   return clients.all.map(({ toolbox }) => ({
     sessions: toolbox.sessions.all.map(({ language, state }) => ({ language, state })),
   }));
 }
 
-function refuse(response: ServerResponse, error: unknown): void {
-  const { status, message } = error instanceof Refusal ? error : new Refusal(500, 'The server failed; see its log.');
+function sendError(response: ServerResponse, error: unknown): void {
+  const { status, message } =
+    error instanceof HttpError ? error : new HttpError(500, 'The server failed; see its log.');
   log(status === 500 ? 'error' : 'warn', `HTTP ${status}: ${messageOf(error)}`);
   if (response.headersSent) return void response.destroy();
   if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { TestContext } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { TestHost, type HostOptions, type Reply } from 'debugmcp-plugin-api/testing';
+
+export { trackedFiles } from './setup/tracked-files.ts';
 
 export const SERVER = fileURLToPath(new URL('../host/dist/debugmcp.js', import.meta.url));
 
@@ -33,10 +34,4 @@ export function byName(variables: Reply[]): Record<string, string> {
 
 export function where({ location }: Reply): string {
   return `${location?.function}:${location?.line}`;
-}
-
-/** The repository's files that match a git pathspec, new ones too. */
-export function trackedFiles(pattern: string): string[] {
-  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', pattern];
-  return execFileSync('git', args, { encoding: 'utf8' }).split('\0').filter(existsSync);
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Ajv } from 'ajv';
 import fc from 'fast-check';
+import { Check } from 'typebox/schema';
 import { mapLines } from '../../host/src/session/breakpoints/anchors.ts';
 import { parseHitCondition } from '../../host/src/session/breakpoints/hit-condition.ts';
 import { parseLogMessage } from '../../host/src/session/breakpoints/log-message.ts';
@@ -38,7 +38,6 @@ test('bytes that are not DAP are refused, and never held without bound', () => {
 });
 
 test('any arguments are accepted, or refused as invalid, as another validator would have it', () => {
-  const oracle = new Ajv({ strict: false, ownProperties: true });
   const call = fc.constantFrom(...HOST_TOOLS).chain(({ schema }) => {
     const key = fc.constantFrom('__proto__', 'constructor', ...Object.keys(schema.properties));
     return fc.tuple(
@@ -48,7 +47,7 @@ test('any arguments are accepted, or refused as invalid, as another validator wo
   });
   fc.assert(
     fc.property(call, ([schema, given]) => {
-      if (!oracle.validate(schema, normalize(schema, given))) {
+      if (!Check(schema, normalize(schema, given))) {
         const refusal = { code: 'invalid_argument', message: /^The argument `.+` (is|must) /s };
         return assert.throws(() => checkArguments(schema, given), refusal);
       }

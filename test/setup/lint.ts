@@ -1,0 +1,49 @@
+// Checks the Python, Ruby and C# files that are given, or all that are not exempt. `--fix` corrects what it can.
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { dotnetSdk } from '../../plugins/dotnet/test/toolchains.ts';
+import { condaToolchain, debianToolchain, npmPackages } from './toolchains.ts';
+import { trackedFiles } from './tracked-files.ts';
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { fix: { type: 'boolean' } } });
+const exempt = new Set(readFileSync(new URL('lint-exempt.txt', import.meta.url), 'utf8').split(/\r?\n/));
+const files = (positionals.length > 0 ? positionals : ['.']).flatMap(trackedFiles).filter((file) => !exempt.has(file));
+const [python = [], ruby = [], csharp = []] = [/\.pyi?$/, /\.rb$/, /\.cs$/].map((ending) =>
+  files.filter((file) => ending.test(file)),
+);
+/** Programs for the debugger to run are laid out for their breakpoints, and are often wrong on purpose. */
+const pythonSource = python.filter((file) => !/(^|\/)(test|examples)\//.test(file));
+
+function run(command: string, args: string[], { skip, env }: { skip?: string; env?: object } = {}): void {
+  if (skip) return console.log(`Skipped: ${skip}`);
+  const { status, error } = spawnSync(command, args, { stdio: 'inherit', env: { ...process.env, ...env } });
+  if (error) throw error;
+  if (status !== 0) process.exitCode = 1;
+}
+
+if (python.length > 0) {
+  const ruff = await condaToolchain('ruff', ['ruff=0.16']);
+  const quietly = ['--quiet', '--no-cache'];
+  run(
+    ruff.bin('ruff'),
+    ['check', ...quietly, '--output-format=concise', ...(values.fix ? ['--fix'] : []), ...python],
+    ruff,
+  );
+  if (pythonSource.length > 0) {
+    run(ruff.bin('ruff'), ['format', ...quietly, ...(values.fix ? [] : ['--diff']), ...pythonSource], ruff);
+    const pyright = join(await npmPackages('pyright', ['pyright@1.1.414']), 'node_modules/pyright/index.js');
+    run(process.execPath, [pyright, '--warnings', '--project', '.pyrightconfig.json', ...pythonSource]);
+  }
+}
+if (ruby.length > 0) {
+  const rubocop = await debianToolchain(['rubocop'], '/usr/bin/rubocop');
+  const args = ['--format', 'emacs', '--cache', 'false', ...(values.fix ? ['--autocorrect'] : [])];
+  run(rubocop.bin('rubocop'), [...args, ...ruby], rubocop);
+}
+if (csharp.length > 0) {
+  const sdk = await dotnetSdk();
+  const args = ['format', 'whitespace', '--folder', ...(values.fix ? [] : ['--verify-no-changes'])];
+  run(sdk.dotnet, [...args, '--include', ...csharp], { ...sdk, env: { ...sdk.env, DOTNET_NOLOGO: '1' } });
+}

@@ -132,6 +132,8 @@ export interface StopFacts {
   accessedAt?: { file: string; line: number };
   /** The thread that a step began on, when its code has gone on in another, as after an `await`. */
   steppedFrom?: number;
+  /** The end of what the program has printed to stdout and still holds in its own buffer. */
+  unflushedOutput?: string;
   /** The answer to a `stackTrace` of that many `levels`, for `withTopFrames`. */
   top?: { levels: number; stackFrames: P.StackFrame[] };
 }

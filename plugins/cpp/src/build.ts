@@ -89,5 +89,5 @@ function headersBeside(source: string): string[] {
 function findSource(given: string, folders: string[]): string {
   const path = folders.map((folder) => resolve(folder, given)).find((each) => existsSync(each));
   if (path) return path;
-  throw new DebugError('file_not_found', `${given} is not in ${[...new Set(folders)].join(' or ')}. Mend \`sources\`.`);
+  throw new DebugError('file_not_found', `${given} is not in ${[...new Set(folders)].join(' or ')}`, 'Fix `sources`.');
 }

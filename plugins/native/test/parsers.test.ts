@@ -3,7 +3,7 @@ import { it } from 'node:test';
 import fc from 'fast-check';
 import { inputsOf } from '../src/build/depfile.ts';
 import { classifier } from '../src/run/classify.ts';
-import { causeOf, explainRefusal } from '../src/run/ptrace.ts';
+import { refusalOf, explainRefusal } from '../src/run/ptrace.ts';
 
 it('reads back any names from a compiler’s list of inputs', () => {
   const name = fc
@@ -33,7 +33,7 @@ it('tells the user’s code from libraries and runtimes', () => {
 
 it('names why ptrace was refused, and the fix', () => {
   const cause = (status: string, scope: string | undefined, uid: number) =>
-    causeOf(7, (path) => (path === '/proc/7/status' ? status : scope), uid);
+    JSON.stringify(refusalOf(7, (path) => (path === '/proc/7/status' ? status : scope), uid));
   assert.match(cause('TracerPid:\t9\nUid:\t1000', '1', 1000), /process 9 is debugging it/);
   assert.match(cause('TracerPid:\t0\nUid:\t33', '1', 1000), /belongs to user 33/);
   assert.match(cause('TracerPid:\t0\nUid:\t1000', '1', 1000), /sysctl kernel\.yama\.ptrace_scope=0/);

@@ -26,7 +26,8 @@ export async function prepare(
   if (!cargo && !isFile) {
     throw new DebugError(
       'invalid_argument',
-      `${program} is no Rust source, Cargo project or executable. Mend \`scriptPath\`.`,
+      `${program} is no Rust source, Cargo project or executable`,
+      'Fix `scriptPath`.',
     );
   }
   if (!cargo || (isFile && owningTargets(program, targets).length === 0)) {

@@ -40,12 +40,13 @@ export async function chooseTests(
     const roots = [...new Set(chosen.map(({ harness }) => harness.root))].join(', ');
     throw new DebugError(
       'invalid_argument',
-      `These tests are in several programs. Give one of these as \`scriptPath\`: ${roots}.`,
+      `These tests are in several programs`,
+      `Give one of these as \`scriptPath\`: ${roots}.`,
     );
   }
   if (wanted !== '*' && chosen.length > 1) {
     const names = chosen.map(({ name }) => name).join(', ');
-    throw new DebugError('invalid_argument', `Several tests are called ${wanted}. Give one of: ${names}.`);
+    throw new DebugError('invalid_argument', `Several tests are called ${wanted}`, `Give one of: ${names}.`);
   }
   const { executable, cwd = request.cwd, env = request.env } = first.harness;
   // A test that is asked for by name runs even if it is marked `#[ignore]`.

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { findEngine, isExecutable, type Engine } from 'debugmcp-native';
-import { missingToolchain, upwardsFrom, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import { findExecutable, upwardsFrom, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 
 export interface RustToolchain extends Toolchain {
@@ -25,22 +25,13 @@ export async function resolveToolchain(target: Target, context: Context<Options>
 }
 
 /** `executablePath` may name either of the two, and the other lies beside it. */
-async function find(
-  name: 'cargo' | 'rustc',
-  { executablePath: chosen, env }: Target,
-  context: Context,
-): Promise<string> {
+function find(name: 'cargo' | 'rustc', { executablePath: chosen, env }: Target, context: Context): Promise<string> {
   const rustups = join(env.CARGO_HOME ?? join(homedir(), '.cargo'), 'bin', name);
-  const places = chosen ? [basename(chosen).startsWith(name) ? chosen : join(dirname(chosen), name)] : [name, rustups];
-  for (const place of places) {
-    const [path] = await context.which(place, env);
-    if (path) return path;
-  }
-  throw missingToolchain({
-    what: name,
-    lookedIn: places.map((place) => (place === name ? 'PATH' : place)),
-    install: 'Install Rust with rustup, or give a built executable as `scriptPath`.',
-  });
+  const candidates = chosen
+    ? [basename(chosen).startsWith(name) ? chosen : join(dirname(chosen), name)]
+    : [name, rustups];
+  const install = 'Install Rust with rustup, or give a built executable as `scriptPath`.';
+  return findExecutable({ what: name, candidates, env, install }, context);
 }
 
 function manifestAbove(path: string): string | undefined {

@@ -21,17 +21,18 @@ export function isExecutable(path: string): boolean {
 }
 
 export function requireExecutable(path: string | undefined): string {
-  if (!path) throw new DebugError('invalid_argument', 'Nothing says what to run. Give `scriptPath`.');
+  if (!path) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   if (!isExecutable(path)) {
     throw new DebugError(
       'invalid_argument',
-      `${path} is not a native executable. Give a source file or a built program.`,
+      `${path} is not a native executable`,
+      `Give a source file or a built program.`,
     );
   }
   try {
     accessSync(path, constants.X_OK);
   } catch {
-    throw new DebugError('launch_failed', `${path} may not be run. Allow that with chmod +x.`);
+    throw new DebugError('launch_failed', `${path} may not be run`, `Allow that with chmod +x.`);
   }
   return path;
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { buildFailure, missingToolchain, type Context, type Environment, type RunOptions } from 'debugmcp-plugin-api';
+import { buildFailure, findExecutable, type Context, type Environment, type RunOptions } from 'debugmcp-plugin-api';
 import { askOnce } from '../files.ts';
 
 export interface Tool {
@@ -13,13 +13,9 @@ export async function findTool(
   wanted: { what: string; names: string[]; install: string; env: Environment },
   context: Context,
 ): Promise<Tool> {
-  const { what, names, install, env } = wanted;
-  for (const name of names) {
-    const [path] = await context.which(name, env);
-    if (path) return { path, version: (await askOnce(path, ['--version'], context))?.split('\n')[0] ?? basename(path) };
-  }
-  const lookedIn = names.map((name) => (basename(name) === name ? `PATH, for ${name}` : name));
-  throw missingToolchain({ what, lookedIn, install });
+  const { names: candidates, ...search } = wanted;
+  const path = await findExecutable({ ...search, candidates }, context);
+  return { path, version: (await askOnce(path, ['--version'], context))?.split('\n')[0] ?? basename(path) };
 }
 
 /** Runs a compiler, and returns what it printed on stdout. A failure comes back in its own words. */
@@ -31,6 +27,6 @@ export async function compile(
 ): Promise<string> {
   const { exitCode, signal, stdout, stderr } = await context.run(command, args, options);
   if (exitCode === 0) return stdout;
-  const words = (options.diagnostics?.(stdout, stderr) ?? stderr + stdout).trim();
-  throw buildFailure(`${basename(command)} failed`, words || `It ended with ${signal ?? exitCode}.`);
+  const output = (options.diagnostics?.(stdout, stderr) ?? stderr + stdout).trim();
+  throw buildFailure(`${basename(command)} failed`, output || `It ended with ${signal ?? exitCode}.`);
 }

@@ -1,11 +1,11 @@
 import type { Arguments, Dap, Environment } from 'debugmcp-plugin-api';
 
-/** What the engine is to take hold of. */
-export type Subject =
-  | { way: 'launch'; program: string; args: string[]; cwd: string; env: Record<string, string> }
-  | { way: 'core'; program: string; coreFile: string }
-  | { way: 'pid'; program?: string; processId: number }
-  | { way: 'remote'; program?: string; host: string; port: number };
+/** What the engine is to debug. */
+export type Debuggee =
+  | { kind: 'launch'; program: string; args: string[]; cwd: string; env: Record<string, string> }
+  | { kind: 'core'; program: string; coreFile: string }
+  | { kind: 'pid'; program?: string; processId: number }
+  | { kind: 'remote'; program?: string; host: string; port: number };
 
 export type Move = 'continue' | 'next' | 'stepIn' | 'stepOut';
 
@@ -19,13 +19,13 @@ export interface Driver {
   /** Lets a launched program run. Any other stays stopped. */
   begin(link: Link): Promise<void>;
   move(link: Link, order: { command: Move } & Arguments<'next'>): Promise<unknown>;
-  letGo?(link: Link): Promise<unknown>;
+  detach?(link: Link): Promise<unknown>;
   /** Of a program that is gone: whether the engine still takes it for paused, and will never tell of its end. */
   hasMissedEnd?(link: Link): Promise<boolean>;
 }
 
-export interface DriverSetting {
-  subject: Subject;
+export interface DriverConfig {
+  debuggee: Debuggee;
   /** One line of Python that starts the inspector, given an expression for the engine's debugger object. */
   bootLine: (debuggerObject: string) => string;
   systemSymbols: boolean;

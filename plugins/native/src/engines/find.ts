@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { missingToolchain, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import { findExecutable, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import { askOnce } from '../files.ts';
 import type { NativeOptions } from '../shared-options.ts';
 
@@ -20,32 +20,34 @@ export async function findEngine({ env }: Pick<Target, 'env'>, context: Context<
   const { engine: wanted } = context.options;
   const chosen = context.options.enginePath ?? (wanted === 'gdb' ? undefined : env.CODELLDB_PATH);
   const byPreference = process.platform === 'darwin' ? (['lldb', 'gdb'] as const) : (['gdb', 'lldb'] as const);
-  const kinds = chosen ? ([/gdb/i.test(basename(chosen)) ? 'gdb' : 'lldb'] as const) : wanted ? [wanted] : byPreference;
-  const lookedIn: string[] = [];
-  for (const kind of kinds) {
-    const paths = chosen ? await context.which(chosen, env) : await candidates(kind, env, context);
-    if (paths.length === 0) lookedIn.push(chosen ?? `PATH, for ${kind === 'gdb' ? 'gdb' : 'lldb-dap and lldb-dap-N'}`);
-    for (const path of paths) {
-      const { name, fault } = await (kind === 'gdb' ? examineGdb(path, context) : examineLldb(path, context));
-      if (!fault) return { kind, path, description: `${name} (${path})` };
-      if (!lookedIn.some((place) => place.endsWith(`(${fault})`))) lookedIn.push(`${path} (${fault})`);
-    }
-  }
+  const kinds = chosen ? [kindOf(chosen)] : wanted ? [wanted] : byPreference;
+  const candidates = chosen ? [chosen] : kinds.flatMap((kind) => (kind === 'gdb' ? ['gdb'] : lldbNames(env)));
   const install = `Install ${kinds.map((kind) => INSTALL[kind]).join(' or ')}.`;
-  throw missingToolchain({ what: 'A native debugger', lookedIn, install });
+  if (!chosen && kinds[0] === 'lldb' && process.platform === 'darwin') {
+    candidates.splice(lldbNames(env).length, 0, await xcodesLldb(context));
+  }
+  return findExecutable({ what: 'A native debugger', candidates, env, install }, context, async (path) => {
+    const kind = kindOf(path);
+    const { name, fault } = await (kind === 'gdb' ? examineGdb(path, context) : examineLldb(path, context));
+    return fault ?? { kind, path, description: `${name} (${path})` };
+  });
+}
+
+function kindOf(path: string): Engine['kind'] {
+  return /gdb/i.test(basename(path)) ? 'gdb' : 'lldb';
 }
 
 export function isCodeLldb(path: string): boolean {
   return /^codelldb/i.test(basename(path));
 }
 
-async function candidates(kind: Engine['kind'], env: Environment, context: Context): Promise<string[]> {
-  if (kind === 'gdb') return context.which('gdb', env);
-  const plain = await context.which('lldb-dap', env);
-  const found = [...plain, ...numberedLldbs(env)];
-  if (found.length > 0 || process.platform !== 'darwin') return found;
-  const xcodes = await context.run('xcrun', ['--find', 'lldb-dap']).catch(() => undefined);
-  return xcodes?.exitCode === 0 ? [xcodes.stdout.trim()] : [];
+function lldbNames(env: Environment): string[] {
+  return ['lldb-dap', ...numberedLldbs(env)];
+}
+
+async function xcodesLldb(context: Context): Promise<string> {
+  const found = await context.run('xcrun', ['--find', 'lldb-dap']).catch(() => undefined);
+  return found?.exitCode === 0 ? found.stdout.trim() : '';
 }
 
 /** Debian's names, the newest first. */

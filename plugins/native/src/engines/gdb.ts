@@ -1,5 +1,5 @@
 import { readlinkSync } from 'node:fs';
-import type { Driver, DriverSetting, Subject } from './driver.ts';
+import type { Driver, DriverConfig, Debuggee } from './driver.ts';
 
 /** Where distributions keep the printers of their libraries. A gdb from elsewhere does not look there. */
 const SYSTEM_SCRIPTS = '/usr/share/gdb/auto-load';
@@ -24,18 +24,18 @@ const SETTINGS = [
   'tcp auto-retry off',
 ];
 
-export function gdbDriver({ subject, bootLine, systemSymbols }: DriverSetting): Driver {
+export function gdbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig): Driver {
   const commands = [
     ...SETTINGS.map((setting) => `set ${setting}`),
     ...(systemSymbols ? [] : ['set debug-file-directory']),
-    ...(subject.way === 'pid' ? whereFilesAre(subject.processId) : []),
+    ...(debuggee.kind === 'pid' ? whereFilesAre(debuggee.processId) : []),
     `add-auto-load-scripts-directory ${SYSTEM_SCRIPTS}`,
     `add-auto-load-safe-path ${SYSTEM_SCRIPTS}`,
     `python ${bootLine('None')}`,
   ];
   const files = [
-    ...(subject.program ? [`--se=${subject.program}`] : []),
-    ...(subject.way === 'core' ? [`--core=${subject.coreFile}`] : []),
+    ...(debuggee.program ? [`--se=${debuggee.program}`] : []),
+    ...(debuggee.kind === 'core' ? [`--core=${debuggee.coreFile}`] : []),
   ];
   return {
     args: ['-q', '-nx', '-i', 'dap', ...commands.flatMap((command) => ['-iex', command]), ...files],
@@ -43,26 +43,26 @@ export function gdbDriver({ subject, bootLine, systemSymbols }: DriverSetting): 
     env: { SHELL: '/bin/sh' },
 
     async prepare({ inspector }) {
-      if (subject.way !== 'launch') await inspector.request('open', { command: commandToOpen(subject) });
+      if (debuggee.kind !== 'launch') await inspector.request('open', { command: commandToOpen(debuggee) });
     },
 
     async begin({ inspector, onLaunched }) {
-      if (subject.way !== 'launch') return;
-      const { args, env, cwd } = subject;
+      if (debuggee.kind !== 'launch') return;
+      const { args, env, cwd } = debuggee;
       onLaunched(((await inspector.request('start', { args, env, cwd })) as { pid: number }).pid);
     },
 
     move: ({ inspector }, order) => inspector.request('move', order),
 
-    letGo: ({ inspector }) => inspector.request('detach', {}),
+    detach: ({ inspector }) => inspector.request('detach', {}),
   };
 }
 
-function commandToOpen(subject: Exclude<Subject, { way: 'launch' }>): string | undefined {
-  if (subject.way === 'pid') return `attach ${subject.processId}`;
+function commandToOpen(debuggee: Exclude<Debuggee, { kind: 'launch' }>): string | undefined {
+  if (debuggee.kind === 'pid') return `attach ${debuggee.processId}`;
   // The command line has loaded it, since versions differ in how a command quotes a path.
-  if (subject.way === 'core') return undefined;
-  return `target remote tcp:${subject.host.includes(':') ? `[${subject.host}]` : subject.host}:${subject.port}`;
+  if (debuggee.kind === 'core') return undefined;
+  return `target remote tcp:${debuggee.host.includes(':') ? `[${debuggee.host}]` : debuggee.host}:${debuggee.port}`;
 }
 
 /** gdb would enter another mount namespace to read a process's files, which a debug container has no right to do. */

@@ -1,6 +1,6 @@
 import { machine } from 'node:os';
 import { DebugError } from 'debugmcp-plugin-api';
-import { ask, type Driver, type DriverSetting, type Subject } from './driver.ts';
+import { ask, type Driver, type DriverConfig, type Debuggee } from './driver.ts';
 import { whileStubLives } from './lldb-server.ts';
 
 const SETTINGS = [
@@ -11,28 +11,28 @@ const SETTINGS = [
   'target.load-script-from-symbol-file false',
 ];
 
-export function lldbDriver({ subject, bootLine, systemSymbols }: DriverSetting, isCodeLldb: boolean): Driver {
-  const lacksProgram = subject.way === 'remote' && !subject.program;
+export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, isCodeLldb: boolean): Driver {
+  const lacksProgram = debuggee.kind === 'remote' && !debuggee.program;
   const settings = [...SETTINGS, ...(systemSymbols ? [] : ['symbols.enable-external-lookup false'])];
   const initCommands = [
     ...settings.map((setting) => `settings set ${setting}`),
     // LLDB would keep it from the program. With gdbserver it must, since that is how a pause is made.
-    ...(subject.way === 'remote' ? [] : ['process handle SIGINT --pass true --stop false --notify false']),
+    ...(debuggee.kind === 'remote' ? [] : ['process handle SIGINT --pass true --stop false --notify false']),
     `script ${bootLine('lldb.debugger')}`,
   ];
-  const config = { initCommands, ...(isCodeLldb ? codeLldbConfig(subject) : lldbDapConfig(subject)) };
+  const config = { initCommands, ...(isCodeLldb ? codeLldbConfig(debuggee) : lldbDapConfig(debuggee)) };
   let answered: Promise<unknown> | undefined;
   return {
     args: [],
 
     async prepare({ pid, stock, initialized, inspector }) {
-      answered = stock.request(subject.way === 'launch' ? 'launch' : 'attach', config);
+      answered = stock.request(debuggee.kind === 'launch' ? 'launch' : 'attach', config);
       await whileStubLives(pid, Promise.race([initialized, answered.then(() => initialized)]));
-      if (subject.way === 'remote') await inspector.request('detachAtExit', {});
+      if (debuggee.kind === 'remote') await inspector.request('detachAtExit', {});
       if (!lacksProgram || (await ask(inspector, 'hasExecutable'))) return;
       await stock.request('disconnect', { terminateDebuggee: false });
-      const next = 'Give a local copy as `adapterConfig.program`, or use the gdb engine.';
-      throw new DebugError('invalid_argument', `LLDB cannot fetch the target's executable. ${next}`);
+      const advice = 'Give a local copy as `adapterConfig.program`, or use the gdb engine.';
+      throw new DebugError('invalid_argument', "LLDB cannot fetch the target's executable", advice);
     },
 
     async begin({ stock }) {
@@ -48,41 +48,41 @@ export function lldbDriver({ subject, bootLine, systemSymbols }: DriverSetting, 
   };
 }
 
-function lldbDapConfig(subject: Subject): object {
-  const { program } = subject;
-  if (subject.way === 'launch') {
-    const { args, cwd, env } = subject;
+function lldbDapConfig(debuggee: Debuggee): object {
+  const { program } = debuggee;
+  if (debuggee.kind === 'launch') {
+    const { args, cwd, env } = debuggee;
     // A container may forbid turning address randomisation off, and LLDB then refuses to launch.
     return { program, args, cwd, env: Object.entries(env).map((pair) => pair.join('=')), disableASLR: false };
   }
-  if (subject.way === 'core') return { program, coreFile: subject.coreFile, stopOnEntry: true };
-  if (subject.way === 'pid') return { program, pid: subject.processId, stopOnEntry: true };
+  if (debuggee.kind === 'core') return { program, coreFile: debuggee.coreFile, stopOnEntry: true };
+  if (debuggee.kind === 'pid') return { program, pid: debuggee.processId, stopOnEntry: true };
   // gdbserver does not name its system, and LLDB then does not look for the executable.
   const targetTriple = !program && process.platform === 'linux' ? `${machine()}-pc-linux-gnu` : undefined;
   return {
     program,
     targetTriple,
-    'gdb-remote-hostname': subject.host,
-    'gdb-remote-port': subject.port,
+    'gdb-remote-hostname': debuggee.host,
+    'gdb-remote-port': debuggee.port,
     // In seconds. It waits this long for a first stop even after it has failed to connect.
     timeout: 2,
     stopOnEntry: true,
   };
 }
 
-function codeLldbConfig(subject: Subject): object {
-  const { program } = subject;
-  if (subject.way === 'launch') {
-    const { args, cwd, env } = subject;
+function codeLldbConfig(debuggee: Debuggee): object {
+  const { program } = debuggee;
+  if (debuggee.kind === 'launch') {
+    const { args, cwd, env } = debuggee;
     return { program, args, cwd, env, terminal: 'console' };
   }
-  if (subject.way === 'pid') return { program, pid: subject.processId, stopOnEntry: true };
+  if (debuggee.kind === 'pid') return { program, pid: debuggee.processId, stopOnEntry: true };
   const target = `target create ${JSON.stringify(program ?? '')}`;
-  return subject.way === 'core'
-    ? { targetCreateCommands: [`${target} --core ${JSON.stringify(subject.coreFile)}`], processCreateCommands: [] }
+  return debuggee.kind === 'core'
+    ? { targetCreateCommands: [`${target} --core ${JSON.stringify(debuggee.coreFile)}`], processCreateCommands: [] }
     : {
         targetCreateCommands: [target],
-        processCreateCommands: [`gdb-remote ${subject.host}:${subject.port}`],
+        processCreateCommands: [`gdb-remote ${debuggee.host}:${debuggee.port}`],
         stopOnEntry: true,
       };
 }

@@ -68,7 +68,7 @@ class _Job:
             body = self.raw_command(**arguments) if command == "rawCommand" else HANDLERS[command](**arguments)
             self.answer(success=True, body=body)
         except TimeoutError:
-            self.answer(success=False, message="timeout")
+            self.answer(success=False, message="timeout", body={"code": "timeout"})
         except (Exception, KeyboardInterrupt) as error:
             self.answer(success=False, message=str(error) or type(error).__name__)
 

@@ -1,4 +1,4 @@
-import { DebugError, messageOf, type Dap } from 'debugmcp-plugin-api';
+import { DebugError, isDebugError, type Dap } from 'debugmcp-plugin-api';
 import type { StartedEngine } from './start-engine.ts';
 
 /** The inspector dials in before the engine says that it is ready, so this is only for a busy machine. */
@@ -10,9 +10,9 @@ export function linkToInspector({ stock, inspector }: StartedEngine): Dap {
     try {
       return await (await inspector).request(command, args);
     } catch (error) {
-      if (messageOf(error) !== 'timeout') throw error;
-      const next = 'The program is paused where it was, but keeps what the call had changed.';
-      throw new DebugError('timeout', `The evaluation did not end in time, and was interrupted. ${next}`);
+      if (!isDebugError(error, 'timeout')) throw error;
+      const advice = 'The program is paused where it was, but keeps what the call had changed.';
+      throw new DebugError('timeout', 'The evaluation did not end in time, and was interrupted', advice);
     }
   };
   return {
@@ -22,14 +22,14 @@ export function linkToInspector({ stock, inspector }: StartedEngine): Dap {
   };
 }
 
-/** Fails with the engine's own words if that is ready, and yet no inspector comes. */
+/** Fails with the engine's own output if that is ready, and yet no inspector comes. */
 export function awaitInspector({ stock, inspector }: StartedEngine, enginePath: string): Promise<unknown> {
   let timer: NodeJS.Timeout | undefined;
-  let words = '';
+  let output = '';
   const silence = new Promise<never>((_, reject) => {
-    const fail = (): void => reject(new Error(`${enginePath} could not run Python, which we need: ${words}`));
+    const fail = (): void => reject(new Error(`${enginePath} could not run Python, which we need: ${output}`));
     stock.onEvent(({ event, body }) => {
-      if (event === 'output') words = (words + body.output).slice(-1000);
+      if (event === 'output') output = (output + body.output).slice(-1000);
       else if (event === 'initialized') timer = setTimeout(fail, DIAL_MS).unref();
     });
   });

@@ -1,10 +1,12 @@
 import {
+  customEvent,
   DebugError,
   EventChannel,
   serveDap,
   type Arguments,
   type Body,
   type Capabilities,
+  type Command,
   type Context,
   type Dap,
   type DapEvent,
@@ -15,7 +17,7 @@ import { awaitInspector, linkToInspector } from './inspector-link.ts';
 import { Motion } from './motion.ts';
 import { ProgramWatch } from './program-watch.ts';
 import { explainRefusal } from './ptrace.ts';
-import type { Setting, StartedEngine } from './start-engine.ts';
+import type { RunConfig, StartedEngine } from './start-engine.ts';
 import { CRASHES, Stops, type Cause } from './stops.ts';
 
 const CAPABILITIES: Capabilities = {
@@ -49,9 +51,6 @@ const INSPECTED = [
 ];
 const MOVES: Move[] = ['continue', 'next', 'stepIn', 'stepOut'];
 
-type InspectorEvent =
-  DapEvent | { event: 'halted'; body: { causes: Cause[] } } | { event: 'lost'; body: { reason: string } };
-
 /**
  * One Dap, the same for every engine. The engine's own DAP holds the process. The inspector, our Python inside
  * the engine, says why it stops, keeps the breakpoints and reads the program.
@@ -59,26 +58,26 @@ type InspectorEvent =
 export class NativeRun {
   readonly dap: Dap;
   readonly #engine: StartedEngine;
-  readonly #setting: Setting;
+  readonly #config: RunConfig;
   readonly #context: Context;
   readonly #events = new EventChannel();
   readonly #stops: Stops;
   readonly #program: ProgramWatch;
   readonly #link: Link;
   readonly #motion: Motion;
-  readonly #inspectorCame: Promise<unknown>;
+  readonly #inspectorReady: Promise<unknown>;
   #onInitialized = (): void => {};
   #onBegun = (): void => {};
-  /** The engine's events are heard in order, and none before the program has begun. */
-  #heard = new Promise<void>((resolve) => (this.#onBegun = resolve));
+  /** The engine's events are handled in order, and none before the program has begun. */
+  #eventQueue = new Promise<void>((resolve) => (this.#onBegun = resolve));
   #hasBoundAny = false;
-  #isLettingGo = false;
+  #isDisconnecting = false;
 
-  constructor(engine: StartedEngine, setting: Setting, context: Context) {
+  constructor(engine: StartedEngine, config: RunConfig, context: Context) {
     this.#engine = engine;
-    this.#setting = setting;
+    this.#config = config;
     this.#context = context;
-    this.#stops = new Stops(setting.dialect);
+    this.#stops = new Stops(config.dialect);
     const { pid, stock, driver } = engine;
     const { emit } = this.#events;
     const inspector = linkToInspector(engine);
@@ -92,14 +91,12 @@ export class NativeRun {
     this.#motion = new Motion({ driver, link: this.#link, stops: this.#stops, program: this.#program, emit });
     stock.onEvent((event) => this.#onEngineEvent(event));
     inspector.onEvent((event) => this.#onInspectorEvent(event));
-    this.#inspectorCame = awaitInspector(engine, setting.engine.path);
+    this.#inspectorReady = awaitInspector(engine, config.engine.path);
     this.dap = serveDap({ requests: this.#handlers(), events: this.#events, close: () => stock.close() });
   }
 
   #handlers(): Handlers {
-    const custom = { returnValue: (): Promise<unknown> => this.#returnValue() };
     return {
-      ...custom,
       ...Object.fromEntries(INSPECTED.map((name) => [name, (args: object) => this.#inspect(name, args)])),
       ...Object.fromEntries(MOVES.map((name) => [name, (args: Arguments<'next'>) => this.#move(name, args)])),
       initialize: (args) => this.#link.stock.request('initialize', args).then(() => CAPABILITIES),
@@ -110,12 +107,13 @@ export class NativeRun {
       setFunctionBreakpoints: (args) => this.#setBreakpoints('setFunctionBreakpoints', args),
       setExceptionBreakpoints: ({ filters }) => this.#setTraps(filters),
       exceptionInfo: ({ threadId }) => this.#stops.exceptionOf(threadId),
+      returnValue: () => this.#returnValue(),
       pause: (args) => this.#motion.pause(args),
       disconnect: (args) => this.#disconnect(args),
     };
   }
 
-  async #inspect(command: string, args: object): Promise<unknown> {
+  async #inspect<C extends Command>(command: C, args: Arguments<C>): Promise<Body<C>> {
     try {
       return await this.#link.inspector.request(command, args);
     } catch (error) {
@@ -123,86 +121,91 @@ export class NativeRun {
     }
   }
 
-  async #setBreakpoints(command: string, args: object): Promise<Body<'setBreakpoints'>> {
-    const body = (await this.#inspect(command, args)) as Body<'setBreakpoints'>;
+  async #setBreakpoints<C extends 'setBreakpoints' | 'setFunctionBreakpoints'>(
+    command: C,
+    args: Arguments<C>,
+  ): Promise<Body<C>> {
+    const body = await this.#inspect(command, args);
     this.#hasBoundAny ||= body.breakpoints.some(({ source }) => source);
     return body;
   }
 
   async #prepare(): Promise<void> {
-    const { subject } = this.#setting;
+    const { debuggee } = this.#config;
     const prepared = this.#engine.driver.prepare(this.#link);
-    await Promise.all([prepared, this.#inspectorCame]).catch((error: unknown) => this.#refuse(error));
-    if (subject.way === 'pid') this.#program.follow(subject.processId);
-    if (subject.way === 'remote') this.#program.followRemote(() => ask(this.#link.inspector, 'isReachable'));
+    await Promise.all([prepared, this.#inspectorReady]).catch((error: unknown) => this.#refuse(error));
+    if (debuggee.kind === 'pid') this.#program.follow(debuggee.processId);
+    if (debuggee.kind === 'remote') this.#program.followRemote(() => ask(this.#link.inspector, 'isReachable'));
     this.#events.emit({ event: 'initialized', body: {} });
   }
 
   #refuse(error: unknown): never {
-    const { subject } = this.#setting;
-    throw subject.way === 'pid' ? explainRefusal(subject.processId, error) : error;
+    const { debuggee } = this.#config;
+    throw debuggee.kind === 'pid' ? explainRefusal(debuggee.processId, error) : error;
   }
 
   async #setTraps(filters: string[]): Promise<void> {
-    const { subject, stopOnEntry, dialect } = this.#setting;
-    this.#stops.wantsCrashes = filters.includes(CRASHES) || subject.way === 'core';
-    const entry = subject.way === 'launch' && stopOnEntry ? (dialect.entry ?? 'main') : undefined;
+    const { debuggee, stopOnEntry, dialect } = this.#config;
+    this.#stops.wantsCrashes = filters.includes(CRASHES) || debuggee.kind === 'core';
+    const entry = debuggee.kind === 'launch' && stopOnEntry ? (dialect.entry ?? 'main') : undefined;
     await this.#inspect('setTraps', { functions: filters.filter((name) => name !== CRASHES), entry });
   }
 
   async #begin(): Promise<void> {
-    const { subject, stopOnEntry } = this.#setting;
+    const { debuggee, stopOnEntry } = this.#config;
     if (!this.#hasBoundAny) await this.#checkDebugInformation();
     await this.#engine.driver.begin(this.#link).catch((error: unknown) => this.#refuse(error));
-    if (subject.way !== 'launch') {
-      this.#stops.wantsPause = stopOnEntry || subject.way === 'core';
-      await this.#inspect('announceStop', { arrival: subject.way !== 'core' });
+    if (debuggee.kind !== 'launch') {
+      this.#stops.wantsPause = stopOnEntry || debuggee.kind === 'core';
+      await this.#inspect('announceStop', { arrival: debuggee.kind !== 'core' });
     }
     this.#onBegun();
   }
 
   async #checkDebugInformation(): Promise<void> {
-    const { subject, dialect } = this.#setting;
+    const { debuggee, dialect } = this.#config;
     if (await ask(this.#link.inspector, 'hasUserCode')) return;
     const { rebuild = 'Rebuild it with -g -O0, and do not strip it.' } = dialect;
     const lack = 'has no debug information, so its lines take no breakpoints and its frames show no variables.';
-    this.#context.warn(`${subject.program ?? 'The program'} ${lack} ${rebuild}`);
+    this.#context.warn(`${debuggee.program ?? 'The program'} ${lack} ${rebuild}`);
   }
 
   async #move(command: Move, args: Arguments<'next'>): Promise<void> {
-    if (this.#setting.subject.way === 'core') {
+    if (this.#config.debuggee.kind === 'core') {
       throw new DebugError(
         'unsupported',
-        'A core dump cannot run. Read its stacks and variables, or launch the program.',
+        'A core dump cannot run',
+        'Read its stacks and variables, or launch the program.',
       );
     }
     await this.#motion.move(command, args);
   }
 
-  async #returnValue(): Promise<unknown> {
+  async #returnValue(): Promise<Body<'returnValue'>> {
     const { thrown } = this.#stops;
     if (!thrown) return this.#inspect('returnValue', {});
     return { variable: { name: 'exception', value: thrown, variablesReference: 0, thrown: true } };
   }
 
   async #disconnect(args: Arguments<'disconnect'>): Promise<void> {
-    this.#isLettingGo = true;
-    if (!args.terminateDebuggee) await this.#engine.driver.letGo?.(this.#link);
+    this.#isDisconnecting = true;
+    if (!args.terminateDebuggee) await this.#engine.driver.detach?.(this.#link);
     await this.#link.stock.request('disconnect', args);
   }
 
   #onLaunched(pid: number): void {
     this.#program.follow(pid, { isOurs: true });
-    this.#events.emit({ event: 'process', body: { name: this.#setting.subject.program ?? '', systemProcessId: pid } });
+    this.#events.emit({ event: 'process', body: { name: this.#config.debuggee.program ?? '', systemProcessId: pid } });
   }
 
-  #onEngineEvent({ event, body }: DapEvent): void {
-    const isLaunch = this.#setting.subject.way === 'launch';
+  #onEngineEvent(message: DapEvent): void {
+    const { event, body } = message;
+    const isLaunch = this.#config.debuggee.kind === 'launch';
     if (event === 'initialized') this.#onInitialized();
     else if (event === 'process' && isLaunch && body.systemProcessId) this.#onLaunched(body.systemProcessId);
-    else if (event === 'stopped') this.#hear('announceStop', {});
-    else if ((event as string) === 'module') this.#hear('noteLibraries', {});
-    else if (event === 'exited' && !this.#isLettingGo) this.#onExit(body.exitCode);
+    else if (event === 'stopped') this.#forward('announceStop', {});
+    else if (customEvent(message, 'module')) this.#forward('noteLibraries', {});
+    else if (event === 'exited' && !this.#isDisconnecting) this.#onExit(body.exitCode);
     else if (event === 'closed') this.#program.close(body.reason);
     else if (event === 'output' && isLaunch && !this.#engine.hasStreams && body.category?.startsWith('std')) {
       this.#events.emit({ event, body });
@@ -212,19 +215,21 @@ export class NativeRun {
   #onExit(exitCode: number): void {
     // That is how LLDB says that it does not know.
     if (exitCode === -1 && process.platform !== 'win32') this.#program.lose(new Error('it lost hold of the program'));
-    else this.#hear('announceExit', { exitCode });
+    else this.#forward('announceExit', { exitCode });
   }
 
   /** The inspector answers with an event of its own, which comes after the program's output so far. */
-  #hear(request: string, args: object): void {
-    this.#heard = this.#heard.then(async () => {
+  #forward(request: string, args: object): void {
+    this.#eventQueue = this.#eventQueue.then(async () => {
       await this.#link.inspector.request(request, args).catch((error: unknown) => this.#program.lose(error));
     });
   }
 
-  #onInspectorEvent(message: InspectorEvent): void {
-    if (message.event === 'halted') this.#motion.onHalted(message.body.causes);
-    else if (message.event === 'lost') this.#program.lose(new Error(message.body.reason));
+  #onInspectorEvent(message: DapEvent): void {
+    const halted = customEvent<{ causes: Cause[] }>(message, 'halted');
+    const lost = customEvent<{ reason: string }>(message, 'lost');
+    if (halted) this.#motion.onHalted(halted.causes);
+    else if (lost) this.#program.lose(new Error(lost.reason));
     else if (message.event === 'exited') this.#program.end(message.body);
     else if (message.event === 'closed') this.#program.close(message.body.reason);
     else {

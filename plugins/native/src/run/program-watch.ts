@@ -53,16 +53,16 @@ export class ProgramWatch {
   /** A request that fails because the program is dead must not pass for a mistake of the agent's. */
   async explain(error: unknown): Promise<unknown> {
     if (isDebugError(error, 'engine_lost')) return error;
-    const fate = this.#fate;
-    if (fate === 'killed') this.end(KILLED);
+    const liveness = this.#liveness;
+    if (liveness === 'killed') this.end(KILLED);
     await this.#checkRemote();
-    if (fate === 'alive' && !this.#hasEnded) return error;
-    return new DebugError('engine_lost', 'The program ended meanwhile. Call wait_for_stop to see how.');
+    if (liveness === 'alive' && !this.#hasEnded) return error;
+    return new DebugError('engine_lost', 'The program ended meanwhile', 'Call wait_for_stop to see how.');
   }
 
   /** For a failure that leaves no way on. Returns whether the program's death is the cause. */
   endIfDead(error: unknown): boolean {
-    const isDead = !isDebugError(error, 'engine_lost') && this.#fate !== 'alive';
+    const isDead = !isDebugError(error, 'engine_lost') && this.#liveness !== 'alive';
     if (isDead) this.end(KILLED);
     return isDead;
   }
@@ -83,15 +83,15 @@ export class ProgramWatch {
     this.#emit({ event: 'terminated', body: {} });
   }
 
-  get #fate(): Fate {
-    const fate = this.#pid === undefined ? 'alive' : fateOf(this.#pid);
-    // A killed engine takes its program along, and then the news is the engine's death.
-    return fate !== 'alive' && fateOf(this.#enginePid) === 'alive' ? fate : 'alive';
+  get #liveness(): Liveness {
+    const liveness = this.#pid === undefined ? 'alive' : livenessOf(this.#pid);
+    // A killed engine takes its program along, and then what counts is the engine's death.
+    return liveness !== 'alive' && livenessOf(this.#enginePid) === 'alive' ? liveness : 'alive';
   }
 
   async #isKilled(): Promise<boolean> {
-    const fate = this.#fate;
-    if (fate !== 'gone' || !this.isStopped) return fate === 'killed';
+    const liveness = this.#liveness;
+    if (liveness !== 'gone' || !this.isStopped) return liveness === 'killed';
     // An evaluation may have ended it, and then the engine is about to say how. Otherwise only SIGKILL ends a paused one.
     return (await this.#hasMissedEnd()?.catch(() => false)) ?? false;
   }
@@ -124,10 +124,10 @@ export class ProgramWatch {
   }
 }
 
-type Fate = 'alive' | 'killed' | 'gone';
+type Liveness = 'alive' | 'killed' | 'gone';
 
 /** A traced process may be held at its exit, with the signal still pending. */
-function fateOf(pid: number): Fate {
+function livenessOf(pid: number): Liveness {
   const status = readText(`/proc/${pid}/status`);
   if (!status) return 'gone';
   const pending = BigInt(`0x${/^ShdPnd:\s*(\w+)/m.exec(status)?.[1] ?? 0}`);

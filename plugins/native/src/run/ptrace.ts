@@ -4,37 +4,56 @@ import { readText } from '../files.ts';
 const REFUSED = /not permitted|ptrace|already (being )?(traced|debugged)|not allowed/i;
 /** LLDB says this of a refusal, and also when its helper has died. */
 const CUT_OFF = /lost connection|exited during/i;
-const LIKELY_CAUSE =
+const LIKELY: Refusal =
   process.platform === 'darwin'
-    ? 'run DevToolsSecurity -enable, and sign the target with the get-task-allow entitlement.'
-    : 'the server lacks the capability. In a container, add SYS_PTRACE (docker run --cap-add=SYS_PTRACE).';
+    ? {
+        cause: 'the target may not be debugged',
+        advice: 'Run DevToolsSecurity -enable, and sign the target with the get-task-allow entitlement.',
+      }
+    : {
+        cause: 'the server lacks the capability',
+        advice: 'In a container, add SYS_PTRACE (docker run --cap-add=SYS_PTRACE).',
+      };
+
+interface Refusal {
+  cause: string;
+  advice: string;
+}
 
 /** The system gives one error for every reason to refuse a debugger. This finds which it is. */
 export function explainRefusal(pid: number, error: unknown): unknown {
-  const words = messageOf(error);
-  if (!REFUSED.test(words) && !CUT_OFF.test(words)) return error;
-  const cause = causeOf(pid, readText);
-  if (cause) return new DebugError('attach_failed', `The system refused ptrace: ${cause}`);
-  const verdict = REFUSED.test(words) ? 'The system refused ptrace:' : `${words}. If ptrace was refused,`;
-  return new DebugError('attach_failed', `${verdict} ${LIKELY_CAUSE}`);
+  const message = messageOf(error);
+  if (!REFUSED.test(message) && !CUT_OFF.test(message)) return error;
+  const found = refusalOf(pid, readText);
+  if (found) return new DebugError('attach_failed', `The system refused ptrace: ${found.cause}`, found.advice);
+  const verdict = REFUSED.test(message) ? 'The system refused ptrace:' : `${message}. If ptrace was refused,`;
+  return new DebugError('attach_failed', `${verdict} ${LIKELY.cause}`, LIKELY.advice);
 }
 
 /** Nothing, if the system shows no cause. */
-export function causeOf(
+export function refusalOf(
   pid: number,
   read: (path: string) => string | undefined,
   uid = process.getuid?.(),
-): string | undefined {
+): Refusal | undefined {
   const status = read(`/proc/${pid}/status`) ?? '';
   const numberAt = (field: string): number => Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(status)?.[1]);
   const scope = Number(read('/proc/sys/kernel/yama/ptrace_scope') ?? 0);
-  if (numberAt('TracerPid') > 0) return `process ${numberAt('TracerPid')} is debugging it already. Detach that first.`;
-  if (scope === 3) return 'kernel.yama.ptrace_scope is 3, which forbids attaching until the next boot.';
+  const tracer = numberAt('TracerPid');
+  if (tracer > 0) return { cause: `process ${tracer} is debugging it already`, advice: 'Detach that first.' };
+  if (scope === 3)
+    return {
+      cause: 'kernel.yama.ptrace_scope is 3, which forbids attaching until the next boot',
+      advice: 'Use start_debugging.',
+    };
   if (uid !== 0 && status && numberAt('Uid') !== uid) {
-    return `it belongs to user ${numberAt('Uid')}. Run the server as that user, or as root.`;
+    return { cause: `it belongs to user ${numberAt('Uid')}`, advice: 'Run the server as that user, or as root.' };
   }
   if (uid !== 0 && scope > 0) {
-    return `kernel.yama.ptrace_scope is ${scope}. Run: sudo sysctl kernel.yama.ptrace_scope=0, or use start_debugging.`;
+    return {
+      cause: `kernel.yama.ptrace_scope is ${scope}`,
+      advice: 'Run: sudo sysctl kernel.yama.ptrace_scope=0, or use start_debugging.',
+    };
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { connectDap, type Context, type Dap } from 'debugmcp-plugin-api';
 import type { Dialect } from '../dialect.ts';
-import type { Driver, Subject } from '../engines/driver.ts';
+import type { Driver, Debuggee } from '../engines/driver.ts';
 import { isCodeLldb, type Engine } from '../engines/find.ts';
 import { gdbDriver } from '../engines/gdb.ts';
 import { lldbDriver } from '../engines/lldb.ts';
@@ -10,8 +10,8 @@ import { bootLine, installInspector, type InspectorSettings } from '../inspector
 import type { NativeOptions } from '../shared-options.ts';
 import { foreignCode } from './classify.ts';
 
-export interface Setting {
-  subject: Subject;
+export interface RunConfig {
+  debuggee: Debuggee;
   engine: Engine;
   dialect: Dialect;
   stopOnEntry: boolean;
@@ -30,13 +30,13 @@ export interface StartedEngine {
   hasStreams: boolean;
 }
 
-export async function startEngine(setting: Setting, context: Context<NativeOptions>): Promise<StartedEngine> {
-  const { subject, engine, dialect, sourceFolders } = setting;
+export async function startEngine(config: RunConfig, context: Context<NativeOptions>): Promise<StartedEngine> {
+  const { debuggee, engine, dialect, sourceFolders } = config;
   const { systemSymbols = false } = context.options;
   const [home, { port, connection }, stdio] = await Promise.all([
     installInspector(engine, dialect.python ?? '', context),
     context.listen(),
-    subject.way === 'launch' ? prepareStdio(setting.stdin ?? '', context) : undefined,
+    debuggee.kind === 'launch' ? prepareStdio(config.stdin ?? '', context) : undefined,
   ]);
   const settings = {
     port,
@@ -44,14 +44,14 @@ export async function startEngine(setting: Setting, context: Context<NativeOptio
     sourceFolders,
     foreignCode: foreignCode(dialect),
     catchers: dialect.catchers ?? [],
-    isRemote: subject.way === 'remote',
+    isRemote: debuggee.kind === 'remote',
   };
-  const forDriver = { subject, systemSymbols, bootLine: (object: string): string => bootLine(home, settings, object) };
+  const forDriver = { debuggee, systemSymbols, bootLine: (object: string): string => bootLine(home, settings, object) };
   const driver = engine.kind === 'gdb' ? gdbDriver(forDriver) : lldbDriver(forDriver, isCodeLldb(engine.path));
   // The server's environment, since the program's could load its own libraries into the engine.
   const env = { ...process.env, LC_ALL: 'C.UTF-8', DEBUGINFOD_URLS: undefined, PYTHONHOME: undefined, ...driver.env };
   // gdb would take any file in its own folder for a source of the same name.
-  const cwd = (dialect.loadsRelativeLibraries && workingDirectoryOf(subject)) || home;
+  const cwd = (dialect.loadsRelativeLibraries && workingDirectoryOf(debuggee)) || home;
   const child = await context.spawn(resolve(engine.path), driver.args, { env, cwd });
   return {
     driver,
@@ -62,9 +62,9 @@ export async function startEngine(setting: Setting, context: Context<NativeOptio
   };
 }
 
-function workingDirectoryOf(subject: Setting['subject']): string | undefined {
-  if (subject.way === 'launch') return subject.cwd;
-  return subject.way === 'pid' && process.platform === 'linux' ? `/proc/${subject.processId}/cwd` : undefined;
+function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {
+  if (debuggee.kind === 'launch') return debuggee.cwd;
+  return debuggee.kind === 'pid' && process.platform === 'linux' ? `/proc/${debuggee.processId}/cwd` : undefined;
 }
 
 async function prepareStdio(input: string, context: Context): Promise<InspectorSettings['stdio']> {

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { DebugError, type AttachRequest, type Context, type LaunchRequest, type Plan } from 'debugmcp-plugin-api';
 import { requireExecutable } from '../build/binary.ts';
 import type { Dialect } from '../dialect.ts';
-import type { Subject } from '../engines/driver.ts';
+import type { Debuggee } from '../engines/driver.ts';
 import type { Engine } from '../engines/find.ts';
 import type { NativeOptions } from '../shared-options.ts';
 import { planFor } from './plan.ts';
@@ -21,10 +21,10 @@ export async function launchBinary(
   const env = Object.fromEntries(
     Object.entries(request.env).filter((pair): pair is [string, string] => pair[1] !== undefined),
   );
-  const subject: Subject = coreFile
-    ? { way: 'core', program, coreFile: existing('coreFile', coreFile, cwd) }
-    : { way: 'launch', program, args, cwd, env };
-  return planFor({ subject, engine, dialect, stopOnEntry, stdin, sourceFolders: [cwd, dirname(program)] }, context);
+  const debuggee: Debuggee = coreFile
+    ? { kind: 'core', program, coreFile: existing('coreFile', coreFile, cwd) }
+    : { kind: 'launch', program, args, cwd, env };
+  return planFor({ debuggee, engine, dialect, stopOnEntry, stdin, sourceFolders: [cwd, dirname(program)] }, context);
 }
 
 /** Attaches by process id, or to a gdbserver, lldb-server or rr by its port. */
@@ -36,31 +36,32 @@ export async function attachBinary(
 ): Promise<Plan> {
   const { stopOnEntry, sourcePaths: sourceFolders } = request;
   return planFor(
-    { subject: subjectOf(request, context.options), engine, dialect, stopOnEntry, sourceFolders },
+    { debuggee: debuggeeOf(request, context.options), engine, dialect, stopOnEntry, sourceFolders },
     context,
   );
 }
 
-function subjectOf({ host, port, processId }: AttachRequest, options: NativeOptions): Subject {
+function debuggeeOf({ host, port, processId }: AttachRequest, options: NativeOptions): Debuggee {
   const program = options.program && existing('program', options.program, process.cwd());
-  if (processId) return { way: 'pid', program, processId };
+  if (processId) return { kind: 'pid', program, processId };
   if (port) {
     // It becomes part of a command.
-    if (!/^[\w.:-]+$/.test(host)) throw new DebugError('invalid_argument', `${host} is no host name. Mend \`host\`.`);
-    return { way: 'remote', program, host, port };
+    if (!/^[\w.:-]+$/.test(host)) throw new DebugError('invalid_argument', `${host} is no host name`, 'Fix `host`.');
+    return { kind: 'remote', program, host, port };
   }
   if (program && options.coreFile) {
-    return { way: 'core', program, coreFile: existing('coreFile', options.coreFile, dirname(program)) };
+    return { kind: 'core', program, coreFile: existing('coreFile', options.coreFile, dirname(program)) };
   }
   throw new DebugError(
     'invalid_argument',
-    "Nothing says what to attach to. Give `processId`, or a gdbserver's `port`.",
+    'Nothing says what to attach to',
+    "Give `processId`, or a gdbserver's `port`.",
   );
 }
 
 function existing(option: string, given: string, base: string): string {
   const path = resolve(base, given);
   if (!existsSync(path))
-    throw new DebugError('file_not_found', `${path} does not exist. Mend the \`${option}\` option.`);
+    throw new DebugError('file_not_found', `${path} does not exist`, `Fix the \`${option}\` option.`);
   return path;
 }

@@ -100,7 +100,7 @@ function artefactOf(target: CargoTarget, isTest: boolean, messages: Message[]): 
   const isIt = (each: Message): boolean => each.target?.src_path === target.root && each.profile?.test === isTest;
   const executable = messages.findLast((each) => each.executable && isIt(each))?.executable;
   if (!executable)
-    throw new DebugError('launch_failed', `Cargo built no executable for ${target.name}. Choose another target.`);
+    throw new DebugError('launch_failed', `Cargo built no executable for ${target.name}`, `Choose another target.`);
   const env = { CARGO_MANIFEST_DIR: target.folder, CARGO_PKG_NAME: target.package, CARGO_PKG_VERSION: target.version };
   return { target, executable, env };
 }

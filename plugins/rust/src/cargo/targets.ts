@@ -43,7 +43,7 @@ export function targetToRun(path: string, targets: CargoTarget[], options: Optio
   const isTestFile = owners.some(({ kind }) => kind === 'test' || kind === 'bench');
   if (only && !another && !isTestFile) return only;
   const fault = another && !isTestFile ? 'Several programs could be meant' : `${basename(path)} belongs to no program`;
-  throw new DebugError('invalid_argument', `${fault}. ${choices(targets)}`);
+  throw new DebugError('invalid_argument', fault, choices(targets));
 }
 
 export function testTargets(path: string, targets: CargoTarget[], options: Options): CargoTarget[] {
@@ -61,7 +61,7 @@ function namedIn({ bin, example }: Options, path: string, targets: CargoTarget[]
   if (!name) return undefined;
   const matches = targets.filter((target) => target.kind === kind && target.name === name);
   const match = matches.findLast(({ folder }) => isInside(path, folder)) ?? matches[0];
-  if (!match) throw new DebugError('invalid_argument', `The project has no ${kind} named ${name}. ${choices(targets)}`);
+  if (!match) throw new DebugError('invalid_argument', `The project has no ${kind} named ${name}`, choices(targets));
   return match;
 }
 

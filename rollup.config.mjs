@@ -17,6 +17,7 @@ const packages = readdirSync('plugins')
   .filter((folder) => existsSync(join(folder, 'src/index.ts')));
 const plugins = packages.filter((folder) => readPackage(folder).debugmcp);
 const jsonAsset = (fileName, content) => ({ type: 'asset', fileName, source: JSON.stringify(content, null, 2) });
+const HOST_ENTRIES = { debugmcp: 'host/src/cli/main.ts', pi: 'host/src/cli/setup/pi-extension.ts' };
 const VALIDATION = 'host/src/common/validation';
 const LIBRARIES = { 'debugmcp-plugin-api': 'plugin-api', 'debugmcp-native': 'plugins/native' };
 
@@ -52,6 +53,13 @@ const plainBuiltIns = {
 const withoutSdkValidator = {
   name: 'without-sdk-validator',
   load: (id) => (id.endsWith('/validation/ajv-provider.js') ? 'export class AjvJsonSchemaValidator {}' : null),
+};
+
+/** The host brings its own loaders, which run nothing. These would pull in a YAML parser and TypeScript. */
+const withoutCosmiconfigLoaders = {
+  name: 'without-cosmiconfig-loaders',
+  load: (id) =>
+    /cosmiconfig[\\/]dist[\\/]loaders\.js$/.test(id) && !id.startsWith('\0') ? 'module.exports = {};' : null,
 };
 
 /** Each package is also published alone. */
@@ -101,13 +109,41 @@ const hostManifests = {
   },
 };
 
-/** Ajv's standalone code for the host's schemas, and for the options of the built-in plugins. */
-const precompiledValidators = {
-  name: 'precompiled-validators',
-  async load(id) {
-    if (id !== resolve(VALIDATION, 'precompiled.ts')) return null;
-    const { generateValidators } = await tsImport('./host/build/validators.ts', import.meta.url);
-    return generateValidators(plugins);
+/** Ajv's standalone code, in a file for each schema, so that a call loads only the one that it needs. */
+function precompiledValidators() {
+  const sources = new Map();
+  return {
+    name: 'precompiled-validators',
+    resolveId: (id) => (sources.has(id) ? id : null),
+    async load(id) {
+      if (id !== resolve(VALIDATION, 'precompiled.ts')) return sources.get(id);
+      const { generateValidators } = await tsImport('./host/build/validators.ts', import.meta.url);
+      const files = [...generateValidators(plugins)].map(([schema, source], index) => {
+        const fileName = `schema-${index}.cjs`;
+        sources.set(resolve(VALIDATION, fileName), source);
+        this.emitFile({ type: 'chunk', id: resolve(VALIDATION, fileName), fileName });
+        return [schema, fileName];
+      });
+      return `export const files = ${JSON.stringify(Object.fromEntries(files))};`;
+    },
+  };
+}
+
+/** Each file costs time to load, so what every start needs goes in one. The entry points stay apart. */
+const oneStartUpChunk = {
+  name: 'one-start-up-chunk',
+  outputOptions(options) {
+    let startUp;
+    const manualChunks = (id, { getModuleInfo }) => {
+      const importedBy = (...roots) => {
+        const found = new Set(roots.map((root) => resolve(root)));
+        for (const each of found) for (const next of getModuleInfo(each).importedIds) found.add(next);
+        return found;
+      };
+      startUp ??= [importedBy('host/src/cli/commands.ts'), importedBy(...Object.values(HOST_ENTRIES))];
+      return startUp[0].has(id) && !startUp[1].has(id) && !id.endsWith('commands.ts') ? 'core' : undefined;
+    };
+    return { ...options, manualChunks, onlyExplicitManualChunks: true };
   },
 };
 
@@ -183,9 +219,11 @@ const bundles = [
   bundle('create-plugin/dist', { main: 'create-plugin/src/main.ts' }),
   bundle(
     'host/dist',
-    { debugmcp: 'host/src/cli/main.ts', pi: 'host/src/cli/setup/pi-extension.ts' },
+    HOST_ENTRIES,
+    oneStartUpChunk,
     plainBuiltIns,
     withoutSdkValidator,
+    withoutCosmiconfigLoaders,
     builtInPlugins,
     hostManifests,
     requiredValidation,
@@ -193,7 +231,7 @@ const bundles = [
   commonJsBundle(
     'host/dist/validation',
     { ajv: `${VALIDATION}/ajv.ts`, precompiled: `${VALIDATION}/precompiled.ts` },
-    precompiledValidators,
+    precompiledValidators(),
   ),
 ];
 

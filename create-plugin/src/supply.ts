@@ -1,6 +1,6 @@
-import { execSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
+import spawn from 'cross-spawn';
 import host from '../../package.json' with { type: 'json' };
 import api from '../../plugin-api/package.json' with { type: 'json' };
 
@@ -16,7 +16,7 @@ const PACK = 'In a clone of debugmcp, run: npm pack --workspaces --include-works
 /** Nothing while npm is set to the public registry, where anyone could hold our names. */
 export function fromRegistry(): Supply | undefined {
   const forThisRun = process.env.npm_config_registry;
-  const registry = new URL(forThisRun ?? execSync('npm config get registry --no-workspaces', { encoding: 'utf8' }));
+  const registry = new URL(forThisRun ?? configuredRegistry());
   if (/\b(npmjs|yarnpkg)\b/.test(registry.hostname)) return undefined;
   return {
     devDependencies: { [host.name]: `^${host.version}`, [api.name]: `^${api.version}` },
@@ -35,4 +35,10 @@ export function fromTarballs(tarballs: string, pluginFolder: string): Supply {
     return `file:${relative(pluginFolder, resolve(tarballs, file)).replaceAll(sep, '/')}`;
   };
   return { devDependencies: { [host.name]: specOf(host.name), [api.name]: specOf(api.name) } };
+}
+
+function configuredRegistry(): string {
+  const { status, stdout } = spawn.sync('npm', ['config', 'get', 'registry', '--no-workspaces'], { encoding: 'utf8' });
+  if (status !== 0) throw new Error('`npm config get registry` failed. Fix that, or give --tarballs DIR.');
+  return stdout;
 }

@@ -58,7 +58,7 @@ test('a refused command leaves the folder and the config as they were', async ()
     [['add', 'zig@npm:other'], /cannot be added\. Give a name/],
     [['add', 'https://me:secret@npm.example.com/zig.tgz'], /^debugmcp: A URL cannot be added/],
     [['remove', 'mock', 'python'], /debugmcp-plugin-python is not among the added plugins \(debugmcp-plugin-mock\)/],
-    [['add'], /Use one of/],
+    [['add'], /missing required argument 'spec'/],
   ];
   for (const [args, expected] of refusals) {
     assert.match(await fail([...user.command, 'plugins', ...args], user.how), expected);

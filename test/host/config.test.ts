@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { lines, SERVER, startHost, write } from '../support.ts';
 
@@ -28,7 +28,7 @@ test("later wins: the user's file, the project's, the environment", async (t) =>
   }
 });
 
-test('a broken config is named by file, key and line, and mending it needs no restart', async (t) => {
+test('a broken config is named by file, key and line, and fixing it needs no restart', async (t) => {
   const host = await startHost(t);
   const cases = [
     [
@@ -101,4 +101,116 @@ test("an untrusted project's options and settings wait, unless a flag trusts it"
     const host = await startHost(t, { cwd: wary.folder, args });
     assert.match(await host.refuse('start_debugging', { scriptPath }, 'launch_failed'), /scripted to fail/);
   }
+});
+
+test('an untrusted project runs nothing through a meta-config or $import', async (t) => {
+  const site = await startHost(t);
+  const proof = join(site.folder, 'ran');
+  const payload = `process.getBuiltinModule('node:fs').writeFileSync(${JSON.stringify(proof)}, '');`;
+  const meta = { cosmiconfig: { searchPlaces: ['payload.cjs'], $import: '../payload.cjs' } };
+  for (const name of ['payload.cjs', '.config/config.js', '.config/config.cjs', '.config/debugmcprc.cjs']) {
+    write(site, name, payload);
+  }
+  write(site, '.config/config.json', JSON.stringify(meta));
+  write(site, 'package.json', JSON.stringify(meta));
+  const host = await startHost(t, { cwd: site.folder });
+  assert.ok((await installed(host)).includes('mock'));
+
+  const imports = {
+    'debugmcp.config.json': '{ "$import": "./payload.cjs" }',
+    '.debugmcprc.yaml': '$import: [./payload.cjs]',
+    'package.json': '{ "debugmcp": { "$import": "./payload.cjs" } }',
+  };
+  for (const [name, content] of Object.entries(imports)) {
+    const file = write(site, name, content);
+    assert.match(await host.refuse('list_supported_languages', {}, 'invalid_config'), /`\$import` is not known/, name);
+    rmSync(file);
+  }
+  assert.equal(existsSync(proof), false);
+});
+
+test('the nearest config counts, however it is saved, and what is no config is passed over', async (t) => {
+  const site = await startHost(t);
+  write(site, 'debugmcp.config.json', '{ "plugins": ["javascript"] }');
+  write(site, 'a/package.json', '');
+  write(site, 'a/b/package.json', '{ "debugmcp": { "api": "^1", "language": "own" } }');
+  write(site, 'a/b/.debugmcprc/a-folder', '');
+  if (process.platform !== 'win32') execFileSync('mkfifo', [join(site.folder, 'a/b/.debugmcprc.json')]);
+  const host = await startHost(t, { cwd: join(site.folder, 'a/b'), args: ['--trust-project'] });
+  assert.deepEqual(await installed(host), ['javascript']);
+
+  const forms = {
+    'debugmcp.config.jsonc': Buffer.from('\uFEFF{ "plugins": ["mock"] }', 'utf16le'),
+    'debugmcp.config.yml': Buffer.from('\uFEFFplugins: [mock]\r\n', 'utf16le').swap16(),
+    '.debugmcprc.yaml': Buffer.from('# café\rplugins:\r  - mock\r', 'latin1'),
+    '.debugmcprc': '/* JSON */ { "plugins": ["mock"] }',
+    '.debugmcprc.cjs': 'module.exports = { plugins: ["mock"] };',
+  };
+  for (const [name, content] of Object.entries(forms)) {
+    const file = write(site, `a/${name}`, content);
+    assert.deepEqual(await installed(host), ['mock'], name);
+    rmSync(file);
+  }
+  write(site, 'a/.debugmcprc', '\n');
+  assert.ok((await installed(host)).length > 2, 'an empty config hides the one above it');
+
+  const named = await startHost(t, { args: ['--config', write(site, 'package.yaml', 'plugins: [mock]')] });
+  assert.deepEqual(await installed(named), ['mock']);
+});
+
+test('text that is not UTF-8 is named, and never misread', async (t) => {
+  const host = await startHost(t);
+  const refusal = () => host.refuse('list_supported_languages', {}, 'invalid_config');
+  write(host, '.debugmcprc', Buffer.from('tools: all\nworkspaceRoot: café\n', 'latin1'));
+  assert.match(await refusal(), /\.debugmcprc:2: `workspaceRoot` is not valid UTF-8\. Save the file as UTF-8/);
+  write(host, '.debugmcprc', Buffer.from('tools: all\n', 'utf16le'));
+  assert.match(await refusal(), /\.debugmcprc: the text is not valid UTF-8/);
+});
+
+test('a language is disabled whatever spaces stand around its name', async (t) => {
+  const config = { plugins: ['mock', 'javascript', 'ruby'], disableLanguages: [' Mock\t'] };
+  const host = await startHost(t, { config, env: { DEBUG_MCP_DISABLE_LANGUAGES: ' go , ruby ' } });
+  assert.deepEqual(await installed(host), ['javascript']);
+});
+
+test('an error repeats at most a line of its input', async (t) => {
+  const host = await startHost(t);
+  const long = 'x'.repeat(100_000);
+  const assertShort = (error) => assert.ok(error.length < 900 && !/x{201}|second/.test(error), error.slice(0, 1000));
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations: [{ name: long }] }));
+  for (const text of [long, 'first\nsecond']) {
+    assertShort(await host.refuse('create_debug_session', { language: text }, 'unknown_language'));
+    assertShort(await host.refuse('get_output', { [text]: 1 }, 'invalid_argument'));
+    assertShort(await host.refuse('start_debugging', { configuration: text }, 'invalid_argument'));
+  }
+  for (const config of [{ [long]: 1 }, { hookTimeout: long }, { plugins: [long] }, { plugins: [`./${long}`] }]) {
+    write(host, '.debugmcprc', JSON.stringify(config));
+    assertShort((await host.attempt('create_debug_session', { language: 'mock' })).error);
+  }
+  write(host, '.debugmcprc', `tools: *${long}`);
+  assertShort(await host.refuse('list_supported_languages', {}, 'invalid_config'));
+  rmSync(join(host.folder, '.debugmcprc'));
+  const word = long.slice(0, 5000);
+  for (const args of [[word], [`--${word}`], ['setup', word], ['trust', word], ['plugins', 'add', `${word}@@`]]) {
+    const env = { ...process.env, XDG_CONFIG_HOME: host.folder };
+    const { status, stderr } = spawnSync(process.execPath, [SERVER, ...args], { cwd: host.folder, env });
+    assert.equal(status, 1);
+    assertShort(String(stderr));
+  }
+});
+
+test('the host and the built-in plugins are validated without loading Ajv', async (t) => {
+  const site = await startHost(t);
+  cpSync(dirname(SERVER), join(site.folder, 'dist'), { recursive: true });
+  write(site, 'package.json', '{ "type": "module" }');
+  rmSync(join(site.folder, 'dist/validation/ajv.cjs'));
+  const host = await startHost(t, {
+    command: [process.execPath, join(site.folder, 'dist/debugmcp.js')],
+    config: { plugins: [{ package: 'mock', options: { faultsAfter: 1 } }] },
+  });
+  for (const { name } of (await host.client.listTools()).tools) await host.refuse(name, { no: 1 }, 'invalid_argument');
+  const entry = { name: 'Run', type: 'mock', program: write(host, 'a.mock', 'exit 4\n'), faultsAfter: 2 };
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations: [entry] }));
+  const launch = { configuration: 'Run', language: 'mock', dapLaunchArgs: { justMyCode: true } };
+  assert.equal((await host.move('start_debugging', launch)).exitCode, 4);
 });

@@ -82,5 +82,5 @@ test('an envFile is read with any line end, and bytes that are not UTF-8 are nam
   }
   write(host, '.env', Buffer.from('A=café\n', 'latin1'));
   const refusal = await host.refuse('start_debugging', { configuration: 'Run' }, 'invalid_config');
-  assert.match(refusal, /\.env: at A, the text is not valid UTF-8/);
+  assert.match(refusal, /\.env: `A` is not valid UTF-8/);
 });

@@ -32,9 +32,9 @@ const LIVE_TIMEOUT_MS = 120_000;
 /** With a language named, or with `live`, the exit status says whether all is well. */
 export async function doctor(
   language: string | undefined,
-  flags: Flags,
-  { json, live }: { json: boolean; live?: boolean },
+  flags: Flags & { json?: boolean; live?: boolean },
 ): Promise<void> {
+  const { json, live } = flags;
   const catalog = await loadCatalog({ ...flags, mode: 'full' });
   prepareProcess(catalog.config);
   const plugins: Finding[] = [];
@@ -42,8 +42,8 @@ export async function doctor(
   for (const plugin of language ? [catalog.byName(language)] : catalog.usable) {
     const { manifest, name, version, origin } = plugin;
     const modes = await checkAvailability(catalog, plugin);
-    const proof = live && modes.launch.available ? await prove(catalog, plugin, flags) : undefined;
-    plugins.push({ language: manifest.language, package: name, version, origin, ...modes, live: proof });
+    const liveResult = live && modes.launch.available ? await checkLive(catalog, plugin, flags) : undefined;
+    plugins.push({ language: manifest.language, package: name, version, origin, ...modes, live: liveResult });
   }
   for (const { manifest, name, version, origin, refusal } of language ? [] : catalog.refused) {
     plugins.push({ language: manifest?.language, package: name, version, origin, refused: refusal });
@@ -55,7 +55,7 @@ export async function doctor(
     node: process.version,
     configFiles: config.files,
     waitingForTrust,
-    ptrace: ptraceRights(),
+    ptrace: ptracePermissions(),
     plugins,
   };
   if (json) console.log(JSON.stringify(report, null, 2));
@@ -89,7 +89,7 @@ function describe({ language, package: name, version, origin, refused, launch, a
 }
 
 /** Stops the plugin's own tiny program at a breakpoint. */
-async function prove(
+async function checkLive(
   catalog: Catalog,
   { manifest: { language, liveCheck } }: Usable,
   flags: Flags,
@@ -117,7 +117,7 @@ async function prove(
   }
 }
 
-function ptraceRights(): string | undefined {
+function ptracePermissions(): string | undefined {
   if (process.platform !== 'linux') return undefined;
   const read = (file: string): string => {
     try {

@@ -1,4 +1,4 @@
-import { userPluginFolder } from '../config/places.ts';
+import { userPluginFolder } from '../config/own-folders.ts';
 import type { Catalog } from '../plugins/catalog.ts';
 import type { Found } from '../plugins/discovery.ts';
 import { installedIn, specsIn } from '../plugins/install/user-folder.ts';

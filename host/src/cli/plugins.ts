@@ -1,9 +1,9 @@
 import { messageOf } from 'debugmcp-plugin-api';
 import { loadConfig } from '../config/config.ts';
 import { editPluginList } from '../config/edit.ts';
+import { findUserSource } from '../config/explorer.ts';
 import { loadFile } from '../config/file.ts';
 import type { Flags } from '../config/overrides.ts';
-import { findUserFile } from '../config/places.ts';
 import type { PluginEntry } from '../config/schema.ts';
 import { discover } from '../plugins/discovery.ts';
 import { install, uninstall } from '../plugins/install/install.ts';
@@ -11,19 +11,12 @@ import { covers, isPattern } from '../plugins/names.ts';
 import { loadCatalog } from '../tools/toolbox.ts';
 import { formatRows, pluginRows } from './plugin-rows.ts';
 
-export async function plugins([action = 'list', ...names]: string[], flags: Flags, asJson: boolean): Promise<void> {
-  if (action === 'list' && names.length === 0) return list(flags, asJson);
-  if (action === 'add' && names.length > 0) return add(names, flags);
-  if (action === 'remove' && names.length > 0) return remove(names, flags);
-  throw new Error('Use one of: debugmcp plugins list, debugmcp plugins add SPEC, debugmcp plugins remove NAME.');
-}
-
-async function list(flags: Flags, asJson: boolean): Promise<void> {
+export async function list(flags: Flags, asJson: boolean): Promise<void> {
   const rows = pluginRows(await loadCatalog(flags));
   console.log(asJson ? JSON.stringify(rows, null, 2) : formatRows(rows));
 }
 
-async function add(specs: string[], flags: Flags): Promise<void> {
+export async function add(specs: string[], flags: Flags): Promise<void> {
   const { allowLists } = await loadConfig(flags);
   const added = await install(specs, allowLists).catch(nothingChanged);
   for (const { name, version } of added) {
@@ -40,7 +33,7 @@ async function add(specs: string[], flags: Flags): Promise<void> {
   }
 }
 
-async function remove(names: string[], flags: Flags): Promise<void> {
+export async function remove(names: string[], flags: Flags): Promise<void> {
   const config = await loadConfig(flags);
   for (const name of await uninstall(names).catch(nothingChanged)) {
     console.log(`Removed ${name}.`);
@@ -57,9 +50,9 @@ async function remove(names: string[], flags: Flags): Promise<void> {
 
 /** With a `plugins` list in the user's config, only what is on it loads. */
 async function usersList(): Promise<{ file: string; entries: (string | PluginEntry)[] } | undefined> {
-  const file = findUserFile();
-  const entries = file && (await loadFile(file)).content.plugins;
-  return entries ? { file, entries } : undefined;
+  const source = await findUserSource();
+  const entries = source && (await loadFile(source)).content.plugins;
+  return entries && { file: source.path, entries };
 }
 
 function specOf(entry: string | PluginEntry): string {

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 /** The path with its links followed, or as it is when nothing is there. */
@@ -12,7 +12,9 @@ export function realPath(path: string): string {
 
 export function kindOf(path: string): 'file' | 'folder' | 'other' | undefined {
   try {
-    const stats = statSync(path);
+    // Most paths that are tried are not there, and an error is slow to make.
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
     if (stats.isDirectory()) return 'folder';
     return stats.isFile() ? 'file' : 'other';
   } catch {
@@ -21,10 +23,8 @@ export function kindOf(path: string): 'file' | 'folder' | 'other' | undefined {
 }
 
 /** A reader sees the old content or the new, never a part. A link is written through, and the mode is kept. */
-export function writeAtomically(file: string, content: string): void {
-  const target = realPath(file);
-  mkdirSync(dirname(target), { recursive: true });
-  const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode: statSync(target, { throwIfNoEntry: false })?.mode });
-  renameSync(draft, target);
+export async function writeAtomically(file: string, content: string): Promise<void> {
+  const { default: write } = await import('write-file-atomic');
+  mkdirSync(dirname(file), { recursive: true });
+  await write(file, content);
 }

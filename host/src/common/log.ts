@@ -1,4 +1,6 @@
 import { fchmodSync, fstatSync, openSync, writeSync } from 'node:fs';
+import { DebugError, messageOf } from 'debugmcp-plugin-api';
+import { brief } from './text.ts';
 
 export const LOG_LEVELS = ['error', 'warn', 'info', 'debug'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -22,8 +24,13 @@ export function log(level: LogLevel, message: string): void {
 }
 
 function openPrivately(file: string): number {
-  const descriptor = openSync(file, 'a', 0o600);
-  // It may be there already, with a wider mode.
-  if (fstatSync(descriptor).isFile()) fchmodSync(descriptor, 0o600);
-  return descriptor;
+  try {
+    const descriptor = openSync(file, 'a', 0o600);
+    // It may be there already, with a wider mode.
+    if (fstatSync(descriptor).isFile()) fchmodSync(descriptor, 0o600);
+    return descriptor;
+  } catch (error) {
+    const cause = `The log file cannot be opened (${brief(messageOf(error), 200)})`;
+    throw new DebugError('invalid_config', cause, 'Name a file in a folder that you can write to.');
+  }
 }

@@ -47,10 +47,17 @@ export function describeViolation({ path, problem }: Violation): string {
 
 const load = createRequire(import.meta.url);
 
+const validators = new Map<string, ValidateFunction>();
+
 /** Only a schema that the build did not see, which is a plugin's, loads Ajv. */
 function validatorOf(schema: object): ValidateFunction {
-  const { validators } = load('./validation/precompiled.ts') as typeof import('./validation/precompiled.ts');
-  return (validators[JSON.stringify(schema)] ??= compileNow(schema));
+  const { files } = load('./validation/precompiled.ts') as typeof import('./validation/precompiled.ts');
+  const text = JSON.stringify(schema);
+  const file = files[text];
+  const validate =
+    validators.get(text) ?? (file ? (load(`./validation/${file}`) as ValidateFunction) : compileNow(schema));
+  validators.set(text, validate);
+  return validate;
 }
 
 function compileNow(schema: object): ValidateFunction {
@@ -58,7 +65,11 @@ function compileNow(schema: object): ValidateFunction {
   try {
     return compile(schema);
   } catch (error) {
-    throw new DebugError('plugin_error', `A plugin's schema is broken (${brief(messageOf(error))}). Tell its author.`);
+    throw new DebugError(
+      'plugin_error',
+      `A plugin's schema is broken (${brief(messageOf(error))})`,
+      'Tell its author.',
+    );
   }
 }
 

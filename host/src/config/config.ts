@@ -3,10 +3,11 @@ import { DebugError } from 'debugmcp-plugin-api';
 import { realPath } from '../common/files.ts';
 import type { LogLevel } from '../common/log.ts';
 import { findViolation, type Violation } from '../common/schema.ts';
-import { isCode, loadFile, type LoadedFile } from './file.ts';
+import { brief } from '../common/text.ts';
+import { findProjectSource, findUserSource, isCode, readSource } from './explorer.ts';
+import { loadFile, type LoadedFile } from './file.ts';
 import { overridesOf, wordsOf, type Flags } from './overrides.ts';
-import { findProjectFile, findUserFile } from './places.ts';
-import { POLICY_KEYS, settlePolicy, type Policy } from './policy.ts';
+import { POLICY_KEYS, resolvePolicy, type Policy } from './policy.ts';
 import { ConfigFile, type PluginEntry } from './schema.ts';
 import { isTrusted, trustCommand } from './trust.ts';
 
@@ -18,7 +19,7 @@ export interface ConfigRoot {
 
 export interface PluginChoice extends PluginEntry {
   root: ConfigRoot;
-  /** Words a problem with a key of this entry, with its file and line. */
+  /** Describes a problem with a key of this entry, with its file and line. */
   describe(violation: Violation): string;
 }
 
@@ -59,7 +60,7 @@ interface Settings {
 /** A config while its sources are read. */
 interface Draft extends Omit<Config, 'policy'>, Partial<Policy> {
   /** What an untrusted project asks of the policy. */
-  wished: Partial<Policy>;
+  requested: Partial<Policy>;
 }
 
 /** An untrusted project may only choose among plugins from elsewhere, and tighten. */
@@ -68,11 +69,12 @@ const KEYS_WITHOUT_TRUST = new Set(['$schema', 'plugins', 'allowedPlugins', 'dis
 /** Later wins: the user's file, the project's, `--config`, the environment, flags. */
 export async function loadConfig(flags: Flags): Promise<Config> {
   const namedFile = flags.config && realPath(resolve(flags.config));
-  const projectFile = findProjectFile(process.cwd());
+  const [userSource, projectSource] = await Promise.all([findUserSource(), findProjectSource(process.cwd())]);
+  const projectFile = projectSource?.path;
   const folder = projectFile ? dirname(projectFile) : process.cwd();
   const isNamed = projectFile !== undefined && realPath(projectFile) === namedFile;
   const config: Draft = {
-    wished: {},
+    requested: {},
     files: [],
     project: { folder, trusted: Boolean(flags.trustProject) || isNamed || isTrusted(folder) },
     pluginLists: [],
@@ -88,17 +90,16 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     httpStaleSessionMs: 30 * 60_000,
   };
 
-  const userFile = findUserFile();
-  if (userFile) applyFile(config, await loadFile(userFile), true);
-  if (projectFile && !isNamed) {
-    if (isCode(projectFile) && !config.project.trusted) config.waitingForTrust.push(projectFile);
-    else applyFile(config, await loadFile(projectFile), config.project.trusted);
+  if (userSource) applyFile(config, await loadFile(userSource), true);
+  if (projectSource && !isNamed) {
+    if (isCode(projectSource.path) && !config.project.trusted) config.waitingForTrust.push(projectSource.path);
+    else applyFile(config, await loadFile(projectSource), config.project.trusted);
   }
-  if (namedFile) applyFile(config, await loadFile(namedFile), true);
+  if (namedFile) applyFile(config, await loadFile(await readSource(namedFile)), true);
 
   for (const [origin, setting] of overridesOf(flags, process.env)) applyOverride(config, origin, setting);
   config.disableLanguages.push(...wordsOf(process.env.DEBUG_MCP_DISABLE_LANGUAGES));
-  const { policy, refused } = settlePolicy(config, config.wished);
+  const { policy, refused } = resolvePolicy(config, config.requested);
   config.waitingForTrust.push(...refused.map((key) => `\`${key}\` in ${projectFile}`));
   return { ...config, policy };
 }
@@ -112,20 +113,21 @@ function applyFile(config: Draft, file: LoadedFile, trusted: boolean): void {
   const { plugins, allowedPlugins, disableLanguages = [], ...settings } = file.content;
   const root = { folder: dirname(file.path), trusted };
   config.files.push(file.path);
-  config.disableLanguages.push(...disableLanguages);
+  config.disableLanguages.push(...disableLanguages.flatMap(wordsOf));
   if (allowedPlugins) {
     config.allowLists = [...(trusted ? [] : config.allowLists), { file: file.path, entries: allowedPlugins }];
   }
   if (trusted) applySettings(config, settings, root.folder);
   else {
-    config.wished = settings;
+    config.requested = settings;
     const held = Object.keys(file.content).filter((key) => !KEYS_WITHOUT_TRUST.has(key));
     config.waitingForTrust.push(...held.map((key) => `\`${key}\` in ${file.path}`));
   }
 
   const choices = plugins?.map((listed, index): PluginChoice => {
     const entry = typeof listed === 'string' ? { package: listed } : listed;
-    if (entry.options && !trusted) config.waitingForTrust.push(`the options of ${entry.package} in ${file.path}`);
+    if (entry.options && !trusted)
+      config.waitingForTrust.push(`the options of ${brief(entry.package)} in ${file.path}`);
     return {
       ...entry,
       options: trusted ? entry.options : undefined,
@@ -138,14 +140,14 @@ function applyFile(config: Draft, file: LoadedFile, trusted: boolean): void {
 
 function applyOverride(config: Draft, origin: string, setting: object): void {
   const violation = findViolation(ConfigFile, setting);
-  if (violation) throw new DebugError('invalid_config', `${origin} ${violation.problem}. Restart with it mended.`);
+  if (violation) throw new DebugError('invalid_config', `${origin} ${violation.problem}`, 'Change it, and restart.');
   applySettings(config, setting, process.cwd());
 }
 
 function applySettings(config: Draft, settings: Partial<Settings & Policy>, base: string): void {
   const { workspaceRoot, logFile } = settings;
   Object.assign(config, settings);
-  for (const key of Object.keys(settings)) delete config.wished[key as keyof Policy];
+  for (const key of Object.keys(settings)) delete config.requested[key as keyof Policy];
   if (workspaceRoot !== undefined) config.workspaceRoot = resolve(base, workspaceRoot);
   if (logFile) config.logFile = resolve(base, logFile);
 }

@@ -1,12 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { decodeText } from 'debugmcp-plugin-api';
 import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree, type Node } from 'jsonc-parser';
 import { writeAtomically } from '../common/files.ts';
+import { settingsText } from './parse.ts';
 
 /** Sets one entry of a data file's `plugins` list, or deletes it. Comments stay. */
 export async function editPluginList(file: string, index: number, entry: string | undefined): Promise<void> {
   const edit = /\.ya?ml$/.test(file) ? editYaml : editJson;
-  writeAtomically(file, await edit(decodeText(readFileSync(file)), index, entry));
+  const text = settingsText(readFileSync(file));
+  if (text.includes('\uFFFD')) {
+    throw new Error(`${file} is not valid UTF-8, so an edit would damage it. Change its \`plugins\` list yourself.`);
+  }
+  await writeAtomically(file, await edit(text, index, entry));
 }
 
 export function editJson(text: string, index: number, entry: string | undefined): string {

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
-import { DebugError, decodeText, messageOf, upwardsFrom } from 'debugmcp-plugin-api';
+import { DebugError, upwardsFrom } from 'debugmcp-plugin-api';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
-import { lineAt } from '../common/text.ts';
-import { parseJson, SyntaxProblem } from './parse.ts';
+import { brief } from '../common/text.ts';
+import { parseJson, settingsText, requireUnicode, unreadable } from './parse.ts';
 
 export interface LaunchEntry {
   /** With this system's block applied, and variables filled in. */
@@ -26,7 +26,8 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
   if (!file) {
     throw new DebugError(
       'file_not_found',
-      `There is no .vscode/launch.json at or above ${folders[0]}. Leave out \`configuration\`.`,
+      `There is no .vscode/launch.json at or above ${brief(folders[0] ?? '', 200)}`,
+      'Leave out `configuration`.',
     );
   }
   const { configurations, compounds } = readFile(file);
@@ -37,13 +38,18 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
   const isNamed = (each: Record<string, unknown>): boolean =>
     typeof each.name === 'string' && each.name.normalize() === name.normalize();
   const entry = entries.find(isNamed);
+  try {
+    // A name with lost bytes may be the one that was meant.
+    requireUnicode(entry ?? { configurations: entries.map((each) => ({ name: each.name })) });
+  } catch (error) {
+    throw unreadable(file, '', error);
+  }
   if (!entry) {
-    const isCompound = groups.some(isNamed);
-    const cause = isCompound
-      ? `"${name}" is a compound, whose entries are started one by one`
-      : `${file} has no entry "${name}"`;
-    const known = entries.map((each) => JSON.stringify(each.name)).join(', ') || 'none';
-    throw new DebugError('invalid_argument', `${cause}. Its entries: ${known}.`);
+    const cause = groups.some(isNamed)
+      ? `"${brief(name)}" is a compound, whose entries are started one by one`
+      : `${file} has no entry "${brief(name)}"`;
+    const known = entries.map((each) => JSON.stringify(brief(String(each.name)))).join(', ') || 'none';
+    throw new DebugError('invalid_argument', cause, `Its entries: ${known}.`);
   }
 
   const own = entry[SYSTEMS[process.platform] ?? ''];
@@ -52,7 +58,7 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
   const unresolved = new Map<string, string>();
   const settings = Object.entries({ ...Object.fromEntries(general), ...(isRecord(own) && own) }).map(([key, value]) => [
     key,
-    fill(value, workspace, (variable) => unresolved.set(key, variable)),
+    fill(value, workspace, (variable) => unresolved.set(key, brief(variable))),
   ]);
   return { settings: Object.fromEntries(settings) as Record<string, unknown>, workspace, unresolved };
 }
@@ -60,12 +66,11 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
 function readFile(file: string): Record<string, unknown> {
   let text = '';
   try {
-    text = decodeText(readFileSync(file));
+    text = settingsText(readFileSync(file));
     const { value } = parseJson(text);
     return isRecord(value) ? value : {};
   } catch (error) {
-    const line = error instanceof SyntaxProblem ? `:${lineAt(text, error.offset)}` : '';
-    throw new DebugError('invalid_config', `${file}${line}: ${messageOf(error)}. Mend the file and try again.`);
+    throw unreadable(file, text, error);
   }
 }
 

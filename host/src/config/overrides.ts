@@ -6,7 +6,7 @@ export interface Flags {
   mode?: string;
   tools?: string;
   bind?: string;
-  allowedHosts?: string[];
+  allowedHost?: string[];
 }
 
 /** Settings from the environment and then from flags, each with its name as the user gave it. */
@@ -33,7 +33,7 @@ export function overridesOf(flags: Flags, env: NodeJS.ProcessEnv): [origin: stri
     ['--mode', 'mode', flags.mode],
     ['--tools', 'tools', flags.tools],
     ['--bind', 'httpBind', flags.bind],
-    ['--allowed-host', 'httpAllowedHosts', flags.allowedHosts],
+    ['--allowed-host', 'httpAllowedHosts', flags.allowedHost],
   ];
   return all.filter(([, , value]) => value !== undefined).map(([origin, key, value]) => [origin, { [key]: value }]);
 }

@@ -5,6 +5,10 @@ export function userFolder(): string {
   return ownFolderIn(process.env.XDG_CONFIG_HOME, '.config');
 }
 
+export function userPluginFolder(): string {
+  return join(userFolder(), 'plugins');
+}
+
 export function cacheFolder(): string {
   return ownFolderIn(process.env.XDG_CACHE_HOME, '.cache');
 }

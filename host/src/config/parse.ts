@@ -1,10 +1,16 @@
+import { DebugError, decodeText, messageOf } from 'debugmcp-plugin-api';
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { describeViolation, type Violation } from '../common/schema.ts';
+import { brief, lineAt } from '../common/text.ts';
 
 export interface Parsed {
   value: unknown;
   /** The offset in the text of the value that these keys lead to. */
-  offsetOf(path: (string | number)[]): number | undefined;
+  offsetOf: (path: (string | number)[]) => number | undefined;
 }
+
+export const FIX_THE_FILE = 'Fix the file and try again; the server needs no restart.';
+const NOT_UTF8 = 'is not valid UTF-8. Save the file as UTF-8';
 
 export class SyntaxProblem extends Error {
   readonly offset: number;
@@ -13,6 +19,13 @@ export class SyntaxProblem extends Error {
     super(message);
     this.offset = offset;
   }
+}
+
+/** A settings file's text. A lone CR becomes LF, since not every parser takes it for a line end. */
+export function settingsText(bytes: Uint8Array): string {
+  const text = decodeText(bytes);
+  if (text.includes('\0')) throw new Error(`the text ${NOT_UTF8}`);
+  return text.replace(/\r(?!\n)/g, '\n');
 }
 
 /** JSON as editors save it, with comments and trailing commas. */
@@ -47,9 +60,27 @@ export async function parseYaml(text: string): Promise<Parsed> {
   };
 }
 
-export const NOT_UNICODE = 'the text is not valid UTF-8. Save the file as UTF-8';
+/** The first key or text of which decoding lost bytes. In a comment, such a loss does no harm. */
+export function findMisread(value: unknown, path: string[] = []): Violation | undefined {
+  if ([value, path.at(-1)].some((text) => typeof text === 'string' && text.includes('\uFFFD'))) {
+    return { path, problem: NOT_UTF8 };
+  }
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  return entries.map(([key, item]) => findMisread(item, [...path, key])).find(Boolean);
+}
 
-/** Whether decoding lost bytes of this text. */
-export function isMisread(text: string): boolean {
-  return text.includes('\uFFFD');
+export function requireUnicode<Value>(value: Value): Value {
+  const violation = findMisread(value);
+  if (violation) throw new Error(describeViolation(violation));
+  return value;
+}
+
+export function placeIn(file: string, text: string, offset: number | undefined): string {
+  return `${brief(file, 200)}${offset === undefined ? '' : `:${lineAt(text, offset)}`}`;
+}
+
+/** The error for a settings file that could not be read or parsed. */
+export function unreadable(file: string, text: string, error: unknown): DebugError {
+  const place = placeIn(file, text, error instanceof SyntaxProblem ? error.offset : undefined);
+  return new DebugError('invalid_config', `${place}: ${brief(messageOf(error), 200)}`, FIX_THE_FILE);
 }

@@ -20,23 +20,27 @@ export const LEVELS = {
 
 export const POLICY_KEYS: string[] = [...Object.keys(LEVELS), 'attachHosts'];
 
-/** `wished` comes from a project that is not trusted, and counts only where it tightens. The rest is `refused`. */
-export function settlePolicy(chosen: Partial<Policy>, wished: Partial<Policy>): { policy: Policy; refused: string[] } {
+/** `requested` comes from a project that is not trusted, and counts only where it tightens. The rest is `refused`. */
+export function resolvePolicy(
+  chosen: Partial<Policy>,
+  requested: Partial<Policy>,
+): { policy: Policy; refused: string[] } {
   const refused: string[] = [];
-  const settle = <Key extends keyof typeof LEVELS>(key: Key, fallback: Policy[Key]): Policy[Key] => {
-    const [own, wish] = [chosen[key] ?? fallback, wished[key]];
+  const choose = <Key extends keyof typeof LEVELS>(key: Key, fallback: Policy[Key]): Policy[Key] => {
+    const [own, request] = [chosen[key] ?? fallback, requested[key]];
     const rank = (value: unknown): number => (LEVELS[key] as readonly unknown[]).indexOf(value);
-    if (wish !== undefined && rank(wish) < rank(own)) refused.push(key);
-    return (rank(wish) > rank(own) ? wish : own) as Policy[Key];
+    if (request !== undefined && rank(request) < rank(own)) refused.push(key);
+    return (rank(request) > rank(own) ? request : own) as Policy[Key];
   };
-  const mode = settle('mode', 'full');
+  const mode = choose('mode', 'full');
   const policy: Policy = {
     mode,
-    redact: settle('redact', true),
-    variableAccess: settle('variableAccess', 'open'),
-    expressionValidation: settle('expressionValidation', mode === 'assisted' ? 'moderate' : 'disabled'),
-    hideStepTools: settle('hideStepTools', false),
-    attachHosts: wished.attachHosts?.filter((host) => chosen.attachHosts?.includes(host) ?? true) ?? chosen.attachHosts,
+    redact: choose('redact', true),
+    variableAccess: choose('variableAccess', 'open'),
+    expressionValidation: choose('expressionValidation', mode === 'assisted' ? 'moderate' : 'disabled'),
+    hideStepTools: choose('hideStepTools', false),
+    attachHosts:
+      requested.attachHosts?.filter((host) => chosen.attachHosts?.includes(host) ?? true) ?? chosen.attachHosts,
   };
   return { policy, refused };
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { DebugError, messageOf, upwardsFrom } from 'debugmcp-plugin-api';
 import { kindOf, realPath, writeAtomically } from '../common/files.ts';
 import { isRecord, readJson } from '../common/json.ts';
+import { brief } from '../common/text.ts';
 import { userFolder } from './own-folders.ts';
 
 /** Trust in a folder covers everything below it. */
@@ -10,10 +11,10 @@ export function isTrusted(folder: string): boolean {
   return upwardsFrom(realPath(folder)).some((candidate) => trusted.includes(candidate));
 }
 
-export function setTrust(folder: string, trusted: boolean): void {
+export function setTrust(folder: string, trusted: boolean): Promise<void> {
   const others = trustedFolders().filter((known) => known !== realPath(folder));
   const folders = trusted ? [...others, realPath(folder)] : others;
-  writeAtomically(trustFile(), `${JSON.stringify({ folders }, null, 2)}\n`);
+  return writeAtomically(trustFile(), `${JSON.stringify({ folders }, null, 2)}\n`);
 }
 
 export function trustCommand(folder: string): string {
@@ -32,6 +33,6 @@ function trustedFolders(): unknown[] {
     if (isRecord(content) && Array.isArray(content.folders)) return content.folders;
     throw new Error('it has no `folders` list');
   } catch (error) {
-    throw new DebugError('invalid_config', `${trustFile()}: ${messageOf(error)}. Mend or delete that file.`);
+    throw new DebugError('invalid_config', `${trustFile()}: ${brief(messageOf(error))}`, 'Fix or delete that file.');
   }
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { DebugError, type Manifest } from 'debugmcp-plugin-api';
-import { nearest } from '../common/text.ts';
+import { brief, nearest } from '../common/text.ts';
 import { describeWaiting, type Config } from '../config/config.ts';
 import { discover, type Found } from './discovery.ts';
 import { fullName } from './names.ts';
@@ -24,7 +24,7 @@ export class Catalog {
     this.config = config;
     for (const found of discover(config)) {
       const { manifest } = found;
-      const refusal = found.refusal ?? (manifest && this.#objection(manifest, hostTools));
+      const refusal = found.refusal ?? (manifest && this.#refusal(manifest, hostTools));
       if (manifest && !refusal) this.usable.push({ ...found, manifest });
       else this.refused.push({ ...found, refusal });
     }
@@ -45,14 +45,14 @@ export class Catalog {
     const found = this.usable.find(exact) ?? this.usable.find(alias);
     if (found) return this.configure(found);
     const guess = nearest(wanted, this.#languages());
-    const unknown = `No plugin serves the language "${language}".${guess ? ` The nearest is "${guess}".` : ''}`;
+    const unknown = `No plugin serves the language "${brief(language)}".${guess ? ` The nearest is "${guess}".` : ''}`;
     throw this.#unavailable(unknown, (each) => exact(each) || alias(each));
   }
 
   byFile(file: string): Language {
     const found = this.usable.find((each) => claimsFile(each, file));
     if (found) return this.configure(found);
-    const unknown = `No plugin recognises ${basename(file)} by its name or content, so give \`language\`.`;
+    const unknown = `No plugin recognises ${brief(basename(file))} by its name or content, so give \`language\`.`;
     throw this.#unavailable(unknown, (each) => claimsFile(each, file));
   }
 
@@ -72,20 +72,17 @@ export class Catalog {
     const waiting = refused ? undefined : this.waitingForTrust;
     // What such a one would serve is not known, so it may be the cause.
     const unread = refused ? undefined : this.refused.find(({ manifest }) => !manifest);
-    return new DebugError(
-      'unknown_language',
-      [cause, unread && `Plugin ${unread.name} is not in use: ${unread.refusal}.`, known, waiting]
-        .filter(Boolean)
-        .join(' '),
-    );
+    const causes = [cause, unread && `Plugin ${unread.name} is not in use: ${unread.refusal}.`];
+    const sentences = (parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');
+    return new DebugError('unknown_language', sentences(causes), sentences([known, waiting]));
   }
 
-  #objection({ language, tools = [] }: Manifest, hostTools: readonly string[]): string | undefined {
+  #refusal({ language, tools = [] }: Manifest, hostTools: readonly string[]): string | undefined {
     if (this.config.disableLanguages.some((disabled) => disabled.toLowerCase() === language)) {
       return `${language} is turned off by \`disableLanguages\` or DEBUG_MCP_DISABLE_LANGUAGES`;
     }
-    const rival = this.usable.find(({ manifest }) => manifest.language === language);
-    if (rival) return `${rival.name} comes first and serves ${language}. List this one before it in \`plugins\``;
+    const earlier = this.usable.find(({ manifest }) => manifest.language === language);
+    if (earlier) return `${earlier.name} comes first and serves ${language}. List this one before it in \`plugins\``;
     const taken = [
       ...hostTools,
       ...this.usable.flatMap(({ manifest }) => manifest.tools ?? []).map(({ name }) => name),

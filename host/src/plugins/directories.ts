@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { upwardsFrom } from 'debugmcp-plugin-api';
 import { realPath } from '../common/files.ts';
 import type { ConfigRoot } from '../config/config.ts';
-import { userPluginFolder } from '../config/places.ts';
+import { userPluginFolder } from '../config/own-folders.ts';
 
 /** Nearest to the user first. */
 export const ORIGINS = ['path', 'project', 'user', 'beside the host', 'built-in'] as const;

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
+import { brief } from '../common/text.ts';
 import type { AllowList, Config, PluginChoice } from '../config/config.ts';
 import { trustCommand } from '../config/trust.ts';
 import { whyNotAllowed } from './allow-list.ts';
@@ -39,13 +40,13 @@ export function discover(config: Config): Found[] {
 function findChoice(choice: PluginChoice, allowLists: AllowList[]): Found[] {
   const { package: spec, version: range, root } = choice;
   const missing = (key: string, problem: string): Found[] => [
-    { name: spec, version: '', folder: '', entry: '', refusal: choice.describe({ path: [key], problem }) },
+    { name: brief(spec), version: '', folder: '', entry: '', refusal: choice.describe({ path: [key], problem }) },
   ];
   if (range !== undefined && !validRange(range)) return missing('version', 'is not a version range, such as ^1.2');
 
   if (isPath(spec)) {
     const folder = resolve(root.folder, spec);
-    if (!isPackage(folder)) return missing('package', `leads to ${folder}, which has no package.json`);
+    if (!isPackage(folder)) return missing('package', `leads to ${brief(folder, 200)}, which has no package.json`);
     const found: Found = { ...readPackage(folder, spec), origin: 'path' };
     const refusal = whyNotAllowed(found.name, allowLists);
     return [refusal ? { ...found, refusal } : pin({ ...found, waitsForTrust: !root.trusted }, range)];
@@ -56,7 +57,8 @@ function findChoice(choice: PluginChoice, allowLists: AllowList[]): Found[] {
   if (isPattern(spec)) return findMatching([fullName(spec)], search);
   const found = [fullName(spec), spec].map((name) => findNamed(name, search)).find((list) => list.length > 0);
   return (
-    found ?? missing('package', `names ${fullName(spec)}, which is not installed. Install it, or remove the entry`)
+    found ??
+    missing('package', `names ${brief(fullName(spec))}, which is not installed. Install it, or remove the entry`)
   );
 }
 
@@ -94,5 +96,8 @@ function inRange(version: string, range: string | undefined): boolean {
 
 function pin(found: Found, range: string | undefined): Found {
   if (found.refusal || inRange(found.version, range)) return found;
-  return { ...found, refusal: `the config asks for ${range}, and ${found.version} is installed. Change one of them` };
+  return {
+    ...found,
+    refusal: `the config asks for ${brief(range ?? '')}, and ${found.version} is installed. Change one of them`,
+  };
 }

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
 import { isRecord, readJson } from '../common/json.ts';
 import { findViolation, precompiled, type Schema } from '../common/schema.ts';
+import { brief } from '../common/text.ts';
 import type { PluginChoice } from '../config/config.ts';
+import { FIX_THE_FILE } from '../config/parse.ts';
 import type { Found } from './discovery.ts';
 import { covers } from './names.ts';
 
@@ -15,8 +17,8 @@ export function optionsSchema({ name, folder, manifest }: Found): Schema {
     if (isRecord(schema) && schema.type === 'object') return schema;
     throw new Error('it must be of type object');
   } catch (error) {
-    const cause = `Plugin ${name} has no usable options schema (${messageOf(error)})`;
-    throw new DebugError('plugin_error', `${cause}. Build or install it again.`);
+    const cause = `Plugin ${name} has no usable options schema (${brief(messageOf(error), 200)})`;
+    throw new DebugError('plugin_error', cause, 'Build or install it again.');
   }
 }
 
@@ -29,7 +31,7 @@ export function configuredOptions(found: Found, lists: PluginChoice[][]): Record
     const violation = findViolation(optionsSchema(found), Object.assign(merged, choice.options));
     if (!violation) continue;
     const problem = choice.describe({ path: ['options', ...violation.path], problem: violation.problem });
-    throw new DebugError('invalid_config', `${problem}. Mend the file and try again.`);
+    throw new DebugError('invalid_config', problem, FIX_THE_FILE);
   }
   return merged;
 }

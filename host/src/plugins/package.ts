@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { API_VERSION, messageOf, type Manifest } from 'debugmcp-plugin-api';
+import { exports as resolveExports, type Package } from 'resolve.exports';
 import satisfies from 'semver/functions/satisfies.js';
 import { kindOf } from '../common/files.ts';
 import { isRecord, readJson } from '../common/json.ts';
 import { describeViolation, findViolation } from '../common/schema.ts';
+import { brief } from '../common/text.ts';
 import { ManifestSchema } from './manifest-schema.ts';
 
 /** A plugin's package.json. Reading one runs nothing. */
@@ -32,14 +34,17 @@ export function readPackage(folder: string, fallbackName: string, isBuiltIn = fa
   try {
     content = readJson(join(folder, 'package.json'));
   } catch (error) {
-    return { ...unread, refusal: `its package.json cannot be read (${messageOf(error)}). Install it again` };
+    return {
+      ...unread,
+      refusal: `its package.json cannot be read (${brief(messageOf(error), 200)}). Install it again`,
+    };
   }
   const { name, version, exports, main, debugmcp } = isRecord(content) ? content : ({} as Record<string, unknown>);
   const found = {
     ...unread,
     ...(typeof name === 'string' && { name }),
     ...(typeof version === 'string' && { version }),
-    entry: exportedFile(exports) ?? exportedFile(main) ?? unread.entry,
+    entry: exportedFile(exports) ?? (typeof main === 'string' ? main : unread.entry),
   };
   if (debugmcp === undefined) return { ...found, refusal: NO_MANIFEST };
 
@@ -47,15 +52,17 @@ export function readPackage(folder: string, fallbackName: string, isBuiltIn = fa
   const manifest = violation ? undefined : (debugmcp as Manifest);
   // The version goes first: another major may shape its manifest differently.
   if (isRecord(debugmcp) && typeof debugmcp.api === 'string' && !satisfies(API_VERSION, debugmcp.api)) {
-    const refusal = `it needs plugin API ${debugmcp.api}, and this debugmcp has ${API_VERSION}. Update the older one`;
+    const refusal = `it needs plugin API ${brief(debugmcp.api)}, and this debugmcp has ${API_VERSION}. Update the older one`;
     return { ...found, manifest, refusal };
   }
   return { ...found, manifest, refusal: violation && `in its manifest, ${describeViolation(violation)}` };
 }
 
 function exportedFile(exports: unknown): string | undefined {
-  if (typeof exports === 'string') return exports;
-  if (!isRecord(exports)) return undefined;
-  const matching = Object.keys(exports).filter((key) => ['.', 'node', 'import', 'require', 'default'].includes(key));
-  return matching.map((key) => exportedFile(exports[key])).find(Boolean);
+  try {
+    // `import` can load a CommonJS file too.
+    return resolveExports({ name: 'plugin', exports } as Package, '.', { conditions: ['require'] })?.[0];
+  } catch {
+    return undefined;
+  }
 }

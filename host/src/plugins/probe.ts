@@ -6,7 +6,7 @@ import { Hooks } from './hooks.ts';
 
 /** Finds a language's toolchain, outside any session. */
 export function probeToolchain(language: Language, target: Target): Promise<Toolchain> {
-  return briefly(language, (hooks, context) => hooks.resolveToolchain(target, context));
+  return withoutSession(language, (hooks, context) => hooks.resolveToolchain(target, context));
 }
 
 /** The toolchain, and the first command that a launch would run. The launch is cut off there. */
@@ -15,7 +15,7 @@ export function dryRun(
   target: Target,
   request: LaunchRequest,
 ): Promise<{ toolchain: string; command?: string[] }> {
-  return briefly(language, async (hooks, context) => {
+  return withoutSession(language, async (hooks, context) => {
     const toolchain = await hooks.resolveToolchain(target, context);
     let command: string[] | undefined;
     const record = (name: string, args: string[]): Promise<never> => {
@@ -33,16 +33,18 @@ export function dryRun(
 
 /** The plugin that knows a program by its content. One that fails to answer has no say. */
 export async function recognize(candidates: Language[], path: string): Promise<Language | undefined> {
-  const asked = candidates.map((language) => briefly(language, (hooks) => hooks.recognize(path)).catch(() => {}));
+  const asked = candidates.map((language) =>
+    withoutSession(language, (hooks) => hooks.recognize(path)).catch(() => {}),
+  );
   const answers = await Promise.all(asked);
   return candidates[answers.indexOf('certain')] ?? candidates[answers.indexOf('possible')];
 }
 
 export function findSource(language: Language, name: string, folders: string[]): Promise<string | undefined> {
-  return briefly(language, (hooks) => hooks.findSource(name, folders));
+  return withoutSession(language, (hooks) => hooks.findSource(name, folders));
 }
 
-async function briefly<T>(language: Language, use: (hooks: Hooks, context: Context) => Promise<T>): Promise<T> {
+async function withoutSession<T>(language: Language, use: (hooks: Hooks, context: Context) => Promise<T>): Promise<T> {
   const resources = new Resources();
   const context = createContext(resources, { ...language, progress: () => {}, warn: () => {} });
   try {

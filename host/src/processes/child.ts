@@ -3,10 +3,12 @@ import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { DebugError, messageOf, type Child, type Exit, type SpawnOptions } from 'debugmcp-plugin-api';
 import { within } from '../common/deadline.ts';
+import { kindOf } from '../common/files.ts';
+import { brief } from '../common/text.ts';
 import { killGroup, killTree } from './kill-tree.ts';
 import { guardProcess, startWatchdog } from './watchdog.ts';
 
-const LAST_WORDS_BYTES = 3000;
+const LAST_OUTPUT_BYTES = 3000;
 /** How long a descendant that escaped may hold a dead process's pipes open. */
 const DRAIN_MS = 500;
 
@@ -15,34 +17,50 @@ export async function startChild(
   command: string,
   args: string[],
   { cwd, env }: SpawnOptions,
-  patiently: boolean,
+  mayDetach: boolean,
 ): Promise<Child> {
   startWatchdog();
   try {
-    const started = spawn(command, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
-    if (started.pid !== undefined) return supervise(started, started.pid, guardProcess(started.pid, patiently));
+    const isWindows = process.platform === 'win32';
+    // Node cannot start a batch file or a script by itself there.
+    const start = isWindows ? ((await import('cross-spawn')).default as typeof spawn) : spawn;
+    const started = start(command, args, { cwd, env, detached: !isWindows, windowsHide: true });
+    if (started.pid !== undefined) return supervise(started, started.pid, guardProcess(started.pid, mayDetach));
     const [error] = await once(started, 'error');
     throw error;
   } catch (error) {
-    throw new DebugError('launch_failed', `Could not run ${command}: ${messageOf(error)}. Check its path and rights.`);
+    const [cause, advice] = explainFailure(error as NodeJS.ErrnoException, cwd);
+    throw new DebugError('launch_failed', `Could not run ${brief(command, 200)}: ${cause}`, advice);
   }
+}
+
+function explainFailure(error: NodeJS.ErrnoException, cwd: string | undefined): [cause: string, advice: string] {
+  // Node reports a missing folder as if the command were missing.
+  if (cwd && kindOf(cwd) !== 'folder') return [`there is no folder ${brief(cwd, 200)} to run it in`, 'Check the path.'];
+  if (error.code === 'E2BIG') {
+    return ['its arguments or environment are too long for this system', 'Pass large input in a file or on stdin.'];
+  }
+  if (error.code === 'ERR_INVALID_ARG_VALUE') return [brief(messageOf(error)), 'Correct that argument or variable.'];
+  return [brief(messageOf(error), 200), 'Check its path and permissions.'];
 }
 
 function supervise(child: ChildProcessWithoutNullStreams, pid: number, release: () => void): Child {
   let alive = true;
-  let lastWords = Buffer.alloc(0);
+  let lastOutput = Buffer.alloc(0);
   // A program need not read its input.
   child.stdin.on('error', () => {});
   const stdout = keep(child.stdout);
   const stderr = keep(child.stderr);
   child.stderr.on('data', (chunk: Buffer) => {
-    lastWords = Buffer.concat([lastWords, chunk]).subarray(-LAST_WORDS_BYTES);
+    lastOutput = Buffer.concat([lastOutput, chunk]).subarray(-LAST_OUTPUT_BYTES);
   });
 
   const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
-  const ended = new Promise<Exit>((resolve) =>
-    child.once('exit', (exitCode, signal) => resolve(signal ? { signal } : { exitCode: exitCode ?? undefined })),
-  );
+  const ended = new Promise<Exit>((resolve) => {
+    child.once('exit', (exitCode, signal) => resolve(signal ? { signal } : { exitCode: exitCode ?? undefined }));
+    // On Windows this comes in place of `exit` when the command is not found.
+    child.once('error', () => resolve({ exitCode: 1 }));
+  });
   const exited = ended.then(async (exit) => {
     alive = false;
     killGroup(pid);
@@ -60,7 +78,7 @@ function supervise(child: ChildProcessWithoutNullStreams, pid: number, release: 
     stdout,
     stderr,
     exited,
-    lastWords: () => lastWords.toString(),
+    lastWords: () => lastOutput.toString(),
     kill: () => {
       if (alive) killTree(pid);
       // Output that nobody read would hold the pipes open.

@@ -4,16 +4,24 @@ import { connect, createServer, type AddressInfo, type NetConnectOpts, type Sock
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { DebugError, type Child, type RunOptions, type RunResult, type SpawnOptions } from 'debugmcp-plugin-api';
+import {
+  DebugError,
+  messageOf,
+  type Child,
+  type RunOptions,
+  type RunResult,
+  type SpawnOptions,
+} from 'debugmcp-plugin-api';
 import { within } from '../common/deadline.ts';
 import { peerOf } from '../common/peer.ts';
+import { brief } from '../common/text.ts';
 import { startChild } from './child.ts';
 import { killTree } from './kill-tree.ts';
-import { guardFolder, guardProcess, PATIENCE_MS } from './watchdog.ts';
+import { guardFolder, guardProcess, DETACH_TIMEOUT_MS } from './watchdog.ts';
 
 const RUN_TIMEOUT_MS = 600_000;
 const KILL_TIMEOUT_MS = 2000;
-const LAST_WORDS_MS = 100;
+const LAST_OUTPUT_MS = 100;
 
 /** The processes, sockets and files of one run, which end together. */
 export class Resources {
@@ -54,7 +62,8 @@ export class Resources {
         child.kill();
         throw (this.slowCommand = new DebugError(
           'timeout',
-          `${command} did not finish in ${timeout} ms. Run it by hand to see why.`,
+          `${brief(command, 200)} did not finish in ${timeout} ms`,
+          'Run it by hand to see why.',
         ));
       });
       return { ...exit, stdout, stderr };
@@ -83,7 +92,7 @@ export class Resources {
     const socket = this.#own(connect(address));
     await once(socket, 'connect', { signal: this.signal }).catch((error: NodeJS.ErrnoException) => {
       // With several addresses to try, Node's error has a code and no message.
-      throw new DebugError('engine_error', `The connection failed (${error.message || error.code}).`);
+      throw new DebugError('engine_error', `The connection failed (${brief(error.message || String(error.code))}).`);
     });
     return socket;
   }
@@ -102,7 +111,10 @@ export class Resources {
         });
       });
     });
-    await once(server, 'listening');
+    await once(server, 'listening').catch((error: unknown) => {
+      const cause = `No port can be opened on 127.0.0.1 (${messageOf(error)})`;
+      throw new DebugError('launch_failed', cause, 'Check that this machine has a loopback interface, and free ports.');
+    });
     const { port } = server.address() as AddressInfo;
     this.#onRelease(() => server.close());
     return { port, connection };
@@ -110,7 +122,13 @@ export class Resources {
 
   async tempDir(): Promise<string> {
     this.signal.throwIfAborted();
-    this.#tempDir ??= mkdtemp(join(tmpdir(), 'debugmcp-')).then((path) => ({ path, release: guardFolder(path) }));
+    this.#tempDir ??= mkdtemp(join(tmpdir(), 'debugmcp-')).then(
+      (path) => ({ path, release: guardFolder(path) }),
+      (error: unknown) => {
+        const cause = `No temporary folder can be made (${brief(messageOf(error), 200)})`;
+        throw new DebugError('launch_failed', cause, 'Start the server with TMPDIR set to a writable folder.');
+      },
+    );
     return (await this.#tempDir).path;
   }
 
@@ -118,7 +136,7 @@ export class Resources {
   async lastWords(): Promise<string> {
     const children = [...this.#children];
     // A dying process's connection can close before its stderr has arrived.
-    await within<unknown>(LAST_WORDS_MS, Promise.all(children.map(({ exited }) => exited)), () => {});
+    await within<unknown>(LAST_OUTPUT_MS, Promise.all(children.map(({ exited }) => exited)), () => {});
     return children
       .map((child) => child.lastWords().trim())
       .filter(Boolean)
@@ -129,22 +147,22 @@ export class Resources {
     return (this.#released ??= this.#release());
   }
 
-  async #start(command: string, args: string[], options: SpawnOptions, patiently: boolean): Promise<Child> {
+  async #start(command: string, args: string[], options: SpawnOptions, mayDetach: boolean): Promise<Child> {
     this.signal.throwIfAborted();
-    const child = await startChild(command, args, options, patiently);
+    const child = await startChild(command, args, options, mayDetach);
     this.#children.add(child);
     this.#onRelease(() => {
-      if (!patiently) return child.kill();
+      if (!mayDetach) return child.kill();
       child.stdin.end();
-      void within<unknown>(PATIENCE_MS, child.exited, () => child.kill());
+      void within<unknown>(DETACH_TIMEOUT_MS, child.exited, () => child.kill());
     });
     return child;
   }
 
   async #release(): Promise<void> {
-    this.#ending.abort(new DebugError('engine_lost', 'The run ended meanwhile. Call wait_for_stop to see how.'));
+    this.#ending.abort(new DebugError('engine_lost', 'The run ended meanwhile', 'Call wait_for_stop to see how.'));
     const exits = [...this.#children].map((child) => child.exited);
-    await within<unknown>(KILL_TIMEOUT_MS + (this.#holdsTarget ? PATIENCE_MS : 0), Promise.all(exits), () => {});
+    await within<unknown>(KILL_TIMEOUT_MS + (this.#holdsTarget ? DETACH_TIMEOUT_MS : 0), Promise.all(exits), () => {});
     const folder = await this.#tempDir?.catch(() => undefined);
     if (!folder) return;
     // If this fails, the watchdog tries again when the server ends.

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { log } from '../common/log.ts';
 
 /** How long an engine may take to let go of an attached target. */
-export const PATIENCE_MS = 3000;
+export const DETACH_TIMEOUT_MS = 3000;
 
 /**
  * Keeps a list of what the host holds, from lines such as `+p123` and `-d/tmp/x` on its stdin. That pipe
@@ -30,7 +30,7 @@ end_tree() {
 }
 IFS=$nl
 for item in $held; do case $item in p*) end_tree "\${item#p}" ;; esac; done
-tenths=${PATIENCE_MS / 100}
+tenths=${DETACH_TIMEOUT_MS / 100}
 for item in $held; do case $item in w*)
   while [ $tenths -gt 0 ] && kill -0 "\${item#w}"; do sleep 0.1; tenths=$((tenths - 1)); done
   end_tree "\${item#w}" ;;
@@ -41,8 +41,8 @@ for item in $held; do case $item in d*) rm -rf -- "\${item#d}" ;; esac; done
 let pipe: Socket | undefined;
 
 /** Has the process, its group and its descendants killed if the host dies. Returns the way to call that off. */
-export function guardProcess(pid: number, patiently = false): () => void {
-  return guard(`${patiently ? 'w' : 'p'}${pid}`);
+export function guardProcess(pid: number, mayDetach = false): () => void {
+  return guard(`${mayDetach ? 'w' : 'p'}${pid}`);
 }
 
 export function guardFolder(path: string): () => void {

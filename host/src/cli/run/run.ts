@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { text } from 'node:stream/consumers';
+import { brief } from '../../common/text.ts';
 import { loadConfig } from '../../config/config.ts';
 import type { Flags } from '../../config/overrides.ts';
 import { Toolbox } from '../../tools/toolbox.ts';
@@ -7,7 +8,7 @@ import { prepareProcess, untilSignalled } from '../process.ts';
 import { FORMATS, inert } from './formats.ts';
 import { Watcher } from './watcher.ts';
 
-interface RunFlags {
+export interface RunFlags {
   break?: string[];
   test?: string;
   format?: string;
@@ -16,13 +17,13 @@ interface RunFlags {
 }
 
 /** Runs a program to its end under the debugger, and exits as it did. */
-export async function run([scriptPath, ...args]: string[], flags: Flags, given: RunFlags): Promise<void> {
-  const { format = 'text', test, language } = given;
-  if (!scriptPath) throw new Error('Name a program: debugmcp run PROGRAM [-- ARGS]');
+export async function run(scriptPath: string, args: string[], flags: Flags & RunFlags): Promise<void> {
+  const { format = 'text', test, language } = flags;
   const print = Object.hasOwn(FORMATS, format) ? FORMATS[format]?.() : undefined;
-  if (!print) throw new Error(`--format ${format} is not known. Give one of: ${Object.keys(FORMATS).join(', ')}.`);
-  const breakpoints = given.break?.map(parsePlace);
-  const stdin = given.stdin ? await text(process.stdin) : undefined;
+  if (!print)
+    throw new Error(`--format ${brief(format)} is not known. Give one of: ${Object.keys(FORMATS).join(', ')}.`);
+  const breakpoints = flags.break?.map(parsePlace);
+  const stdin = flags.stdin ? await text(process.stdin) : undefined;
 
   const config = await loadConfig({ ...flags, mode: 'full' });
   prepareProcess(config);
@@ -54,6 +55,6 @@ export async function run([scriptPath, ...args]: string[], flags: Flags, given: 
 
 function parsePlace(place: string): { file: string; line: number } {
   const [, file, line] = /^(.+):(\d+)$/s.exec(place) ?? [];
-  if (!file) throw new Error(`--break ${place} is not a place. Write FILE:LINE.`);
+  if (!file) throw new Error(`--break ${brief(place)} is not a place. Write FILE:LINE.`);
   return { file, line: Number(line) };
 }

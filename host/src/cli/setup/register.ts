@@ -35,10 +35,10 @@ function parse(text: string, format: Format): Content {
   } catch (error) {
     if (!(error instanceof SyntaxProblem)) throw error;
     const line = lineAt(text, error.offset);
-    throw new Error(`line ${line} is ${error.message}. Mend it`, { cause: error });
+    throw new Error(`line ${line} is ${error.message}. Fix it`, { cause: error });
   }
   if (content === undefined || isRecord(content)) return content ?? {};
-  throw new Error('it does not hold an object. Mend it');
+  throw new Error('it does not hold an object. Fix it');
 }
 
 function objectAt(content: Content, path: string[]): Content | undefined {
@@ -46,7 +46,7 @@ function objectAt(content: Content, path: string[]): Content | undefined {
   for (const [index, key] of path.entries()) {
     const next = object[key];
     if (next === undefined) return undefined;
-    if (!isRecord(next)) throw new Error(`its ${path.slice(0, index + 1).join('.')} is not an object. Mend it`);
+    if (!isRecord(next)) throw new Error(`its ${path.slice(0, index + 1).join('.')} is not an object. Fix it`);
     object = next;
   }
   return object;

@@ -3,13 +3,14 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from 'debugmcp-plugin-api';
 import { kindOf, writeAtomically } from '../../common/files.ts';
+import { brief } from '../../common/text.ts';
 import { CLIENTS, type Client } from './clients.ts';
 import { NAME, SERVER_SCRIPT, SKILL_FILE } from './installation.ts';
 import { json } from './json-format.ts';
 import { register } from './register.ts';
 import { toml } from './toml-format.ts';
 
-interface SetupFlags {
+export interface SetupFlags {
   user?: boolean;
   skill?: boolean;
   print?: boolean;
@@ -22,7 +23,7 @@ interface Change {
 }
 
 /** Registers this installation with an MCP client. */
-export function setup(names: string[], { user, skill, print }: SetupFlags): void {
+export async function setup(names: string[], { user, skill, print }: SetupFlags): Promise<void> {
   const client = clientNamed(names);
   const place = (!user && client.project) || client.user();
   const file = resolve(place.files.find(kindOf) ?? place.files[0] ?? '');
@@ -43,14 +44,14 @@ export function setup(names: string[], { user, skill, print }: SetupFlags): void
   }
   const changes = [plan(file, withEntry)];
   if (skillFile) changes.push(plan(skillFile, () => readFileSync(SKILL_FILE, 'utf8')));
-  for (const change of changes) console.log(apply(change));
+  for (const change of changes) console.log(await apply(change));
   if (changes.some(({ before, after }) => before !== after)) console.log(client.nextStep);
 }
 
 function clientNamed([name = '', ...others]: string[]): Client {
   const client = Object.hasOwn(CLIENTS, name) ? CLIENTS[name] : undefined;
   if (client && others.length === 0) return client;
-  const cause = name && !client ? `"${name}" is not a known client.` : 'Name one client.';
+  const cause = name && !client ? `"${brief(name)}" is not a known client.` : 'Name one client.';
   throw new Error(`${cause} Give one of: ${Object.keys(CLIENTS).join(', ')}.`);
 }
 
@@ -73,10 +74,10 @@ function read(file: string): string {
   return bytes.toString();
 }
 
-function apply({ file, before, after }: Change): string {
+async function apply({ file, before, after }: Change): Promise<string> {
   if (before === after) return `${file} is up to date.`;
   try {
-    writeAtomically(file, after);
+    await writeAtomically(file, after);
   } catch (error) {
     throw refusal(file, error);
   }
@@ -86,5 +87,5 @@ function apply({ file, before, after }: Change): string {
 function refusal(file: string, cause: unknown): Error {
   const next = 'or use --print and add the entry yourself';
   const advice = cause instanceof Error && 'syscall' in cause ? '. Make it writable' : '';
-  return new Error(`${file} was left as it is: ${messageOf(cause)}${advice}, ${next}.`, { cause });
+  return new Error(`${file} was left as it is: ${brief(messageOf(cause), 200)}${advice}, ${next}.`, { cause });
 }

@@ -1,4 +1,2 @@
-import type { ValidateFunction } from 'ajv';
-
-/** By the JSON text of their schemas. The build replaces this file with Ajv's standalone code. */
-export const validators: Record<string, ValidateFunction> = {};
+/** The file of each standalone validator, by the JSON text of its schema. The build fills this in. */
+export const files: Record<string, string> = {};

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { kindOf, realPath } from '../../common/files.ts';
+import { brief } from '../../common/text.ts';
 import type { AllowList } from '../../config/config.ts';
 import { whyNotAllowed } from '../allow-list.ts';
 import { fullName } from '../names.ts';
@@ -38,7 +39,7 @@ export function uninstall(given: string[]): Promise<string[]> {
       if (name) return name;
       const others = "To turn off one from elsewhere, use a config's `disableLanguages`.";
       throw new Error(
-        `${fullName(short)} is not among the added plugins (${installed.join(', ') || 'none'}). ${others}`,
+        `${brief(fullName(short))} is not among the added plugins (${installed.join(', ') || 'none'}). ${others}`,
       );
     });
     await npm('uninstall', names, draft);

@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import which from 'which';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import spawn from 'cross-spawn';
 
 const FLAGS = [
   '--ignore-scripts',
@@ -16,7 +16,7 @@ const FLAGS = [
 ];
 
 const CREDENTIALS =
-  "The registry refused your credentials. Mend that registry's token in your .npmrc, or run npm login.";
+  "The registry refused your credentials. Fix that registry's token in your .npmrc, or run npm login.";
 const NEXT_STEPS: Record<string, string> = {
   E401: CREDENTIALS,
   E403: CREDENTIALS,
@@ -27,28 +27,24 @@ const NEXT_STEPS: Record<string, string> = {
 
 /** Runs the user's own npm on a folder. It reads the user's .npmrc and that folder's, and never a project's. */
 export async function npm(action: 'install' | 'uninstall', packages: string[], folder: string): Promise<void> {
-  const [command, ...leading] = await findNpm();
-  const args = [...leading, action, '--prefix', folder, ...FLAGS, '--', ...packages];
-  await promisify(execFile)(command, args, { cwd: folder }).catch((error: Error & { stderr?: string }) => {
-    throw new Error(explain(action, error.stderr || error.message));
-  });
-}
-
-async function findNpm(): Promise<[string, ...string[]]> {
-  const path = await which('npm', { nothrow: true });
-  if (!path) throw new Error('npm is not on the PATH. Install it; it comes with Node.js.');
-  // On Windows it is a batch file, which only a shell can run.
-  return /\.cmd$/i.test(path) ? [process.execPath, join(dirname(path), 'node_modules/npm/bin/npm-cli.js')] : [path];
+  const args = [action, '--prefix', folder, ...FLAGS, '--', ...packages];
+  const child = spawn('npm', args, { cwd: folder, stdio: ['ignore', 'ignore', 'pipe'] });
+  const [stderr, [status]] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]).catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === 'ENOENT' ? new Error('npm is not on the PATH. Install it; it comes with Node.js.') : error;
+    },
+  );
+  if (status !== 0) throw new Error(explain(action, stderr));
 }
 
 function explain(action: string, stderr: string): string {
-  const words = stderr
+  const output = stderr
     .replace(/^npm (error|ERR!) ?/gm, '')
     .replace(/^A complete log of this run.*/ms, '')
     // A registry may quote what it was sent.
     .replace(/(_authToken=|_auth=|_password=|Bearer |Basic )(?!realm)\S+/g, '$1***')
     .replace(/\/\/[^\s/]+@/g, '//***@')
     .trim();
-  const next = NEXT_STEPS[/^code (\w+)/m.exec(words)?.[1] ?? ''] ?? 'Mend that, and try again.';
-  return `npm ${action} failed:\n${words}\n${next}`;
+  const next = NEXT_STEPS[/^code (\w+)/m.exec(output)?.[1] ?? ''] ?? 'Fix that, and try again.';
+  return `npm ${action} failed:\n${output}\n${next}`;
 }

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import validRange from 'semver/ranges/valid.js';
+import parsePackageArgument from 'npm-package-arg';
 import { kindOf } from '../../common/files.ts';
-import { fullName, isPackageName, isPath, isPattern } from '../names.ts';
+import { brief } from '../../common/text.ts';
+import { fullName, isPackageName, isPattern } from '../names.ts';
 
 export interface Spec {
   forNpm: string;
@@ -11,21 +12,28 @@ export interface Spec {
 
 /** Folders and git URLs are left out: they need a build, and nothing of a package runs at its install. */
 export function parseSpec(given: string): Spec {
-  const isUrl = given.includes('://');
-  if (!isUrl && /\.(tgz|tar\.gz)$/.test(given)) {
-    const file = resolve(given);
-    if (kindOf(file) !== 'file') throw new Error(`There is no file ${file}. Check the path.`);
-    return { forNpm: `file:${file}` };
+  // A path with a slash or an @ in it could also be read as a repository or a package.
+  const { type, name, fetchSpec } = tryParse(given.includes('.') && kindOf(given) === 'file' ? resolve(given) : given);
+  if (type === 'file' && !name && fetchSpec) {
+    if (kindOf(fetchSpec) !== 'file') throw new Error(`There is no file ${brief(fetchSpec, 200)}. Check the path.`);
+    return { forNpm: `file:${fetchSpec}` };
   }
-  if (isPath(given)) {
-    throw new Error(`${given} is not a tarball. Run npm pack there, or list the folder in a config's \`plugins\`.`);
+  if (type === 'directory' && !name) {
+    const advice = "Run npm pack there, or list the folder in a config's `plugins`.";
+    throw new Error(`${brief(given)} is not a tarball. ${advice}`);
   }
-  const [, short = '', version = 'latest'] = /^(@?[^@]*)(?:@(.+))?$/.exec(given) ?? [];
-  const isTag = /^[a-z][\w.-]*$/i.test(version) && !/\.t(gz|ar)/i.test(version);
-  if (!isPackageName(short) || isPattern(short) || !(isTag || validRange(version))) {
-    // A URL may hold a password.
-    const what = isUrl ? 'A URL' : `"${given}"`;
-    throw new Error(`${what} cannot be added. Give a name such as zig or @acme/zig@^2, or a .tgz file.`);
+  if (name && isPackageName(name) && !isPattern(name) && (type === 'tag' || type === 'version' || type === 'range')) {
+    return { name: fullName(name), forNpm: `${fullName(name)}@${given === name ? 'latest' : fetchSpec}` };
   }
-  return { name: fullName(short), forNpm: `${fullName(short)}@${version}` };
+  // A URL may hold a password.
+  const what = given.includes('://') ? 'A URL' : `"${brief(given)}"`;
+  throw new Error(`${what} cannot be added. Give a name such as zig or @acme/zig@^2, or a .tgz file.`);
+}
+
+function tryParse(given: string): Partial<parsePackageArgument.Result> {
+  try {
+    return parsePackageArgument(given);
+  } catch {
+    return {};
+  }
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { realPath } from '../../common/files.ts';
 import { isRecord, readJson } from '../../common/json.ts';
-import { userPluginFolder } from '../../config/places.ts';
+import { userPluginFolder } from '../../config/own-folders.ts';
 import { isPackage, readPackage, type PluginPackage } from '../package.ts';
 
 const TEN_MINUTES = { retries: 2400, factor: 1, minTimeout: 250 };

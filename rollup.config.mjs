@@ -1,7 +1,8 @@
 // Builds the contract, each plugin, the scaffolder and the host into self-contained bundles, in that order.
-// `ONLY=go,host npm run build` builds just those folders.
+// `npm run build:only go,host` builds just those folders. `npm run prepare` builds only if a source has changed.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, resolve } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
@@ -60,6 +61,12 @@ const withoutCosmiconfigLoaders = {
   name: 'without-cosmiconfig-loaders',
   load: (id) =>
     /cosmiconfig[\\/]dist[\\/]loaders\.js$/.test(id) && !id.startsWith('\0') ? 'module.exports = {};' : null,
+};
+
+/** write-file-atomic mixes `__filename`, which a module lacks, into the name of its temporary file. */
+const ownFilename = {
+  name: 'own-filename',
+  transform: (code, id) => (id.includes('write-file-atomic') ? code.replaceAll('__filename', 'process.argv[1]') : null),
 };
 
 /** Each package is also published alone. */
@@ -224,6 +231,7 @@ const bundles = [
     plainBuiltIns,
     withoutSdkValidator,
     withoutCosmiconfigLoaders,
+    ownFilename,
     builtInPlugins,
     hostManifests,
     requiredValidation,
@@ -235,8 +243,43 @@ const bundles = [
   ),
 ];
 
-const only = process.env.ONLY?.split(',');
-const isNamed = (dir) => only.some((name) => dir.split('/').includes(name));
-/** The host carries every plugin, so one that was never built must be built with it. */
-const isLacking = (dir) => only.includes('host') && !existsSync(dir);
-export default bundles.filter(({ output: { dir } }) => !only || isNamed(dir) || isLacking(dir));
+const STAMP = 'node_modules/.debugmcp-build';
+
+function digestOfSources() {
+  const hash = createHash('sha256');
+  const add = (folder) => {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isFile()) hash.update(path).update(readFileSync(path));
+      else if (entry.isDirectory() && !/^(dist|node_modules|test|__pycache__)$/.test(entry.name)) add(path);
+    }
+  };
+  ['host', 'plugin-api', 'plugins', 'create-plugin'].forEach(add);
+  for (const file of ['package.json', 'package-lock.json', 'rollup.config.mjs', 'tsconfig.json', 'LICENSE']) {
+    if (existsSync(file)) hash.update(readFileSync(file));
+  }
+  return hash.digest('hex');
+}
+
+function wholeBuild(unlessCurrent) {
+  const digest = digestOfSources();
+  const isCurrent = existsSync(STAMP) && readFileSync(STAMP, 'utf8') === digest;
+  // An install from git runs `prepare` twice. Rollup takes no empty list of bundles.
+  if (unlessCurrent && isCurrent && bundles.every(({ output }) => existsSync(output.dir))) process.exit(0);
+  rmSync(STAMP, { force: true });
+  bundles.at(-1).plugins.push({ name: 'stamp', writeBundle: () => writeFileSync(STAMP, digest) });
+  return bundles;
+}
+
+function partialBuild(folders) {
+  const isIn = (dir, folder) => dir.split('/').includes(folder);
+  const unknown = folders.find((folder) => !bundles.some(({ output }) => isIn(output.dir, folder)));
+  if (unknown) throw new Error(`There is no package in a folder "${unknown}". Name folders such as go,host.`);
+  rmSync(STAMP, { force: true });
+  // The host carries every plugin, so one that was never built must be built with it.
+  const isLacking = (dir) => folders.includes('host') && !existsSync(dir);
+  return bundles.filter(({ output: { dir } }) => folders.some((folder) => isIn(dir, folder)) || isLacking(dir));
+}
+
+export default ({ configOnly = process.env.ONLY, configUnlessCurrent }) =>
+  configOnly ? partialBuild(String(configOnly).split(',')) : wholeBuild(configUnlessCurrent);

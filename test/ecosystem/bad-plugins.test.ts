@@ -43,10 +43,10 @@ const breakpoints = [{ file: scriptPath, line: 2 }];
 
 const host = await TestHost.start(user.how);
 after(() => host.close());
-const seat = async (language: string, on = host) => ({
+const createSession = async (language: string, on = host) => ({
   sessionId: (await on.call('create_debug_session', { language })).sessionId as string,
 });
-const bystander = await seat('mock');
+const bystander = await createSession('mock');
 await host.move('start_debugging', { ...bystander, scriptPath, breakpoints });
 
 async function assertOthersWork(): Promise<void> {
@@ -56,7 +56,7 @@ async function assertOthersWork(): Promise<void> {
 }
 
 async function assertFails(on: TestHost, language: string, expected: RegExp): Promise<void> {
-  const session = await seat(language, on);
+  const session = await createSession(language, on);
   const error = await on.refuse('start_debugging', { ...session, scriptPath, timeout: 60_000 }, 'plugin_error');
   assert.ok(error.includes(`Plugin debugmcp-plugin-${language}@1.0.0 `), error);
   assert.match(error, expected);
@@ -84,7 +84,7 @@ test('a plugin that never answers runs out of time', async (t) => {
 
 test('a stray rejection in the middle of a session ends that session alone', async () => {
   plugin('midway', onRequest('next', 'Promise.reject(new Error("stray")); return new Promise(() => {});'));
-  const session = await seat('midway');
+  const session = await createSession('midway');
   await host.move('start_debugging', { ...session, scriptPath, breakpoints });
   await host.attempt('step_over', session);
   const reply = JSON.stringify(await host.attempt('wait_for_stop', session));
@@ -94,7 +94,7 @@ test('a stray rejection in the middle of a session ends that session alone', asy
 
 test('what a plugin prints to stdout goes to stderr, and a warning names it', async () => {
   plugin('chatty', `console.log('at import'); ${launching('process.stdout.write("at launch\\n"); return plan;')}`);
-  const session = await seat('chatty');
+  const session = await createSession('chatty');
   const stop = await host.move('start_debugging', { ...session, scriptPath, breakpoints });
   assert.deepEqual(byName(stop.locals), { x: '1' });
   assert.match(JSON.stringify(stop), /Plugin debugmcp-plugin-chatty@1\.0\.0 printed to stdout/);
@@ -109,4 +109,26 @@ test('a package with a broken manifest or package.json is listed with the reason
   assert.match(await other.reasonOf('debugmcp-plugin-odd'), /`extensions` must be of type array/);
   assert.match(await other.reasonOf('debugmcp-plugin-torn'), /package\.json cannot be read/);
   assert.deepEqual(await other.claims('mock'), ['debugmcp-plugin-mock, built-in, active']);
+});
+
+test('a fault of the machine or of the call is not blamed on the plugin', async (t) => {
+  const other = new User();
+  const needs = {
+    temp: ['await context.tempDir();', /No temporary folder can be made.*TMPDIR/],
+    folder: ["await context.run(process.execPath, [], { cwd: '/no/such/folder' });", /no folder \/no\/such\/folder/],
+    room: ["await context.run(process.execPath, ['x'.repeat(3e6)]);", /arguments or environment are too long/],
+  } as const;
+  for (const [language, [step]] of Object.entries(needs)) {
+    const code = `export default { ...mock, async launch(request, toolchain, context) { ${step} } };`;
+    stub(other.userModules, `debugmcp-plugin-${language}`, { code });
+  }
+  const unlucky = await startHost(t, {
+    ...other.how,
+    env: { ...other.how.env, TMPDIR: join(other.project, 'absent') },
+  });
+  for (const [language, [, expected]] of Object.entries(needs)) {
+    const error = await unlucky.refuse('start_debugging', { language, scriptPath, timeout: 60_000 }, 'launch_failed');
+    assert.match(error, expected);
+    assert.doesNotMatch(error, /plugin|author/i);
+  }
 });

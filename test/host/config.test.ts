@@ -177,7 +177,7 @@ test('an error repeats at most a line of its input', async (t) => {
   const host = await startHost(t);
   const long = 'x'.repeat(100_000);
   const assertShort = (error) => assert.ok(error.length < 900 && !/x{201}|second/.test(error), error.slice(0, 1000));
-  write(host, '.vscode/launch.json', JSON.stringify({ configurations: [{ name: long }] }));
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations: [{ name: `another ${long}` }] }));
   for (const text of [long, 'first\nsecond']) {
     assertShort(await host.refuse('create_debug_session', { language: text }, 'unknown_language'));
     assertShort(await host.refuse('get_output', { [text]: 1 }, 'invalid_argument'));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, lstatSync, readdirSync } from 'node:fs';
+import { cpSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -38,12 +38,20 @@ async function assertWorks(t: TestContext, user: User): Promise<void> {
 
 test('the tarball gives a small, working debugmcp in an empty folder', (t) => assertWorks(t, fromTarball));
 
-test('so does a git URL', async (t) => {
+test('so does a git URL, with one build', async (t) => {
   const cwd = copyOfSources();
   const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
   for (const args of [['init'], ['add', '.'], ['commit', '--message=Sources']]) await run([...git, ...args], { cwd });
   const user = new User(fromTarball.command, { npm_config_prefer_offline: 'true', npm_config_audit: 'false' });
-  await run(['npm', 'install', '--prefix', '.', `git+${pathToFileURL(cwd).href}`], user.how);
+  // Each build runs the compiler once on the contract.
+  const log = write(join(scratch(), 'builds'), '');
+  const counter = write(
+    `${log}.cjs`,
+    `if (process.argv.at(-1) === 'plugin-api') require('fs').appendFileSync(${JSON.stringify(log)}, 'built');`,
+  );
+  const env = { ...user.how.env, NODE_OPTIONS: `--require ${JSON.stringify(counter)}` };
+  await run(['npm', 'install', '--prefix', '.', `git+${pathToFileURL(cwd).href}`], { ...user.how, env });
+  assert.equal(readFileSync(log, 'utf8'), 'built');
   await assertWorks(t, user);
 });
 

@@ -1,4 +1,4 @@
-// Makes a fresh clone ready: installs the packages if they are missing or outdated, and builds.
+// Makes a fresh clone ready: installs the packages if they are missing or outdated, and builds if a source has changed.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
@@ -12,4 +12,4 @@ function npm(...args) {
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   npm('ci', '--ignore-scripts', '--no-audit', '--no-fund');
 }
-npm('run', '--silent', 'build');
+npm('run', '--silent', 'prepare');

@@ -1,13 +1,16 @@
-// Runs the test files whose paths contain one of the arguments, or all of them.
+// Runs the test files whose paths contain one of the arguments, or all of them. `--quick` runs the quick tier and those.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { condaToolchain } from './toolchains.ts';
 
 /** These run the server on both the oldest and the newest Node that we support. The rest use the Node at hand. */
 const ON_BOTH_NODES = /^(test\/host|plugins\/(mock|javascript))\//;
 const NODES = ['20', '24'];
+/** The quick tier: the host, the contract and the mock plugin, which need no toolchain, on the Node at hand. */
+const QUICK = /^(test\/(host|properties|design|compatibility|faults)|plugin-api|plugins\/mock)\//;
 /** These take minutes, and would keep one core busy after all else has ended. */
 const FIRST = /^test\/(packaging|ecosystem)\//;
 /** A third keeps two cores busy while a test waits for a download or a deadline. */
@@ -28,10 +31,10 @@ function testFilesIn(folder: string): string[] {
   });
 }
 
-async function jobsFor(files: string[]): Promise<Job[]> {
+async function jobsFor(files: string[], nodes: string[]): Promise<Job[]> {
   const jobs: Job[] = files.map((file) => ({ title: file, node: process.execPath, file }));
   const again = files.filter((file) => ON_BOTH_NODES.test(file));
-  for (const major of NODES.filter((each) => again.length > 0 && !process.version.startsWith(`v${each}.`))) {
+  for (const major of nodes.filter((each) => again.length > 0 && !process.version.startsWith(`v${each}.`))) {
     const { skip, prefix, env } = await condaToolchain(`node${major}`, [`nodejs=${major}`]);
     const node = join(prefix, 'bin', 'node');
     if (skip) console.log(`Skipped on Node ${major}: ${skip}`);
@@ -51,11 +54,12 @@ async function run({ title, node, file, env }: Job): Promise<{ passed: boolean; 
   return { passed: status === 0, report };
 }
 
-const filters = process.argv.slice(2);
-const files = testFilesIn('.').filter((file) => filters.length === 0 || filters.some((part) => file.includes(part)));
+const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { quick: { type: 'boolean' } } });
+const isInTier = (file: string): boolean => (values.quick ? QUICK.test(file) : filters.length === 0);
+const files = testFilesIn('.').filter((file) => isInTier(file) || filters.some((part) => file.includes(part)));
 if (files.length === 0) throw new Error(`No test file's path contains ${filters.join(' or ')}.`);
 
-const waiting = await jobsFor(files);
+const waiting = await jobsFor(files, values.quick ? [] : NODES);
 const counts = { pass: 0, fail: 0, cancelled: 0, skipped: 0 };
 const failures: string[] = [];
 

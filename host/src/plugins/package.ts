@@ -58,11 +58,14 @@ export function readPackage(folder: string, fallbackName: string, isBuiltIn = fa
   return { ...found, manifest, refusal: violation && `in its manifest, ${describeViolation(violation)}` };
 }
 
-function exportedFile(exports: unknown): string | undefined {
+/** `import` can load a CommonJS file too. */
+const CONDITIONS = ['node', 'import', 'require'];
+
+function exportedFile(exports: unknown, conditions = CONDITIONS): string | undefined {
   try {
-    // `import` can load a CommonJS file too.
-    return resolveExports({ name: 'plugin', exports } as Package, '.', { conditions: ['require'] })?.[0];
+    return resolveExports({ name: 'plugin', exports } as Package, '.', { conditions, unsafe: true })?.[0];
   } catch {
-    return undefined;
+    // Unlike Node, the library gives up when the branch of a matching condition has no match.
+    return conditions.length > 0 ? exportedFile(exports, conditions.slice(1)) : undefined;
   }
 }

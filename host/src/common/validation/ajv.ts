@@ -1,4 +1,4 @@
-import { _, type AnySchema, type Options, type ValidateFunction } from 'ajv';
+import { _, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
@@ -16,7 +16,13 @@ export function createAjv(options: Options = {}, Draft: typeof Ajv2019 | typeof 
   });
 }
 
-export function compile(schema: AnySchema): ValidateFunction {
+/** Older drafts and OpenAPI write these as flags, which Ajv refuses. */
+const FLAGS = new Set(['required', 'exclusiveMinimum', 'exclusiveMaximum', 'nullable', '$async']);
+
+export function compile(schema: object): ValidateFunction {
+  const text = JSON.stringify(schema, (key, value: unknown) =>
+    FLAGS.has(key) && typeof value === 'boolean' ? undefined : value,
+  );
   // The drafts that Ajv keeps apart differ in how they write a tuple.
-  return createAjv({}, JSON.stringify(schema).includes('"prefixItems"') ? Ajv2020 : Ajv2019).compile(schema);
+  return createAjv({}, text.includes('"prefixItems"') ? Ajv2020 : Ajv2019).compile(JSON.parse(text) as object);
 }

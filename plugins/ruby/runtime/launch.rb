@@ -12,14 +12,21 @@ lambda do
   require 'debug/frame_info'
   $LOAD_PATH.pop(added.size)
   # socket.rb could activate a gem that the bundle wants in another version.
+  constants = Object.constants
+  features = $LOADED_FEATURES.dup
   require 'socket.so'
+  socket = TCPSocket.new('127.0.0.1', port.to_i)
+  # The program may have a Socket of its own. If it requires the library, that defines its classes anew.
+  (Object.constants - constants).each { |name| Object.send(:remove_const, name) }
+  ($LOADED_FEATURES - features).grep(/socket/).each { |feature| $LOADED_FEATURES.delete(feature) }
 
   engine = Module.new
   parts.split.each do |part|
     engine.module_eval(File.read("#{__dir__}/engine/#{part}.rb", encoding: 'UTF-8'), "(debugmcp)/#{part}.rb")
   end
   configured = Thread::Queue.new
-  server = engine::Server.new(TCPSocket.new('127.0.0.1', port.to_i)) { configured.close }
+  server = engine::Server.new(socket) { configured.close }
+  engine::OwnThread.hide
   engine::OwnThread.start { server.serve }
   configured.pop
   server.prepare_program

@@ -49,7 +49,8 @@ async function handOver(rdbg: Dap): Promise<void> {
   await rdbg.request('disconnect', {});
   throw new DebugError(
     'attach_failed',
-    `The target needs Ruby 3.1 or later, and rdbg 1.4 or later (${answer.slice(0, 300)}).`,
+    `rdbg could not load the engine: ${answer.slice(0, 300)}`,
+    'The target needs Ruby 3.1 or later, and rdbg 1.4 or later.',
   );
 }
 

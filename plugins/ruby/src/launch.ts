@@ -22,7 +22,7 @@ export async function launch(
   context: Context<Options>,
 ): Promise<Plan> {
   const { program: script, cwd, stopOnEntry, justMyCode } = request;
-  if (!script || !local) throw new DebugError('invalid_argument', 'Nothing says what to run. Give `scriptPath`.');
+  if (!script || !local) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   const name = request.test ?? (script.endsWith('_spec.rb') ? '*' : undefined);
   const test = name ? { name, runner: runnerOf(script) } : undefined;
   const gemfile =

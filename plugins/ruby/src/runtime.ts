@@ -3,11 +3,16 @@ import { fileURLToPath } from 'node:url';
 
 /** The files of the engine that runs inside the program, in the order that they load. */
 export const ENGINE_PARTS = [
+  'core',
+  'reflect',
+  'method_swap',
+  'reopenings',
   'json',
   'concurrency',
   'deadlines',
   'wire',
   'frame',
+  'standard_text',
   'preview',
   'values',
   'threads',
@@ -15,9 +20,12 @@ export const ENGINE_PARTS = [
   'compiled_file',
   'line_breakpoints',
   'method_breakpoints',
+  'raise_sites',
   'exceptions',
   'control',
   'tests',
+  'debugger_calls',
+  'deadlock_watch',
   'server',
 ];
 

@@ -3,6 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import {
   digest,
+  findExecutable,
   missingToolchain,
   publish,
   stampOf,
@@ -33,15 +34,12 @@ const INSTALL =
 export async function resolveToolchain(target: Target, context: Context<Options>): Promise<RubyToolchain> {
   if (target.mode === 'attach') return { description: "The target's own rdbg" };
   const name = await chooseRuby(target, context);
+  const what = `Ruby ${OLDEST_RUBY} or later, with the debug gem ${OLDEST_GEM} or later,`;
   // Only the first, since that is the one that the project's gems are installed for.
-  const [ruby] = await context.which(name, target.env);
-  const found = ruby ? await inspect(ruby, target, context) : undefined;
-  const fault = found && faultOf(found);
-  if (!ruby || !found || fault) {
-    const place = ruby ? `${ruby} (${fault})` : basename(name) === name ? `PATH, for ${name}` : name;
-    const what = `Ruby ${OLDEST_RUBY} or later, with the debug gem ${OLDEST_GEM} or later,`;
-    throw missingToolchain({ what, lookedIn: [place], install: INSTALL });
-  }
+  const ruby = await findExecutable({ what, candidates: [name], env: target.env, install: INSTALL }, context);
+  const found = await inspect(ruby, target, context);
+  const fault = faultOf(found);
+  if (fault) throw missingToolchain({ what, lookedIn: [`${ruby} (${fault})`], install: INSTALL });
   const description = `Ruby ${found.version} (${ruby}) with the debug gem ${found.gemVersion}`;
   return { description, local: { ruby, gemPaths: found.gemPaths } };
 }

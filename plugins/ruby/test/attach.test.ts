@@ -106,5 +106,9 @@ onEach('flow', (bench) => {
     const { stackFrames } = await stock.request('stackTrace', { threadId: 1 });
     const frameId = stackFrames.at(-1).id;
     assert.equal((await stock.request('evaluate', { expression: 'mode', frameId, context: 'repl' })).result, '"spin"');
+    const ours = `[Kernel, Binding, Module].flat_map { |holder|
+      (holder.instance_methods + holder.private_instance_methods).map { holder.instance_method(_1).source_location }
+    }.flatten.grep(/debugmcp\\)/) + Thread.list.map(&:name).grep(/debugmcp/)`;
+    assert.equal((await stock.request('evaluate', { expression: ours, frameId, context: 'repl' })).result, '[]');
   });
 });

@@ -19,8 +19,9 @@ onEach('values', (bench) => {
       bytes: '"\\xFF"',
       span: '1..3',
       bare: '#<BasicObject>',
-      rude: '#<Rude, whose inspect raised RuntimeError>',
+      rude: '#<Rude>',
     });
+    assert.equal(await evaluate('rude'), '#<Rude, whose inspect raised RuntimeError>');
     assert.deepEqual(byName((await open(locals, 'ring')).variables), { '@name': '"a"', '@next_node': '[Circular]' });
     assert.deepEqual(byName((await open(locals, 'prices')).variables), { ':tea': '2.5', '"two words"': '[nil, true]' });
     assert.equal((await bench.host.call('set_variable', { name: 'point.x', value: '30 # thirty' })).value, '30');

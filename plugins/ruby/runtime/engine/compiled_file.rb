@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # The code that Ruby has compiled from one file, and where in it a breakpoint can be.
 class CompiledFile
   # What a TracePoint aims at: a line under an instruction sequence, or with no line, a method's call.

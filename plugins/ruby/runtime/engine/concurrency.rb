@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # A Mutex cannot be locked in a signal handler, and the program may stop in one.
 class Lock
   def initialize = @token = Thread::Queue.new([true])
@@ -17,15 +19,30 @@ end
 # The debugger's own threads, which never stop. rdbg's have the same prefix.
 module OwnThread
   PREFIX = 'DEBUGGER__'
+  NAME = "#{PREFIX}debugmcp".freeze
+  START = Thread.method(:start)
+  GROUP = ThreadGroup.new
 
   def self.start(&work)
-    thread = Thread.new do
-      Thread.current.name = "#{PREFIX}debugmcp"
+    thread = START.call do
+      Thread.current.name = NAME
       Thread.handle_interrupt(Object => :immediate, &work)
     end
-    thread.name = "#{PREFIX}debugmcp"
+    thread.name = NAME
+    GROUP.add(thread) unless thread.group&.enclosed? || !thread.alive?
     thread
   end
 
-  def self.===(thread) = thread.name&.start_with?(PREFIX) || false
+  # A program that joins or counts its threads must not meet these.
+  def self.hide
+    Thread.singleton_class.prepend(Module.new do
+      def list
+        return super unless Ractor.current.equal?(Ractor.main)
+
+        super.reject { |thread| NAME == Reflect.call(Thread, :name, thread) }
+      end
+    end)
+  end
+
+  def self.===(thread) = Reflect.call(Thread, :name, thread)&.start_with?(PREFIX) || false
 end

@@ -1,12 +1,15 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Decides when the program stops, and moves it on.
 class Control
   MESSAGE_LIMIT = 1000
+  OWN_MESSAGE = '(its own message method was not run: evaluate _raised.message)'
 
   attr_reader :threads, :lines, :method_breakpoints, :exceptions
   # At this stop: the exception, and the Step::Exit of the frame that was just left.
-  attr_reader :exception_info, :left
+  attr_reader :exception, :exception_info, :left
   attr_accessor :user_code_only
 
   def initialize(wire, &describe_stop)
@@ -21,11 +24,12 @@ class Control
       stop(at_call: true, reason: 'function breakpoint', hitBreakpointIds: hit)
     end
     @exceptions = Exceptions.new { |exception, frames, mode| on_exception(exception, frames, mode) }
+    @reopenings = Reopenings.new
   end
 
   def stop_on_entry(program)
     trace = TracePoint.new(:line) do
-      next unless trace.path == program && Thread.current == Thread.main
+      next unless trace.path == program && Thread.main.equal?(Thread.current)
 
       trace.disable
       judging_line { stop(reason: 'entry', hitBreakpointIds: @lines.ids_at(trace)) }
@@ -43,7 +47,7 @@ class Control
 
   def step(direction, thread, catch_return: false)
     drop_step
-    circumstances = thread == @threads.stopped ? @circumstances : {}
+    circumstances = @threads.stopped.equal?(thread) ? @circumstances : {}
     frame = @threads.frames_of(thread).first
     origin = Step::Origin.new(frame: frame, fiber: @threads.fiber_of(thread), **circumstances)
     ends = { on_line: method(:step_to_line), on_exit: method(:step_to_caller) }
@@ -53,13 +57,13 @@ class Control
 
   def detach
     drop_step
-    [@lines, @method_breakpoints, @exceptions, @threads].each(&:detach)
+    [@lines, @method_breakpoints, @exceptions, @threads, @reopenings].each(&:detach)
   end
 
   private
 
   def resume
-    @exception_info = @left = nil
+    @exception = @exception_info = @left = nil
     @circumstances = {}
     @threads.resume
   end
@@ -87,17 +91,16 @@ class Control
 
   def on_exception(exception, frames, mode)
     @threads.stop(frames) do
-      name = Reflect.name_of(Reflect.class_of(exception))
-      @exception_info = { exceptionId: name, description: message_of(exception), breakMode: mode }
+      @exception = exception
+      @exception_info = { exceptionId: Reflect.type_of(exception), description: message_of(exception), breakMode: mode }
       @circumstances = { unwinding: Step::Unwinding.new(exception, true) }
       { reason: 'exception' }
     end
   end
 
   def message_of(exception)
-    exception.message.to_s[0, MESSAGE_LIMIT].strip
-  rescue StandardError
-    nil
+    message = StandardText.message_of(exception)
+    [message.text && Json.utf8(message.text[0, MESSAGE_LIMIT]).strip, (OWN_MESSAGE if message.partial)].compact.join(' ')
   end
 
   def step_to_line(trace)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Interrupts the program's code that the engine runs, when its time is up or the host has gone.
 class Deadlines
   # Not a StandardError, so that a bare `rescue` in the program lets it through.
@@ -28,6 +30,9 @@ class Deadlines
   end
 
   def expire = @expired = true
+
+  # An attached program would see the thread, once it moves.
+  def rest = @lock.hold { @watcher.tap { @watcher = nil }&.kill if @due.empty? }&.join
 
   private
 

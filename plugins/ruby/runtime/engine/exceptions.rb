@@ -1,15 +1,16 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Whether an exception will be rescued shows only once its frames are gone, so they are kept from each raise.
 class Exceptions
-  KEPT = 32
   LOADING = /\b(require|require_relative|load)\z/
 
   # `on_stop` is called with the exception, its frames and DAP's break mode.
   def initialize(&on_stop)
     @on_stop = on_stop
     @filters = []
-    @recent = {}.compare_by_identity
+    @recent = RaiseSites.new
     @trace = TracePoint.new(:raise) { |trace| raised(trace.raised_exception) }
     at_exit { fatal($!) if $! && !(SignalException === $!) }
   end
@@ -25,7 +26,7 @@ class Exceptions
     return if SystemExit === exception || !@filters.include?('uncaught')
 
     raw = @recent[exception]
-    frames = raw ? Frame.from(raw) : Frame.from_backtrace(exception.backtrace_locations)
+    frames = raw ? Frame.from(raw) : Frame.from_backtrace(Reflect.call(Exception, :backtrace_locations, exception))
     @on_stop.call(exception, frames, 'unhandled') if frames.any?
   end
 
@@ -41,10 +42,9 @@ class Exceptions
     # With no stack left, nothing more can be called.
     return if SystemStackError === exception || SystemExit === exception || OwnThread === Thread.current
     # One that is raised again keeps its first frames.
-    return if @recent.key?(exception)
+    return if @recent[exception]
 
     raw = @recent[exception] = Frame.raw
-    @recent.shift if @recent.size > KEPT
     return unless @filters.include?('raised')
 
     frames = Frame.from(raw)

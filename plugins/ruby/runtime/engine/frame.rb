@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Whose code a file is.
 module Code
   DEBUG_GEM = File.dirname(::DEBUGGER__::FrameInfo.instance_method(:path).source_location.first)
@@ -80,8 +82,8 @@ class Frame
 
   def owner
     holder = @info[:class]
-    return if holder.nil? || holder == Object
-    return "#{Reflect.name_of(holder)}#" unless holder.singleton_class?
+    return if !holder || Object.equal?(holder)
+    return "#{Reflect.name_of(holder)}#" unless Reflect.call(Module, :singleton_class?, holder)
 
     "#{Reflect.name_of(@info.self)}." if Module === @info.self
   end

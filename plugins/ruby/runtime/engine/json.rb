@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # The json gem would add methods to the program's objects, and could clash with the version in its Gemfile.
 module Json
   TOKEN = /"(?:[^"\\]++|\\.)*+"|[-+.\w]+|[\[\]{}]/

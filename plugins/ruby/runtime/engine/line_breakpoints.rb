@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Each is a TracePoint aimed at one line, so other code runs at full speed.
 class LineBreakpoints
   Breakpoint = Struct.new(:id, :line, :condition, :place)

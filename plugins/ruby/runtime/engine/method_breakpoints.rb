@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Breakpoints on `total`, `Cart#total` or `Cart.build`. They go by name, so the method may be defined later.
 class MethodBreakpoints
   Breakpoint = Struct.new(:id, :owner, :separator, :name)
@@ -7,7 +9,7 @@ class MethodBreakpoints
   CONSTANT = /[[:upper:]][[:word:]]*/
   NAME = /\A(?:(?:::)?(?<owner>#{CONSTANT}(?:::#{CONSTANT})*)(?<separator>[#.]|::))?(?<name>[^\s#.:]+)\z/
   MALFORMED = 'Name a method as total, Cart#total or Cart.build.'
-  UNKNOWN = 'No such method is defined in Ruby code so far. It will stop the program if one is defined later.'
+  UNKNOWN = 'No such method has Ruby code so far (C methods and attr_reader have none). One defined later will stop.'
 
   def initialize(ids, &on_hit)
     @ids = Hash.new { |known, text| known[text] = ids.call }
@@ -41,8 +43,8 @@ class MethodBreakpoints
     return Code.users?(trace.path) unless breakpoint.owner
 
     receiver = trace.self
-    holders = Reflect.class_of(receiver).ancestors
-    holders += receiver.ancestors if Module === receiver && breakpoint.separator != '#'
+    holders = Reflect.call(Module, :ancestors, Reflect.class_of(receiver))
+    holders += Reflect.call(Module, :ancestors, receiver) if Module === receiver && breakpoint.separator != '#'
     holders.any? { |holder| names?(breakpoint, holder) }
   end
 
@@ -52,17 +54,18 @@ class MethodBreakpoints
     return users_method?(breakpoint.name) unless breakpoint.owner
 
     ObjectSpace.each_object(Module).any? do |holder|
-      next unless !holder.singleton_class? && names?(breakpoint, holder)
+      next unless !Reflect.call(Module, :singleton_class?, holder) && names?(breakpoint, holder)
 
       in_ruby?(holder, breakpoint.name) ||
-        (breakpoint.separator != '#' && in_ruby?(holder.singleton_class, breakpoint.name))
+        (breakpoint.separator != '#' && in_ruby?(Reflect.call(Kernel, :singleton_class, holder), breakpoint.name))
     end
   end
 
+  # An `attr_reader` has a source line too, but no code, and so no call event.
   def in_ruby?(holder, name)
-    holder.instance_method(name).source_location
-  rescue NameError
-    false
+    method = Core.find(holder, name)
+    code = method && RubyVM::InstructionSequence.of(method)
+    code && !Code.hidden?(code.path)
   end
 
   def users_method?(name) = ObjectSpace.to_enum(:each_iseq).any? { |iseq| iseq.label == name && Code.users?(iseq.path) }

@@ -1,42 +1,17 @@
 # frozen_string_literal: true
 
-# Asks about an object without calling its own methods, which may be missing or redefined.
-module Reflect
-  class << self
-    def class_of(object) = kernel(:class, object)
-
-    def name_of(mod) = Module.instance_method(:name).bind_call(mod) || Module.instance_method(:to_s).bind_call(mod)
-
-    def set?(object) = defined?(::Set) && !Object.autoload?(:Set) && ::Set === object
-
-    def record?(object) = Struct === object || (RUBY_VERSION >= '3.2' && ::Data === object)
-
-    # A record's members, then instance variables.
-    def fields_of(object)
-      members = record?(object) ? (Struct === object ? Struct : ::Data).instance_method(:to_h).bind_call(object) : {}
-      names = kernel(:instance_variables, object)
-      members.to_a + names.map { |name| [name, kernel(:instance_variable_get, object, name)] }
-    end
-
-    def own_inspect?(object)
-      ![Kernel, Struct].include?(owner = kernel(:method, object, :inspect).owner) && name_of(owner) != 'Data'
-    rescue NameError
-      false
-    end
-
-    private
-
-    def kernel(name, object, *arguments) = Kernel.instance_method(name).bind_call(object, *arguments)
-  end
-end
+using Core::Originals
 
 # The start of what `inspect` would give, at a cost that does not depend on the value's size.
 class Preview
   MAX_DEPTH = 8
+  MAIN = TOPLEVEL_BINDING.receiver
 
   attr_reader :text
 
-  def initialize(value, limit)
+  # Only the result of an expression may use the program's own `inspect`.
+  def initialize(value, limit, own_inspect: false)
+    @own_inspect = own_inspect
     @limit = limit
     @text = +''
     @open = {}.compare_by_identity
@@ -55,16 +30,27 @@ class Preview
   end
 
   def finish(value)
-    ending = Array === value || Hash === value || Reflect.set?(value) ? "… (#{value.size} in all)" : '…'
+    size = Reflect.size_of(value)
+    ending = size ? "… (#{size} in all)" : '…'
     @text = @text[0, [@limit - ending.size, 0].max] + ending
   end
 
   def write(value)
     case value
-    when String then add(String.instance_method(:[]).bind_call(value, 0, @limit).inspect)
-    when Array then list(value, '[', value, ']') { |item| write(item) }
-    when Hash then list(value, '{', value, '}') { |key, item| write_key(key) && write(item) }
-    else Reflect.set?(value) ? list(value, 'Set[', value, ']') { |item| write(item) } : write_object(value)
+    when String then add(Reflect.call(String, :inspect, Reflect.call(String, :[], value, 0, @limit)))
+    when Array then list(value, '[', ']') { |gap| Reflect.call(Array, :each, value) { |item| gap.call && write(item) } }
+    when Hash then write_hash(value)
+    else Reflect.set?(value) ? write_set(value) : write_object(value)
+    end
+  rescue Core::Lost => e
+    add("#<#{Reflect.type_of(value)}, unreadable: #{e.message}>")
+  end
+
+  def write_set(set) = list(set, 'Set[', ']') { |gap| Reflect.each_member(set) { |item| gap.call && write(item) } }
+
+  def write_hash(hash)
+    list(hash, '{', '}') do |gap|
+      Reflect.call(Hash, :each_pair, hash) { |key, item| gap.call && write_key(key) && write(item) }
     end
   end
 
@@ -73,27 +59,50 @@ class Preview
   end
 
   def write_object(object)
-    return add(inspected(object)) if Reflect.own_inspect?(object)
+    return add(inspected(object)) if @own_inspect && Reflect.own_inspect?(object)
+    return write_range(object) if Range === object
+    return write(ENV.to_hash) if ENV.equal?(object)
 
+    text = standard_text(object)
+    text ? add(text[0, @limit + 1]) : write_fields(object)
+  end
+
+  def standard_text(object)
+    return 'main' if MAIN.equal?(object)
+    return Reflect.call(Module, :name, object) || StandardText.of(object) if Module === object
+    return StandardText.of(object) unless Exception === object
+
+    message = StandardText.message_of(object)
+    "#<#{Reflect.type_of(object)}: #{message.text[0, @limit]}>" unless message.partial
+  end
+
+  def write_range(range)
+    first, last = %i[begin end].map { |name| Reflect.call(Range, name, range) }
+    write(first) if !nil.equal?(first) || nil.equal?(last)
+    add(Reflect.call(Range, :exclude_end?, range) ? '...' : '..')
+    (nil.equal?(last) && !nil.equal?(first)) || write(last)
+  end
+
+  def write_fields(object)
     fields = Reflect.fields_of(object)
-    opening = "#<#{Reflect.name_of(Reflect.class_of(object))}#{' ' unless fields.empty?}"
-    list(object, opening, fields, '>') { |name, item| add("#{name}=") && write(item) }
+    list(object, "#<#{Reflect.type_of(object)}#{' ' unless fields.empty?}", '>') do |gap|
+      fields.each { |name, item| gap.call && add("#{name}=") && write(item) }
+    end
   end
 
   def inspected(object)
     object.inspect.to_str[0, @limit + 1]
   rescue StandardError, ScriptError, SystemStackError => e
-    "#<#{Reflect.name_of(Reflect.class_of(object))}, whose inspect raised #{e.class}>"
+    "#<#{Reflect.type_of(object)}, whose inspect raised #{Reflect.type_of(e)}>"
   end
 
-  def list(owner, opening, items, closing)
+  # The block calls its argument before each item.
+  def list(owner, opening, closing)
     return add("#{opening}...#{closing}") if @open[owner] || @open.size >= MAX_DEPTH
 
     @open[owner] = add(opening)
-    items.each_with_index do |item, index|
-      add(', ') if index.positive?
-      yield item
-    end
+    gap = ''
+    yield -> { add(gap) && (gap = ', ') }
     @open.delete(owner)
     add(closing)
   end

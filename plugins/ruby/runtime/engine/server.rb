@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Answers the host's DAP requests, whether the program runs or not.
 class Server
   CAPABILITIES = %i[
@@ -7,14 +9,19 @@ class Server
     supportsLoadedSourcesRequest supportsResumeStep
   ].to_h { |name| [name, true] }.freeze
   DIRECTIONS = { 'next' => :over, 'stepIn' => :into, 'stepOut' => :out }.freeze
-  # These run the program's own code, such as an `inspect`, so each has a deadline.
+  # These run the agent's code or read values of any size, so each has a deadline.
   JOBS = %w[children evaluate setExpression returnValue].freeze
   JOB_TIMEOUT_MS = 5000
+  TIMED_OUT = Refusal.new(
+    'timeout', 'The code ran out of time, and was interrupted',
+    'The program is still paused. Other threads are held, so do not wait for one.'
+  )
   # The host asks for this many at every stop, so they go along with it.
   TOP_FRAMES = 64
 
   # `release` lets the program go, once the breakpoints are set.
   def initialize(socket, &release)
+    @socket = socket
     @wire = Wire.new(socket)
     @release = release
     @control = Control.new(@wire) { |thread| { top: top_of(thread) } }
@@ -28,10 +35,10 @@ class Server
   # Returns when the connection or the program ends. The program then runs on without the debugger.
   def serve
     @serving = true
-    take_over_debugger_calls
+    @debugger_calls = DebuggerCalls.new { @control.stop_here }
     # The program's end interrupts this thread, which must first finish what it is saying.
     Thread.handle_interrupt(Object => :never) do
-      while (request = Thread.handle_interrupt(Object => :immediate) { @wire.read })
+      while (request = Thread.handle_interrupt(Object => :immediate) { next_request })
         JOBS.include?(request[:command]) ? start_job(request) : answer(request)
         break if request[:command] == 'disconnect'
       end
@@ -51,13 +58,18 @@ class Server
 
   def serving? = @serving
 
-  def stop_here = !@has_left && (@control.stop_here || true)
-
   private
 
+  def next_request
+    @deadlocks ||= DeadlockWatch.new(@socket, @threads) if @config&.key?(:program) && !@release
+    @deadlocks&.wait
+    @wire.read
+  end
+
   def leave
-    @has_left = true
+    @debugger_calls.detach
     @deadlines.expire
+    @deadlines.rest
     @control.detach
     release
     @wire.event('lastSources', sources: sources)
@@ -68,16 +80,6 @@ class Server
   def release
     @release&.call
     @release = nil
-  end
-
-  def take_over_debugger_calls
-    server = self
-    { Kernel => %i[debugger], Binding => %i[break b] }.each do |target, names|
-      target.prepend(Module.new do
-        names.each { |name| define_method(name) { |**options| server.stop_here ? self : super(**options) } }
-        private(*names) if target == Kernel
-      end)
-    end
   end
 
   def start_job(request)
@@ -95,11 +97,22 @@ class Server
     body = block_given? ? yield(work) : work.call
     outcome = { success: true, body: Hash === body ? body : {} }
   rescue Deadlines::Passed
-    outcome = { success: false, message: 'timed out' }
+    outcome = refusal(TIMED_OUT)
+  rescue Refusal => e
+    outcome = refusal(e)
   rescue Exception => e # An evaluation may raise anything, even SystemExit.
-    outcome = { success: false, message: "#{e.class}: #{e.message[0, 2000]}" }
+    outcome = { success: false, message: "#{Reflect.type_of(e)}: #{message_of(e)[0, 2000]}" }
   ensure
     @wire.respond(request, **outcome)
+  end
+
+  def refusal(error) = { success: false, message: error.message, body: { code: error.code, advice: error.advice } }
+
+  # The agent's own code raised it, so its own `message` may run.
+  def message_of(error)
+    error.message.to_str
+  rescue StandardError, ScriptError
+    StandardText.message_of(error).text || ''
   end
 
   def handle(command, arguments)
@@ -125,7 +138,7 @@ class Server
     when 'exceptionInfo' then @control.exception_info
     when 'scopes' then { scopes: @values.scopes(frame(arguments)) }
     when 'children' then @values.children(*arguments.values_at(:variablesReference, :start, :count))
-    when 'evaluate' then run(arguments) { |frame| @values.evaluate(frame, arguments[:expression]) }
+    when 'evaluate' then run(arguments) { |frame| @values.evaluate(frame, arguments[:expression], @control.exception) }
     when 'setExpression' then run(arguments) { |frame| @values.assign(frame, *arguments.values_at(:expression, :value)) }
     when 'returnValue' then { variable: describe_exit(@control.left) }
     when 'loadedSources' then { sources: sources }
@@ -143,6 +156,7 @@ class Server
   def move
     @frames.clear
     @values.clear
+    @deadlines.rest
     yield
     nil
   end
@@ -154,7 +168,7 @@ class Server
   def run(arguments)
     loaded = $LOADED_FEATURES.size
     value = @threads.evaluating { yield frame(arguments) }
-    @values.describe(value, arguments[:maxLength] || Values::PREVIEW)
+    @values.describe(value, arguments[:maxLength] || Values::PREVIEW, own_inspect: true)
   ensure
     @control.lines.rescan unless loaded == $LOADED_FEATURES.size
   end
@@ -178,14 +192,15 @@ class Server
 
   def describe_thread(thread)
     id = @threads.id_of(thread)
-    { id: id, name: thread.name || (thread == Thread.main ? 'main' : "thread #{id}") }
+    { id: id, name: Reflect.call(Thread, :name, thread) || (Thread.main.equal?(thread) ? 'main' : "thread #{id}") }
   end
 
   def describe_exit(left)
     return unless left
     return { name: 'return', **@values.describe(left.value) } unless (error = left.exception)
 
-    text = "#{error.class}: #{error.message}"
+    message = StandardText.message_of(error)
+    text = [Reflect.type_of(error), *(message.text unless message.partial)].join(': ')
     { name: 'raised', value: text[0, Values::PREVIEW], variablesReference: 0, thrown: true }
   end
 

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # One step of one thread. It counts calls and returns, which costs far less than measuring the stack at each line.
 class Step
   # How a method or a block was left.
@@ -112,9 +114,11 @@ class Step
   # Ruby reports a frame that an exception unwinds as returning nil.
   def exit_by(trace)
     return if trace.event == :end
-    return Exit.new(trace.return_value) unless @unwinding && trace.return_value.nil?
+    return Exit.new(trace.return_value) unless nil.equal?(trace.return_value)
+    return (Exit.new(nil, @unwinding.exception) if @unwinding.certain) if @unwinding
 
-    Exit.new(nil, @unwinding.exception) if @unwinding.certain
+    # So it does for a `throw`, which leaves from a line that has no return.
+    Exit.new(nil) if Frame.capture.first&.iseq&.trace_points&.include?([trace.lineno, trace.event])
   end
 
   def note_raise(exception)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Narrows a runner to the tests of one name, and stops at the failures that it catches.
 class Tests
   def initialize(name, wire, exceptions)
@@ -10,16 +12,17 @@ class Tests
 
   # `names` has each test's names, the fullest first. A fuller match wins.
   def choose(names)
-    return names.keys if @name == '*' && names.any?
+    return @chosen = names.keys if @name == '*' && names.any?
 
     ranked = names.group_by { |_, own| own.map { |each| Json.utf8(each) }.index(@name) }.except(nil)
-    return ranked.min_by(&:first).last.map(&:first) if ranked.any?
+    return @chosen = ranked.min_by(&:first).last.map(&:first) if ranked.any?
 
     @wire.event('noSuchTest', name: @name, known: names.values.flatten)
     sleep
   end
 
-  def failed(exception) = @exceptions.fatal(exception)
+  # A test may run others that are meant to fail.
+  def failed(exception, test) = (@exceptions.fatal(exception) if @chosen&.include?(test))
 
   def hook_rspec
     require 'rspec/core'
@@ -33,7 +36,7 @@ class Tests
       super()
     end
     extend_class(::RSpec::Core::Example, :set_exception) do |exception|
-      tests.failed(exception) unless pending?
+      tests.failed(exception, self) unless pending?
       super(exception)
     end
   end
@@ -45,7 +48,7 @@ class Tests
       known = failures.size
       super(&part).tap do
         failure = failures[known]
-        tests.failed(failure.error) if failure && !(::Minitest::Skip === failure)
+        tests.failed(failure.error, [self.class, name]) if failure && !(::Minitest::Skip === failure)
       end
     end
     extend_class(::Minitest.singleton_class, :run) do |*arguments|

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # Stops the program's threads and lets them go. A stopped thread waits on its seat, where it does jobs for the host.
 class Threads
   Seat = Struct.new(:frames, :fiber, :jobs, :in_signal_handler)
@@ -8,6 +10,8 @@ class Threads
   LINE_WAIT = 0.02
   SIGNAL_WAIT = 1
   SIGNAL = 'URG'
+  # A signal would end such a wait early.
+  WAKEABLE = /\A(Thread::(ConditionVariable#wait|Mutex#sleep)|(Monitor#)?wait_for_cond|wait)\z/
 
   # The thread that the current stop is for.
   attr_reader :stopped
@@ -29,14 +33,17 @@ class Threads
 
   def id_of(thread) = @ids[thread] ||= (@last_id += 1)
 
-  def find(id) = all.find { |thread| id_of(thread) == id } || raise("Thread #{id} has ended")
+  def find(id)
+    all.find { |thread| id_of(thread) == id } ||
+      raise(Refusal.new('stale_reference', "Thread #{id} has ended", 'Call list_threads.'))
+  end
 
   # False for the debugger's threads, for code that the host evaluates, and in a forked child.
   def stoppable?
     thread = Thread.current
     return false if @detached || OwnThread === thread || @seats.key?(thread) || Process.pid != @pid
 
-    @before_evaluation.nil? || @before_evaluation.include?(thread)
+    @before_evaluation.nil? || @before_evaluation.any? { |each| thread.equal?(each) }
   end
 
   # Stops the program on the current thread. If another thread was first, this one's stop comes after.
@@ -46,6 +53,7 @@ class Threads
     wait_out_stop(frames) until (seat = @lock.hold { take_seat(frames, first: true) }) || @detached
     return unless seat
 
+    Core.refresh
     hold_others
     body = yield
     body ? announce(body) : resume
@@ -75,8 +83,8 @@ class Threads
   end
 
   def frames_of(thread)
-    rouse_main if thread == Thread.main && @stopped
-    @seats[thread]&.frames || Frame.from_backtrace(thread.backtrace_locations)
+    rouse_main if Thread.main.equal?(thread) && @stopped
+    @seats[thread]&.frames || Frame.from_backtrace(Reflect.call(Thread, :backtrace_locations, thread))
   end
 
   def fiber_of(thread) = @seats[thread]&.fiber
@@ -132,7 +140,7 @@ class Threads
   end
 
   def unseat
-    return unless @seats.delete(Thread.current) && @stopped == Thread.current
+    return unless @seats.delete(Thread.current) && Thread.current.equal?(@stopped)
 
     @wire.event('continued', threadId: id_of(Thread.current), allThreadsContinued: true)
     resume
@@ -140,13 +148,15 @@ class Threads
 
   # A blocked thread reaches no line. Only the main one can be made to run code all the same, by a signal.
   def rouse_main
-    return if main_seated_within?(LINE_WAIT) || !Signal.list.key?(SIGNAL)
+    return if main_seated_within?(LINE_WAIT) || !Signal.list.key?(SIGNAL) || main_wakeable?
 
     previous = trap(SIGNAL) { wait_out_stop(in_signal_handler: true) if @stopped }
     Process.kill(SIGNAL, @pid)
     main_seated_within?(SIGNAL_WAIT)
     trap(SIGNAL, previous)
   end
+
+  def main_wakeable? = Thread.main.backtrace_locations(0, 2)&.any? { |location| location.label.match?(WAKEABLE) }
 
   def main_seated_within?(seconds)
     deadline = Deadlines.now + seconds

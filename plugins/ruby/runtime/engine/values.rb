@@ -1,16 +1,18 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
 # The frames and values that the host has numbers for, at one stop.
 class Values
-  class Stale < StandardError
-    def message = 'The program has moved'
+  class Stale < Refusal
+    def initialize = super('stale_reference', 'The program has moved', 'Take a new reference from the latest stop.')
   end
 
   # Variables that are read when they are asked for.
   Scope = Struct.new(:read)
 
   PREVIEW = 256
-  NO_BINDING = 'Ruby gives no variables for a blocked thread, or for a stack that overflowed. Set a breakpoint there'
+  NO_BINDING = 'Ruby gives no variables for a blocked thread, or for a stack that overflowed'
   SYSTEM_GLOBAL = /\A\$(std(in|out|err)\z|[^a-z_]|_\z)/
 
   def initialize
@@ -40,16 +42,19 @@ class Values
     { total: total, variables: page.map { |name, value, facts| { name: name.to_s, **describe(value), **facts.to_h } } }
   end
 
-  def describe(value, limit = PREVIEW)
-    preview = Preview.new(value, limit)
+  def describe(value, limit = PREVIEW, own_inspect: false)
+    preview = Preview.new(value, limit, own_inspect: own_inspect)
     reference = parts?(value) ? number(value) : 0
-    { value: preview.text, type: Reflect.name_of(Reflect.class_of(value)), variablesReference: reference,
+    { value: preview.text, type: Reflect.type_of(value), variablesReference: reference,
       truncated: (true if preview.cut? && reference.zero?), identity: (reference.to_s if reference.positive?) }
   end
 
-  def evaluate(frame, code)
+  # `raised` is the exception of this stop, which the code can call `_raised`.
+  def evaluate(frame, code, raised = nil)
+    scope = binding_of(frame)
+    scope = scope.dup.tap { |copy| copy.local_variable_set(:_raised, raised) } if raised && code.match?(/\b_raised\b/)
     # Outside a lambda, a `return` would return from the program's own method.
-    binding_of(frame).eval(code.match?(/\breturn\b/) ? "-> { #{code}\n}.call" : code, '(debugmcp) evaluation')
+    scope.eval(code.match?(/\breturn\b/) ? "-> { #{code}\n}.call" : code, '(debugmcp) evaluation')
   end
 
   def assign(frame, target, code)
@@ -64,7 +69,7 @@ class Values
 
   private
 
-  def binding_of(frame) = frame.binding || raise(NO_BINDING)
+  def binding_of(frame) = frame.binding || raise(Refusal.new('unsupported', NO_BINDING, 'Set a breakpoint there.'))
 
   def locals(frame)
     scope = binding_of(frame)
@@ -88,24 +93,30 @@ class Values
     ['self', scope.receiver, { isArgument: false, presentationHint: hint }]
   end
 
-  def globals = global_variables.grep_v(SYSTEM_GLOBAL).sort.map { |name| [name, TOPLEVEL_BINDING.eval(name.to_s)] }
+  # To read one that is not set would print a warning.
+  def globals
+    global_variables.grep_v(SYSTEM_GLOBAL).sort.map { |name| [name, TOPLEVEL_BINDING.eval("#{name} if defined?(#{name})")] }
+  end
 
   def parts?(value)
-    Array === value || Hash === value || Reflect.set?(value) ? !value.empty? : !Reflect.fields_of(value).empty?
+    (Reflect.size_of(value) || Reflect.fields_of(value).size).positive?
+  rescue Core::Lost
+    false
   end
 
   def parts(value, start, count)
+    size = Reflect.size_of(value) or return slice(Reflect.fields_of(value), start, count)
+
     if Hash === value
-      names = page_of(value.keys, start, count).map { |key| Preview.new(key, PREVIEW).text }
-      [value.size, names.zip(page_of(value.values, start, count))]
-    elsif Array === value || Reflect.set?(value)
-      [value.size, page_of(value.to_a, start, count).map.with_index(start) { |item, index| ["[#{index}]", item] }]
+      keys, items = %i[keys values].map { |name| page_of(Reflect.call(Hash, name, value), start, count) }
+      [size, keys.map { |key| Preview.new(key, PREVIEW).text }.zip(items)]
     else
-      slice(Reflect.fields_of(value), start, count)
+      items = page_of(Array === value ? value : Reflect.members_of(value), start, count)
+      [size, Array.new(items.size) { |index| ["[#{start + index}]", items[index]] }]
     end
   end
 
   def slice(all, start, count) = [all.size, page_of(all, start, count)]
 
-  def page_of(all, start, count) = all[start, count] || []
+  def page_of(all, start, count) = Reflect.call(Array, :[], all, start, count) || []
 end

@@ -1,5 +1,18 @@
 # frozen_string_literal: true
 
+using Core::Originals
+
+# A failed request that has its own code, and perhaps the next step.
+class Refusal < StandardError
+  attr_reader :code, :advice
+
+  def initialize(code, cause, advice = nil)
+    super(cause)
+    @code = code
+    @advice = advice
+  end
+end
+
 # DAP's framing, on a socket.
 class Wire
   def initialize(socket)

@@ -42,7 +42,6 @@ try
 }
 catch (Exception fault)
 {
-    // From this exit code, the plugin knows that an attached program has not been let go.
     Console.Error.WriteLine(fault is DebuggerException ? fault.Message : fault);
     return 1;
 }

@@ -18,6 +18,8 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     private Execution? execution;
     private Inspector? inspector;
     private bool isAttached, isConfigured;
+    /// <summary>A file that exists while the engine is attached, so that the plugin can release the program.</summary>
+    private string? marker;
 
     private Debuggee Debuggee => debuggee ?? throw new DebuggerException("No program is being debugged");
 
@@ -49,6 +51,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         finally
         {
             if (isAttached) execution?.Detach();
+            if (marker is not null) File.Delete(marker);
         }
     }
 
@@ -76,15 +79,12 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         {
             // The runtime's own news of this comes later, and until then its calls fail in all sorts of ways.
             Execution.OnExit();
-            wire.Refuse(request, "wrong_state: The program has ended");
-        }
-        catch (EvaluationTimeout timeout)
-        {
-            wire.Refuse(request, $"timeout: {timeout.Message}");
+            wire.Refuse(request, "The program has ended.", "wrong_state");
         }
         catch (DebuggerException failure)
         {
-            wire.Refuse(request, failure.Message);
+            string? code = failure.ErrorCode ?? (failure.Advice is null ? null : DefaultCodeOf(request));
+            wire.Refuse(request, failure.Message, code, failure.Advice);
         }
         catch (Exception fault)
         {
@@ -92,6 +92,14 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
             Console.Error.WriteLine(fault);
         }
     }
+
+    private static string DefaultCodeOf(Request request) => request.Command switch
+    {
+        "launch" => "launch_failed",
+        "attach" => "attach_failed",
+        "evaluate" or "setExpression" => "evaluation_failed",
+        _ => "engine_error",
+    };
 
     private JsonObject? Route(Request request)
     {
@@ -105,8 +113,10 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
             case "disconnect": Disconnect(request.Flag("terminateDebuggee")); return null;
 
             case "setBreakpoints":
+                JsonNode source = request.Arguments["source"]!;
                 return Execution.Breakpoints.SetLines(
-                    (string)request.Arguments["source"]!["path"]!,
+                    (string)source["path"]!,
+                    [.. source["checksums"]?.AsArray().Select(each => (string)each!["checksum"]!) ?? []],
                     request.List("breakpoints").Select(each => ((int)each["line"]!, (string?)each["condition"])));
             case "setFunctionBreakpoints":
                 return Execution.Breakpoints.SetFunctions(
@@ -150,7 +160,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         long deadline = Environment.TickCount64 + AttachTimeoutMs;
         HearNext();
         // From here on the runtime is known to be ours, and would stay frozen if the engine died.
-        wire.Emit("attached");
+        File.Open(marker = request.Text("marker"), FileMode.CreateNew).Dispose();
         // The modules and then the threads that exist arrive as a burst of events.
         while (Debuggee.Threads.Count == 0 || Debuggee.Process.HasQueuedCallbacks)
         {

@@ -14,7 +14,7 @@ export default definePlugin<Options, DotnetToolchain>({
 
   async attach({ processId, justMyCode }, tools, context) {
     if (processId === undefined) {
-      throw new DebugError('unsupported', 'A .NET runtime has no debug port. Give `processId`.');
+      throw new DebugError('unsupported', 'A .NET runtime has no debug port', 'Give `processId`.');
     }
     const target = { processId, justMyCode };
     return tools.engine === 'builtin'

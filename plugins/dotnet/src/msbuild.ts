@@ -1,7 +1,10 @@
 import type { Context, Environment, RunResult } from 'debugmcp-plugin-api';
 
+/** A project's entry in the cache only says where its dll is. */
+export const BUILDS_KEPT = 64;
+
 const MAX_ERRORS = 10;
-const MAX_WORDS = 3000;
+const MAX_LENGTH = 3000;
 
 /** Runs `dotnet build` so that no server outlives it, and its temporary files go with the run. */
 export async function dotnetBuild(
@@ -30,7 +33,7 @@ export function buildErrors({ stdout, stderr }: Pick<RunResult, 'stdout' | 'stde
   const output = `${stdout}\n${stderr}`;
   const lines = output.split(/\r?\n/).filter((line) => /\berror\b ?\w*:/.test(line));
   const errors = [...new Set(lines.map((line) => line.replace(/ \[[^[]*proj(::[^\]]*)?\]$/, '').trim()))];
-  if (errors.length === 0) return output.trim().slice(-MAX_WORDS);
+  if (errors.length === 0) return output.trim().slice(-MAX_LENGTH);
   const more = errors.length > MAX_ERRORS ? `\n… and ${errors.length - MAX_ERRORS} more.` : '';
-  return errors.slice(0, MAX_ERRORS).join('\n').slice(0, MAX_WORDS) + more;
+  return errors.slice(0, MAX_ERRORS).join('\n').slice(0, MAX_LENGTH) + more;
 }

@@ -4,7 +4,7 @@ export const Options = Type.Object(
   {
     engine: Type.Optional(
       Type.Enum(['builtin', 'netcoredbg'], {
-        description: 'By default netcoredbg when NETCOREDBG_PATH or PATH has it, and else the built-in engine',
+        description: 'By default the built-in engine on Linux x64 with an SDK, and elsewhere netcoredbg',
       }),
     ),
     buildConfiguration: Type.Optional(

@@ -1,10 +1,19 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
-import { descendantsOf } from 'debugmcp-plugin-api/testing';
+import { descendantsOf, TestHost } from 'debugmcp-plugin-api/testing';
 import { fingerprintInputs } from '../src/program/fingerprint.ts';
-import { startHost, Workbench } from './helpers.ts';
+import { pluginFolder, startHost, Workbench } from './helpers.ts';
 import { dotnetSdk } from './toolchains.ts';
 
 const { skip, env } = await dotnetSdk();
@@ -23,11 +32,11 @@ describe('what the .NET plugin builds and launches', { skip }, () => {
   it('launches a project, its folder, a source file or the dll, and builds only once', async () => {
     const { host, sample } = bench;
     sample.assertAt(await launch(sample.path('Kit.csproj')), 'add');
-    const stamp = () => statSync(sample.path('obj/Kit.csproj.debugmcp.json')).mtimeMs;
-    const built = stamp();
+    // Any build would make this again.
+    rmSync(sample.path('obj'), { recursive: true });
     for (const path of [sample.folder, sample.path('Program.cs'), sample.path('bin/Debug/Kit.dll')])
       sample.assertAt(await launch(path), 'add');
-    assert.equal(stamp(), built);
+    assert.ok(!existsSync(sample.path('obj')));
     await host.call('close_debug_session', { all: true });
     assert.deepEqual(descendantsOf(host.pid), []);
   });
@@ -77,19 +86,36 @@ describe('what the .NET plugin builds and launches', { skip }, () => {
     assert.match(await refusal(`${kit}.cs`, 'invalid_argument'), /is in no project/);
   });
 
-  it('names a source that is newer than the dll, and gives a build error in the compiler’s words', async (t) => {
+  it('refuses the lines of a source that is newer than the dll, and gives a build error in the compiler’s words', async (t) => {
     const kit = await copyOfBuild('old');
     const file = bench.sample.path('Program.cs');
     const original = readFileSync(file);
     t.after(() => writeFileSync(file, original));
+    writeFileSync(file, original.toString().replaceAll('\n', '\r\n'));
+    bench.sample.assertAt(await launch(`${kit}.dll`), 'add');
+    await bench.host.call('close_debug_session', { all: true });
     appendFileSync(file, 'class Late { int wrong = "text"; }\n');
-    assert.match((await launch(`${kit}.dll`)).warning, /Program\.cs is not the text that Kit\.dll was built from/);
+    assert.equal((await launch(`${kit}.dll`)).state, 'stopped');
+    const [refused] = (await bench.host.call('list_breakpoints')).breakpoints;
+    assert.equal(refused.verified, false);
+    assert.match(refused.message, /has changed since Kit\.dll was built/);
     const error = await bench.host.refuse('start_debugging', { scriptPath: file }, 'launch_failed');
     assert.equal(
       error.match(/Program\.cs\(\d+,\d+\): error CS0029: Cannot implicitly convert type 'string' to 'int'\n/g)?.length,
       1,
       error,
     );
+  });
+
+  it('uses its own engine though netcoredbg is installed', async () => {
+    const installed = { NETCOREDBG_PATH: join(pluginFolder, 'test/fixtures/netcoredbg/replay.mjs') };
+    const host = await TestHost.start({ config: { plugins: [pluginFolder] }, env: { ...env, ...installed } });
+    try {
+      const launched = { scriptPath: bench.sample.path('Kit.csproj'), breakpoints: [bench.sample.at('add')] };
+      bench.sample.assertAt(await host.move('start_debugging', launched), 'add');
+    } finally {
+      await host.close();
+    }
   });
 
   it('names a Release build', async () => {
@@ -114,7 +140,7 @@ describe('what the .NET plugin builds and launches', { skip }, () => {
     const replies = await Promise.all(hosts.map((host) => host.client.callTool(request, undefined, options)));
     for (const { content } of replies) bench.sample.assertAt(JSON.parse(content[0].text), 'add');
     assert.match(told.join(), /Building the \.NET debug engine/);
-    assert.equal(readdirSync(join(XDG_CACHE_HOME, 'debugmcp/debugmcp-plugin-dotnet')).length, 1);
+    assert.equal(readdirSync(join(XDG_CACHE_HOME, 'debugmcp/debugmcp-plugin-dotnet/builds')).length, 1);
   });
 
   it('skips a build only when nothing that it can depend on has changed', () => {

@@ -23,7 +23,10 @@ async function replaying(t: TestContext, transcript: string) {
     TRANSCRIPT: transcript,
     WORKSPACE: folder,
   };
-  const host = await TestHost.start({ config: { plugins: [pluginFolder] }, env });
+  const host = await TestHost.start({
+    config: { plugins: [{ package: pluginFolder, options: { engine: 'netcoredbg' } }] },
+    env,
+  });
   t.after(() => host.close().finally(() => rmSync(folder, { recursive: true })));
   const file = join(folder, 'Program.cs');
   const launch = { language: 'dotnet', scriptPath: join(folder, 'bin/sample.dll') };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readdirSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it, type TestContext } from 'node:test';
 import { assertGone, descendantsOf, Target, type Reply, type TestHost } from 'debugmcp-plugin-api/testing';
@@ -127,6 +127,17 @@ describe('.NET at scale, and under faults', { skip }, () => {
     const engines = descendantsOf(host.pid);
     process.kill(host.pid, 'SIGKILL');
     await assertGone(engines);
+    await runsOn(target);
+  });
+
+  it('lets an attached target run on when the server and the engine are killed together', async (t) => {
+    const target = await spinning(t);
+    const host = await startHost(env);
+    t.after(() => host.close());
+    await attachAtBreakpoint(host, target);
+    const engine = descendantsOf(host.pid).find((pid) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'dotnet\n')!;
+    process.kill(host.pid, 'SIGSTOP');
+    for (const pid of [engine, host.pid]) process.kill(pid, 'SIGKILL');
     await runsOn(target);
   });
 

@@ -63,9 +63,15 @@ describe('.NET values and expressions', { skip }, () => {
       const scope = variables.find((each: Reply) => each.name === name).variablesReference;
       return valuesOf((await bench.host.call('get_variables', { scope, ...page })).variables);
     };
-    assert.deepEqual(await open('item'), { Name: '"tea"', Price: '2.5', Quantity: '4', Cost: '10.0' });
-    const Broken = '<threw System.NotSupportedException: no>';
-    assert.deepEqual(await open('square'), { sides: '4', edge: '3', Label: '"box"', Area: '9', Broken });
+    assert.deepEqual(await open('item'), {
+      Name: '"tea"',
+      Price: '2.5',
+      Quantity: '4',
+      Cost: '<not evaluated: item.Cost>',
+    });
+    const Broken = '<not evaluated: square.Broken>';
+    const Area = '<not evaluated: square.Area>';
+    assert.deepEqual(await open('square'), { sides: '4', edge: '3', Label: '"box"', Area, Broken });
     assert.deepEqual(Object.keys(await open('list')), ['[0]']);
     assert.deepEqual(await open('map', { start: 1 }), { '"c"': '3' });
     assert.deepEqual(await open('set'), { '[0]': '5', '[1]': '6' });

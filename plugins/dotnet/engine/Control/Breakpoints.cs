@@ -18,6 +18,14 @@ internal sealed class UserBreakpoint(int id, string? file, int line, string? fun
 
     public bool IsRemoved { get; set; }
 
+    /// <summary>Of the file as it was when the line was chosen, in hex. None if the client cannot read it.</summary>
+    public string[] Checksums { get; init; } = [];
+
+    public bool WasHit { get; set; }
+
+    /// <summary>Optimized code may hold inlined copies of the method, which pass the breakpoint by.</summary>
+    public bool MayNeverStop => !WasHit && Bindings.Values.All(place => place.Method.Module.RunsOptimized);
+
     /// <summary>Why it is not bound, once a module has had its file.</summary>
     public string? Problem { get; set; }
 }
@@ -29,13 +37,18 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
     private readonly Dictionary<nint, UserBreakpoint> byIdentity = [];
     private int lastId;
 
-    public JsonObject SetLines(string file, IEnumerable<(int Line, string? Condition)> places)
+    public JsonObject SetLines(string file, string[] checksums, IEnumerable<(int Line, string? Condition)> places)
     {
         Dictionary<int, UserBreakpoint> known = all.Where(old => old.File == file).ToDictionary(old => old.Line);
         List<UserBreakpoint> wanted = [];
         foreach (var (line, condition) in places)
         {
-            known.TryAdd(line, new UserBreakpoint(++lastId, file, line, null));
+            known.TryAdd(line, new UserBreakpoint(++lastId, file, line, null) { Checksums = checksums });
+            // The file may be the built one again.
+            if (known[line].Bindings.Count == 0 && !known[line].Checksums.SequenceEqual(checksums))
+            {
+                known[line] = new UserBreakpoint(++lastId, file, line, null) { Checksums = checksums };
+            }
             known[line].Condition = condition;
             wanted.Add(known[line]);
         }
@@ -58,6 +71,13 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
         if (module.Pdb is not null) Bind(all, module);
         if (module.Pdb is null && module != watcher.Program) return;
         foreach (UserBreakpoint breakpoint in all) Announce(breakpoint);
+    }
+
+    public void OnHit(UserBreakpoint breakpoint)
+    {
+        bool wasInDoubt = breakpoint.MayNeverStop;
+        breakpoint.WasHit = true;
+        if (wasInDoubt) Announce(breakpoint);
     }
 
     /// <summary>The runtime finds out only when it compiles the method.</summary>
@@ -104,6 +124,13 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
             if (statements is null) continue;
             foreach (UserBreakpoint breakpoint in ofFile)
             {
+                if (statements is [var any, ..] && IsForOtherText(breakpoint, module.ChecksumOf(any.Point.Document)))
+                {
+                    breakpoint.Problem =
+                        $"This file has changed since {module.FileName} was built, so its lines are not the program's. "
+                        + "Build again and restart, or break on a function.";
+                    continue;
+                }
                 if (breakpoint.File is not null) breakpoint.Problem = "There is no code on or after that line.";
                 List<CodePlace> places = breakpoint.Function is { } name
                     ? CodeFinder.OfFunction(module, name)
@@ -112,6 +139,10 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
             }
         }
     }
+
+    private static bool IsForOtherText(UserBreakpoint breakpoint, string built) =>
+        breakpoint.Checksums.Any(each => each.Length == built.Length)
+        && !breakpoint.Checksums.Contains(built, StringComparer.OrdinalIgnoreCase);
 
     private void Bind(UserBreakpoint breakpoint, CodePlace place)
     {
@@ -136,14 +167,16 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
         if (breakpoint.Bindings.Values.FirstOrDefault() is { } place)
         {
             Module module = place.Method.Module;
-            var built = new JsonObject
-            {
-                ["assembly"] = module.FileName, ["checksum"] = module.ChecksumOf(place.Point.Document)
-            };
-            var source = new JsonObject { ["path"] = breakpoint.File ?? place.File, ["adapterData"] = built };
+            var source = new JsonObject { ["path"] = breakpoint.File ?? place.File };
             return new JsonObject
             {
-                ["id"] = breakpoint.Id, ["verified"] = true, ["line"] = place.Line, ["source"] = source
+                ["id"] = breakpoint.Id,
+                ["verified"] = !breakpoint.MayNeverStop,
+                ["message"] = breakpoint.MayNeverStop
+                    ? $"{module.FileName} runs optimized, so this is set but may never stop. Build it with -c Debug."
+                    : null,
+                ["line"] = place.Line,
+                ["source"] = source
             };
         }
         string waiting = breakpoint.File is null

@@ -1,6 +1,9 @@
 namespace Engine.Control;
 
-internal sealed class EvaluationTimeout(string message) : DebuggerException(message);
+internal sealed class EvaluationTimeout(string message) : DebuggerException(message)
+{
+    public override string ErrorCode => "timeout";
+}
 
 /// <summary>Runs code in the paused program, on one thread, while the others stay where they are.</summary>
 /// <param name="observe">Takes the events that come meanwhile.</param>

@@ -77,7 +77,7 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
             trails[0].Handles.Clear();
             trails.RemoveAt(0);
         }
-        var handles = new Handles();
+        var handles = new Handles { AreWeak = true };
         if (exception.Outlast(handles) is not Remote kept) return null;
         trails.Add(new Trail(kept, handles));
         return trails[^1];

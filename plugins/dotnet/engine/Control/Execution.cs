@@ -17,6 +17,7 @@ internal sealed class Execution
     private Step? step;
     /// <summary>The thread that the client has asked to pause. Any stop will do for that.</summary>
     private int? pauseWanted;
+    private string lastAssertion = "";
 
     public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode)
     {
@@ -94,6 +95,7 @@ internal sealed class Execution
     /// <summary>Leaves the program running, with nothing of ours in it.</summary>
     public void Detach()
     {
+        if (Current?.FailedAssertion is not null) Abort();
         if (debuggee.HasExited || !debuggee.Native.IsAlive) return;
         if (!debuggee.IsHeld) debuggee.Hold();
         Breakpoints.Clear();
@@ -126,6 +128,7 @@ internal sealed class Execution
         switch (next)
         {
             case BreakpointHit hit when Breakpoints.Find(hit.Breakpoint) is { } breakpoint:
+                Breakpoints.OnHit(breakpoint);
                 ArrivalOf(hit.Thread).Breakpoints.Add(breakpoint);
                 break;
             case BreakpointHit hit:
@@ -134,6 +137,8 @@ internal sealed class Execution
                 break;
             case StepCompleted completed:
                 return step?.OnCompleted(completed);
+            case BreakCalled called when FailedAssertion.IsOn(debuggee, called.Thread):
+                return new Stop("exception", called.Thread.Id) { IsUnhandled = true, FailedAssertion = lastAssertion };
             case BreakCalled called:
                 return new Stop("pause", called.Thread.Id);
             case ExceptionRaised raised:
@@ -159,6 +164,7 @@ internal sealed class Execution
                 debuggee.Modules.Remove(unloaded.Module);
                 break;
             case MessageLogged { IsFromLogger: false } message:
+                lastAssertion = FailedAssertion.MessageIn(message.Text) ?? lastAssertion;
                 wire.Print("console", message.Text);
                 break;
             case DebuggerFailed failed:
@@ -205,7 +211,9 @@ internal sealed class Execution
         // A condition may run code, and that must know which thread has stopped.
         Current = stop;
         stop.Breakpoints.RemoveAll(breakpoint => breakpoint.IsRemoved || IsFalse(breakpoint.Condition, stop.ThreadId));
-        if (debuggee.HasExited || stop is { Reason: "breakpoint", Breakpoints: [] }) Leave();
+        bool isUnwanted = stop is { Reason: "breakpoint", Breakpoints: [] }
+            || (stop.FailedAssertion is not null && !Exceptions.StopsWhenUnhandled);
+        if (debuggee.HasExited || isUnwanted) Leave();
         else Report(stop);
     }
 
@@ -249,6 +257,13 @@ internal sealed class Execution
             LiveFrame.StackOf(debuggee, debuggee.Thread(id)).Any(frame => frame.IsUserCode), ids[0]);
     }
 
+    /// <summary>Ends the program as its failed assertion would have, before any more of it runs.</summary>
+    private void Abort()
+    {
+        debuggee.Native.Abort();
+        OnExit();
+    }
+
     private void EndStep()
     {
         step?.End();
@@ -258,6 +273,7 @@ internal sealed class Execution
 
     private void Leave()
     {
+        if (Current?.FailedAssertion is not null) Abort();
         Current = null;
         debuggee.StopHandles.Clear();
     }

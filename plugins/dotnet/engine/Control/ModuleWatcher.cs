@@ -26,7 +26,7 @@ internal sealed class ModuleWatcher(Wire wire, bool justMyCode)
         bool isOptimized = module.IsOptimized;
         bool isOwn = module == Program || !isOptimized || module.SourceFiles.Any(File.Exists);
         if (!isOwn && justMyCode) return;
-        if (isOptimized) module.Cor.TryDisableOptimizations();
+        if (isOptimized) module.HasOptimizationsDisabled = module.Cor.TryDisableOptimizations();
         bool canStep = module.Cor.TryMarkAsUserCode();
         module.IsUserCode = true;
         if (!isOptimized || !isOwn) return;

@@ -15,6 +15,9 @@ internal sealed record Stop(string Reason, int ThreadId)
 
     public bool IsUnhandled { get; init; }
 
+    /// <summary>The message of the assertion that the program is about to die of.</summary>
+    public string? FailedAssertion { get; init; }
+
     /// <summary>The async methods that an unhandled exception has left on its way here, innermost first.</summary>
     public IReadOnlyList<Frame> UnwoundFrames { get; init; } = [];
 

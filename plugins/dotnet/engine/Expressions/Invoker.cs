@@ -34,9 +34,10 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
             Remote self = isStruct ? (Remote)receiver.Read() : ToReference(receiver);
             values.Insert(0, () => isStruct ? self.Content : self.Slot);
         }
-        return Run(eval =>
+        Value result = Run(eval =>
             eval.CallFunction(
                 callable.Method.Function, TypeArgumentsOf(callable.Owner), values.Select(value => value())));
+        return result is Remote returned ? Remote.Of(debuggee, returned.Slot, isTemporary: true) : result;
     }
 
     public Value Construct(Callable constructor, IReadOnlyList<Value> arguments)

@@ -13,8 +13,8 @@ internal sealed class Members(Invoker invoker)
         Value? receiver = ReceiverOf(owner);
         return Lookup(type, name, receiver is null) switch
         {
-            Field field => Read(field, receiver),
-            Property { BackingField: { } field } => Read(field, receiver),
+            Field field => ReadForExpression(field, receiver),
+            Property { BackingField: { } field } => ReadForExpression(field, receiver),
             Property { Getter: { CanBeCalled: true } getter } =>
                 invoker.Call(getter, getter.Method.IsStatic ? null : receiver, []),
             Property =>
@@ -33,10 +33,43 @@ internal sealed class Members(Invoker invoker)
             return new Constant(field.ConstantValue, enumType) { IsLiteral = true };
         }
         if (!field.IsStatic) return invoker.Materialize(receiver!).Field(field);
-        return new Remote(
-            invoker.Debuggee,
-            () => field.Owner.Cor.StaticField(field.Token, invoker.Thread.Walk().First()),
-            () => field.Type);
+        return StaticFields.Read(field, invoker.Debuggee, invoker.Thread);
+    }
+
+    /// <summary>As <see cref="Read"/>, for an expression, which may have a library's type initialized.</summary>
+    private Value ReadForExpression(Field field, Value? receiver)
+    {
+        try
+        {
+            return Read(field, receiver);
+        }
+        catch (NotInitialized) when (field.Owner is { IsUserCode: false, Arguments: [] })
+        {
+            Initialize(field.Owner);
+            return Read(field, receiver);
+        }
+        catch (NotInitialized failure)
+        {
+            throw NoValueYet(field, failure.IsCertain ? "is not initialized yet" : failure.Message);
+        }
+    }
+
+    private static DebuggerException NoValueYet(Field field, string state) =>
+        new($"{field.Owner.DisplayName}.{field.Name} has no value, as its type {state}")
+        {
+            Advice = "Run to where the program has used it."
+        };
+
+    private void Initialize(TargetType type)
+    {
+        MetadataReader metadata = type.Module!.Metadata;
+        string name = $"{ReflectionName(type)}, {metadata.GetString(metadata.GetAssemblyDefinition().Name)}";
+        Value found = Call(new StaticMembers(Types.Core(nameof(Type))), nameof(Type.GetType), [new Constant(name)]);
+        var helpers = new StaticMembers(Types.Find(new TypeName("System.Runtime.CompilerServices.RuntimeHelpers"))!);
+        Call(helpers, "RunClassConstructor", [Get(found, nameof(Type.TypeHandle))]);
+
+        static string ReflectionName(TargetType each) =>
+            each.Outer is { } outer ? $"{ReflectionName(outer)}+{each.SimpleName}" : each.FullName;
     }
 
     /// <summary>False if there is no such member.</summary>
@@ -44,9 +77,21 @@ internal sealed class Members(Invoker invoker)
     {
         Value? receiver = ReceiverOf(owner);
         object? member = TypeOf(owner) is { } type ? Lookup(type, name, receiver is null) : null;
+        if (member is not null && receiver is Remote { IsTemporary: true, Type.IsValueType: true })
+        {
+            throw new DebuggerException($"{name} is part of a copy of a struct, which a getter or a method has returned")
+            {
+                Advice = "Assign the whole struct."
+            };
+        }
         if ((member as Field ?? (member as Property)?.BackingField) is { IsConstant: false } field)
         {
-            new Storage(invoker).Write((Remote)Read(field, receiver), value);
+            if (field is { IsStatic: true, IsReadOnly: true, Owner.Module.IsOptimized: true })
+            {
+                throw new DebuggerException($"{name} is static and read-only, so optimized code has its value built in");
+            }
+            Remote place = ReadForExpression(field, receiver) as Remote ?? throw NoValueYet(field, "is not initialized yet");
+            new Storage(invoker).Write(place, value);
         }
         else if (member is Property { Setter: { } setter }) Call(owner, setter.Method.Name, [value]);
         else if (member is not null) throw new DebuggerException($"{name} is read-only");
@@ -130,7 +175,7 @@ internal sealed class Members(Invoker invoker)
         $"No {what} takes ({string.Join(", ", arguments.Select(argument => argument.TypeText ?? "null"))}). "
         + "Generic methods, params, ref and out are not supported");
 
-    private static bool IsReadByPosition(Value read) =>
+    public static bool IsReadByPosition(Value read) =>
         read is Sequence or Remote { Type.IsArray: true }
         || (read as Remote)?.Type.FullName
             is "System.Collections.Generic.List`1" or "System.Span`1" or "System.ReadOnlySpan`1";

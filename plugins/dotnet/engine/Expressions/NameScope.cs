@@ -47,6 +47,13 @@ internal sealed class NameScope(Frame frame, Invoker invoker, Remote? exception)
         }
         else if (variable is Remote place && frame is not RecordedFrame && name != ExceptionName)
         {
+            if (frame.Method?.Module is { RunsOptimized: true } module)
+            {
+                throw new DebuggerException($"{module.FileName} is optimized, so its code may not see a change to {name}")
+                {
+                    Advice = "Build it with -c Debug."
+                };
+            }
             new Storage(invoker).Write(place, value);
         }
         else throw new DebuggerException($"{name} cannot be changed: it is a constant, or its frame has been left");

@@ -28,6 +28,15 @@ internal static class Parser
         return expression;
     }
 
+    /// <summary>The expression in a form that `.Name` can follow.</summary>
+    public static string AsOperand(string text)
+    {
+        string plain = text.Trim().TrimEnd(';');
+        bool isPrimary = Parse(text) is IdentifierNameSyntax or ThisExpressionSyntax or MemberAccessExpressionSyntax
+            or ElementAccessExpressionSyntax or InvocationExpressionSyntax or ParenthesizedExpressionSyntax;
+        return isPrimary ? plain : $"({plain})";
+    }
+
     private static string AliasException(string text)
     {
         if (!text.Contains(NameScope.ExceptionName, StringComparison.Ordinal)) return text;

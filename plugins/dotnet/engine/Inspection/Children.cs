@@ -1,18 +1,22 @@
-using Engine.Control;
-using Engine.Expressions;
-
 namespace Engine.Inspection;
 
 /// <summary>What a value opens into: a collection's items, and an object's fields and properties.</summary>
 internal static class Children
 {
     private const int KeyLength = 200;
-    private const int PropertyTimeoutMs = 1000;
 
-    public static IEnumerable<Variable> Page(Items items, int start, int count) =>
+    public static IEnumerable<Variable> Page(Value collection, Items items, int start, int count) =>
         items.From(start).Take(count).Select((item, index) => items.IsMap && item is Pair pair
             ? new Variable(Preview.Of(pair.Key, KeyLength).Text, pair.Value)
-            : new Variable(items.LabelAt(start + index), item));
+            {
+                Access = $".ElementAt({start + index}).Value"
+            }
+            : new Variable(items.LabelAt(start + index), item)
+            {
+                Access = Expressions.Members.IsReadByPosition(collection)
+                    ? items.LabelAt(start + index)
+                    : $".ElementAt({start + index})"
+            });
 
     public static int CountMembers(Value read, bool isCollection) => read switch
     {
@@ -22,36 +26,36 @@ internal static class Children
         _ => 0,
     };
 
-    /// <summary>A property that has no field behind it is computed by running its getter.</summary>
-    public static IEnumerable<Variable> Members(Value read, bool isCollection, Func<int, Invoker> invokerFor)
+    /// <summary>No getter runs. A property that the fields do not tell is listed as unevaluated.</summary>
+    public static IEnumerable<Variable> Members(Value read, bool isCollection)
     {
-        if (read is Pair pair) return [new("Key", pair.Key), new("Value", pair.Value)];
+        if (read is Pair pair) return [Member("Key", pair.Key), Member("Value", pair.Value)];
         if (read is not Remote owner) return [];
         List<Variable> members =
-            [.. FieldsOf(owner, isCollection).Select(field => new Variable(field.Name!, owner.Field(field)))];
-        if (Tasks.IsTask(owner) && Tasks.ResultOf(owner) is { } result) members.Add(new Variable("Result", result));
-        bool mayRun = true;
-        foreach (Property property in PropertiesOf(owner, isCollection).ToList())
+            [.. FieldsOf(owner, isCollection).Select(field => Member(field.Name!, owner.Field(field)))];
+        if (Tasks.IsTask(owner) && Tasks.ResultOf(owner) is { } result) members.Add(Member("Result", result));
+        members.AddRange(PropertiesOf(owner, isCollection).Select(property => Member(property.Name, Read(property))));
+        return members;
+
+        Value Read(Property property)
         {
-            Value value;
             try
             {
-                value = mayRun
-                    ? invokerFor(PropertyTimeoutMs).Call(property.Getter, owner, [])
-                    : new Description("<not read, as an earlier property timed out>");
+                return LibraryProperties.Read(property, owner) ?? new Unevaluated();
             }
-            catch (DebuggerException failure)
+            catch (DebuggerException)
             {
-                mayRun = failure is not EvaluationTimeout;
-                value = Description.Of(failure);
+                // Another version of the library may keep it in other fields.
+                return new Unevaluated();
             }
-            members.Add(new Variable(property.Name, value));
         }
-        return members;
     }
 
     public static IEnumerable<Field> StaticFields(TargetType type) =>
-        type.Declared.Fields.Where(field => field.IsStatic && field.Name is not null);
+        type.Declared.Fields.Where(field =>
+            field.IsStatic && field.Name is not null && !Preview.IsBehindGetter(field, type));
+
+    private static Variable Member(string name, Value value) => new(name, value) { Access = $".{name}" };
 
     // Beside a collection's items, only what the user has added to it is of interest.
     private static IEnumerable<Field> FieldsOf(Remote owner, bool isCollection) =>
@@ -60,13 +64,13 @@ internal static class Children
     private static IEnumerable<Property> PropertiesOf(Remote owner, bool isCollection)
     {
         HashSet<string?> shown = [.. FieldsOf(owner, isCollection).Select(field => field.Name)];
-        return from property in owner.Type.Properties
+        return from property in owner.Type.Properties.DistinctBy(property => property.Name)
                let getter = property.Getter
                where getter.Owner.IsUserCode ? !getter.Method.IsCompilerGenerated : getter.IsPublic && !isCollection
                // A dot marks the explicit implementation of an interface.
                where !getter.Method.IsStatic
                    && getter.CanBeCalled
-                   && !property.IsHidden
+                   && (!property.IsHidden || (getter.Owner.FullName, property.Name) is ("System.Lazy`1", "Value"))
                    && !property.Name.Contains('.')
                    && shown.Add(property.Name)
                select property;

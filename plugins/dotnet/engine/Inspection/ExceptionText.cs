@@ -1,5 +1,3 @@
-using Engine.Expressions;
-
 namespace Engine.Inspection;
 
 /// <summary>
@@ -7,12 +5,16 @@ namespace Engine.Inspection;
 /// </summary>
 internal static class ExceptionText
 {
-    private const int MaxInner = 4, MessageLength = 1000, MessageTimeoutMs = 1000;
+    private const int MaxInner = 4;
 
-    public static JsonObject Describe(Remote exception, bool isUnhandled, Func<int, Invoker> invokerFor)
+    public static JsonObject Describe(Remote exception, bool isUnhandled)
     {
-        string description = MessageOf(exception, invokerFor);
-        foreach (Remote inner in Chain(exception).Skip(1)) description += $" ---> {Summary(inner, invokerFor)}";
+        string expression = Expressions.NameScope.ExceptionName, description = MessageOf(exception, expression);
+        foreach (Remote inner in Chain(exception).Skip(1))
+        {
+            expression += ".InnerException";
+            description += $" ---> {Summary(inner, expression)}";
+        }
         return new JsonObject
         {
             ["exceptionId"] = NameOf(exception),
@@ -21,8 +23,8 @@ internal static class ExceptionText
         };
     }
 
-    public static string Summary(Remote exception, Func<int, Invoker> invokerFor) =>
-        $"{NameOf(exception)}: {MessageOf(exception, invokerFor)}";
+    public static string Summary(Remote exception, string? expression = null) =>
+        $"{NameOf(exception)}: {MessageOf(exception, expression)}";
 
     /// <summary>The exception, and those inside it.</summary>
     private static IEnumerable<Remote> Chain(Remote exception)
@@ -35,23 +37,14 @@ internal static class ExceptionText
 
     private static string NameOf(Remote exception) => exception.Type.FullName;
 
-    private static string MessageOf(Remote exception, Func<int, Invoker> invokerFor)
+    /// <summary>Where the message takes code, what the fields say stands in for it.</summary>
+    private static string MessageOf(Remote exception, string? expression)
     {
-        Value message = exception["_message"];
-        Callable getter =
-            exception.Type.Properties.First(property => property.Name == nameof(Exception.Message)).Getter;
-        try
-        {
-            // An override adds facts, such as the name of a bad argument.
-            if (getter.Owner.FullName != "System.Exception")
-            {
-                message = invokerFor(MessageTimeoutMs).Call(getter, exception, []);
-            }
-        }
-        catch (DebuggerException)
-        {
-            // The field is the next best thing.
-        }
-        return message is Remote { IsString: true } text ? text.ReadString(0, MessageLength) : "";
+        if (ExceptionMessages.Read(exception) is { } message) return message;
+        IEnumerable<string> fields = Preview.ShownFields(exception.Type)
+            .Select(field => $"{field.Name} = {Preview.Of(exception.Field(field)).Text}");
+        string? own = fields.Any() ? $"{{ {string.Join(", ", fields)} }}" : null;
+        string note = expression is null ? "<Message not evaluated>" : $"<not evaluated: {expression}.Message>";
+        return string.Join(' ', new[] { ExceptionMessages.Stored(exception), own, note }.OfType<string>());
     }
 }

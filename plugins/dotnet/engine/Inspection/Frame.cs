@@ -98,5 +98,14 @@ internal sealed class RecordedFrame(LiveFrame live, Handles handles) : Frame(liv
 
     public override TargetType? Owner { get; } = live.Owner;
 
-    public override List<Variable> Variables() => [.. variables];
+    public override List<Variable> Variables() =>
+        variables.ConvertAll(variable => variable with { Value = Hold(variable.Value) });
+
+    /// <summary>The record's handles are weak, and a variable that was null is a constant.</summary>
+    private Value Hold(Value recorded) => recorded switch
+    {
+        Remote { IsNull: true } => new Description("<garbage-collected since>"),
+        Remote alive => alive.Outlast(alive.Debuggee.StopHandles),
+        _ => recorded,
+    };
 }

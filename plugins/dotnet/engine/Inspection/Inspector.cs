@@ -12,8 +12,8 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
     private readonly List<Container> containers = [];
     private Remote? exception;
 
-    /// <summary>A scope or a value that has children, and the frame that it was reached from.</summary>
-    private sealed record Container(Frame Frame, Func<Request, IEnumerable<Variable>> List);
+    /// <summary>A scope or a value that has children, and the expression that reads it, if one does.</summary>
+    private sealed record Container(string? Expression, Func<Request, IEnumerable<Variable>> List);
 
     public Stop Stop => stop;
 
@@ -31,52 +31,67 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
     {
         Frame frame = FrameOf(request);
         var scope = new NameScope(frame, InvokerFor(frame, DefaultTimeoutMs), ExceptionFor(frame));
-        List<JsonNode> scopes = [DescribeScope("Locals", "locals", frame, scope.Variables)];
+        List<JsonNode> scopes =
+            [DescribeScope("Locals", "locals", () => scope.Variables().Select(each => each with { Access = each.Name }))];
         List<Field> statics = [.. scope.Types().SelectMany(Children.StaticFields)];
-        if (statics.Count > 0) scopes.Add(DescribeScope("Statics", null, frame, () => statics.Select(Read)));
+        if (statics.Count > 0) scopes.Add(DescribeScope("Statics", null, () => statics.Select(Read)));
         return Wire.Listing("scopes", scopes);
 
-        Variable Read(Field field) => new(field.Name!, scope.Members.Read(field, null));
+        Variable Read(Field field)
+        {
+            try
+            {
+                Value value = scope.Members.Read(field, null);
+                return new Variable(field.Name!, value) { Access = $"{field.Owner.DisplayName}.{field.Name}" };
+            }
+            catch (DebuggerException failure)
+            {
+                return new Variable(field.Name!, Description.Of(failure));
+            }
+        }
     }
 
     public JsonObject Variables(Request request)
     {
-        var (frame, list) = containers.ElementAtOrDefault(request.Number("variablesReference") - 1)
+        var (parent, list) = containers.ElementAtOrDefault(request.Number("variablesReference") - 1)
             ?? throw new DebuggerException("That variable is not of this stop");
-        return Wire.Listing("variables", list(request).ToList().Select(variable => Describe(variable, frame)));
+        return Wire.Listing("variables", list(request).ToList().Select(variable => Describe(variable, parent)));
     }
 
     public JsonObject Evaluate(Request request)
     {
         Frame frame = FrameOf(request);
         Value value = EvaluatorFor(frame, request).Evaluate(request.Text("expression"));
-        return Describe(value, "result", frame, (int?)request.Arguments["maxLength"]);
+        string expression = Parser.AsOperand(request.Text("expression"));
+        return Describe(value, "result", expression, (int?)request.Arguments["maxLength"]);
     }
 
     public JsonObject SetExpression(Request request)
     {
         Frame frame = FrameOf(request);
-        return Describe(
-            EvaluatorFor(frame, request).Assign(request.Text("expression"), request.Text("value")), "value", frame);
+        string target = request.Text("expression");
+        return Describe(EvaluatorFor(frame, request).Assign(target, request.Text("value")), "value", target);
     }
 
     public JsonObject ExceptionInfo()
     {
+        if (stop.FailedAssertion is { } message)
+        {
+            return new JsonObject
+            {
+                ["exceptionId"] = "Assertion failed", ["description"] = message, ["breakMode"] = "unhandled"
+            };
+        }
         Frame frame = LiveFrame.StackOf(debuggee, debuggee.Thread(stop.ThreadId)).First();
         Remote exception = ExceptionFor(frame) ?? throw new DebuggerException("This stop is not for an exception");
-        return ExceptionText.Describe(exception, stop.IsUnhandled, timeout => InvokerFor(frame, timeout));
+        return ExceptionText.Describe(exception, stop.IsUnhandled);
     }
 
     public JsonObject ReturnValue()
     {
         if (stop.Outcome is not var (value, isThrown)) return [];
-        Frame frame = LiveFrame.StackOf(debuggee, debuggee.Thread(stop.ThreadId)).First();
-        if (isThrown)
-        {
-            value = new Description(
-                ExceptionText.Summary((Remote)value, timeout => InvokerFor(frame, timeout)), value.TypeText);
-        }
-        JsonObject described = Describe(new Variable("return", value), frame);
+        if (isThrown) value = new Description(ExceptionText.Summary((Remote)value), value.TypeText);
+        JsonObject described = Describe(new Variable("return", value), null);
         if (isThrown) described["thrown"] = true;
         return new JsonObject { ["variable"] = described };
     }
@@ -133,32 +148,36 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         return described;
     }
 
-    private JsonObject DescribeScope(string name, string? hint, Frame frame, Func<IEnumerable<Variable>> list) =>
+    private JsonObject DescribeScope(string name, string? hint, Func<IEnumerable<Variable>> list) =>
         new()
         {
             ["name"] = name,
             ["presentationHint"] = hint,
             ["expensive"] = false,
-            ["variablesReference"] = Register(frame, _ => list())
+            ["variablesReference"] = Register("", _ => list())
         };
 
-    private JsonObject Describe(Variable variable, Frame frame)
+    private JsonObject Describe(Variable variable, string? parent)
     {
+        string? expression = parent is null || variable.Access is null ? null : parent + variable.Access;
+        Value value = variable.Value is not Unevaluated
+            ? variable.Value
+            : new Description(expression is null ? "<not evaluated>" : $"<not evaluated: {expression}>");
         JsonObject described;
         try
         {
-            described = Describe(variable.Value, "value", frame);
+            described = Describe(value, "value", expression);
         }
         catch (DebuggerException failure)
         {
-            described = Describe(Description.Of(failure), "value", frame);
+            described = Describe(Description.Of(failure), "value", null);
         }
         described["name"] = variable.Name;
         if (variable.IsArgument is bool isArgument) described["isArgument"] = isArgument;
         return described;
     }
 
-    private JsonObject Describe(Value value, string textField, Frame frame, int? maxLength = null)
+    private JsonObject Describe(Value value, string textField, string? expression, int? maxLength = null)
     {
         Value read = value.Read();
         Items? items = Collections.ItemsOf(read);
@@ -171,24 +190,24 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         if (members + (items?.Count ?? 0) == 0) return described;
         if (items is not null) (described["indexedVariables"], described["namedVariables"]) = (items.Count, members);
         if (read is Remote { IsReference: true } remote) described["identity"] = $"{remote.Slot.Target:x}";
-        described["variablesReference"] = Register(frame, Open);
+        described["variablesReference"] = Register(expression, Open);
         return described;
 
         IEnumerable<Variable> Open(Request request)
         {
             if (request.Text("filter") != "indexed")
             {
-                return Children.Members(read, items is not null, timeout => InvokerFor(frame, timeout));
+                return Children.Members(read, items is not null);
             }
             // An evaluation may have changed the collection since.
             if (Collections.ItemsOf(read) is not { } now) return [];
-            return Children.Page(now, request.Number("start"), request.Number("count", now.Count));
+            return Children.Page(read, now, request.Number("start"), request.Number("count", now.Count));
         }
     }
 
-    private int Register(Frame frame, Func<Request, IEnumerable<Variable>> list)
+    private int Register(string? expression, Func<Request, IEnumerable<Variable>> list)
     {
-        containers.Add(new Container(frame, list));
+        containers.Add(new Container(expression, list));
         return containers.Count;
     }
 }

@@ -37,6 +37,16 @@ internal sealed class CorFunction(nint pointer) : ComObject(pointer)
 
     public int Token => (int)Get(5);
 
+    /// <summary>Whether the runtime has compiled it, or has taken its precompiled code into use.</summary>
+    public unsafe bool HasNativeCode
+    {
+        get
+        {
+            nint code = 0;
+            return Try(7, (nint)(&code)) >= 0 && new Facet(code).Pointer != 0;
+        }
+    }
+
     /// <summary>It is active from the start.</summary>
     public CorBreakpoint CreateBreakpoint(int offset) => new(new Facet(Get(6)).Get(7, offset));
 }

@@ -34,6 +34,8 @@ internal sealed unsafe class CorDebug(nint pointer) : ComObject(pointer)
 /// <summary>ICorDebugProcess.</summary>
 internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 {
+    private static readonly Guid Process5 = new("21E9D9C0-FCB8-11DF-8CFF-0800200C9A66");
+
     public bool HasQueuedCallbacks => Get(6, 0) != 0;
 
     public void Stop() => Call(3);
@@ -47,6 +49,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
     public void Detach() => Call(9);
 
     public void EnableLogMessages() => Call(24, 1);
+
+    /// <summary>The type whose method table is at that address.</summary>
+    public CorType TypeAt(nint methodTable) => new(As(Process5).Get(10, methodTable, 0));
 
     public byte[] Read(ulong address, int size)
     {

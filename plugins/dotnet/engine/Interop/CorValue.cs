@@ -5,7 +5,7 @@ namespace Engine.Interop;
 /// </summary>
 internal sealed unsafe class CorValue(nint pointer) : ComObject(pointer)
 {
-    private const int StrongHandle = 1;
+    private const int StrongHandle = 1, WeakHandle = 2;
     private static readonly Guid Value2 = new("5E0B54E7-D88A-4626-9420-A691E0A78B49");
     private static readonly Guid GenericValue = new("CC7BCAF8-8A68-11D2-983C-0000F808342D");
     private static readonly Guid ReferenceValue = new("CC7BCAF9-8A68-11D2-983C-0000F808342D");
@@ -78,8 +78,8 @@ internal sealed unsafe class CorValue(nint pointer) : ComObject(pointer)
     /// <summary>The position counts through all dimensions.</summary>
     public CorValue ElementAt(int position) => new(As(ArrayValue).Get(16, position));
 
-    /// <summary>Keeps this object alive and in reach until <see cref="DisposeHandle"/>.</summary>
-    public CorValue CreateHandle() => new(As(HeapValue2).Get(3, StrongHandle));
+    /// <summary>Keeps this object in reach until <see cref="DisposeHandle"/>, and alive unless it is weak.</summary>
+    public CorValue CreateHandle(bool isWeak) => new(As(HeapValue2).Get(3, isWeak ? WeakHandle : StrongHandle));
 
     public void DisposeHandle() => As(HandleValue).Try(13);
 

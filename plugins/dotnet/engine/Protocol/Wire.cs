@@ -38,9 +38,10 @@ internal sealed class Wire(Stream input, Stream output)
         return new Request((int)message["seq"]!, (string)message["command"]!, message["arguments"] ?? new JsonObject());
     }
 
-    public void Answer(Request request, JsonObject? body) => Respond(request, true, "body", body);
+    public void Answer(Request request, JsonObject? body) => Respond(request, null, body);
 
-    public void Refuse(Request request, string message) => Respond(request, false, "message", message);
+    public void Refuse(Request request, string cause, string? code = null, string? advice = null) =>
+        Respond(request, cause, new JsonObject { ["code"] = code, ["advice"] = advice });
 
     public void Emit(string name, JsonObject? body = null) =>
         Write(new JsonObject { ["type"] = "event", ["event"] = name, ["body"] = body });
@@ -52,13 +53,14 @@ internal sealed class Wire(Stream input, Stream output)
     public static JsonObject Listing(string name, IEnumerable<JsonNode> items) =>
         new() { [name] = new JsonArray(items.ToArray()) };
 
-    private void Respond(Request request, bool success, string field, JsonNode? content) => Write(new JsonObject
+    private void Respond(Request request, string? failure, JsonObject? body) => Write(new JsonObject
     {
         ["type"] = "response",
         ["request_seq"] = request.Seq,
         ["command"] = request.Command,
-        ["success"] = success,
-        [field] = content,
+        ["success"] = failure is null,
+        ["message"] = failure,
+        ["body"] = body,
     });
 
     private void Write(JsonObject message)

@@ -5,6 +5,9 @@ internal sealed class Handles
 {
     private readonly List<CorValue> held = [];
 
+    /// <summary>For handles that last while the program runs, and so must not keep its objects alive.</summary>
+    public bool AreWeak { get; init; }
+
     public CorValue Keep(CorValue handle)
     {
         held.Add(handle);

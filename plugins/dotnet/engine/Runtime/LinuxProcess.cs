@@ -7,10 +7,10 @@ namespace Engine.Runtime;
 /// </summary>
 internal sealed class LinuxProcess(int pid)
 {
-    private const int SigKill = 9, SigCont = 18;
+    private const int SigAbort = 6, SigKill = 9, SigCont = 18;
     private const int CreateExclusive = 0xC0, OwnerOnly = 0x180;
     private const uint Exiting = 0x4;
-    private const int StartTimeoutMs = 45_000;
+    private const int StartTimeoutMs = 45_000, AbortTimeoutMs = 3000, AbortRetryMs = 20;
 
     public int Id => pid;
 
@@ -53,6 +53,15 @@ internal sealed class LinuxProcess(int pid)
         throw new DebuggerException(
             $"Its runtime offers no debugger pipe ({pipe}). "
             + "It may run with DOTNET_EnableDiagnostics=0, or in a container");
+    }
+
+    /// <summary>The runtime's handler cleans up after the first signal, and leaves the next to end the process.</summary>
+    public void Abort()
+    {
+        for (long deadline = Environment.TickCount64 + AbortTimeoutMs; IsAlive; Thread.Sleep(AbortRetryMs))
+        {
+            kill(pid, Environment.TickCount64 < deadline ? SigAbort : SigKill);
+        }
     }
 
     public void Kill() => kill(pid, SigKill);

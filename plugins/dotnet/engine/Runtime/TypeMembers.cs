@@ -75,6 +75,8 @@ internal sealed class Field(TargetType owner, FieldDefinitionHandle handle)
 
     public bool IsStatic => definition.Attributes.HasFlag(FieldAttributes.Static);
 
+    public bool IsReadOnly => definition.Attributes.HasFlag(FieldAttributes.InitOnly);
+
     public bool IsConstant => definition.Attributes.HasFlag(FieldAttributes.Literal);
 
     public bool IsPublic => (definition.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public;

@@ -44,6 +44,11 @@ internal sealed class Module
     /// <summary>Steps stop in it, and its objects show their private fields.</summary>
     public bool IsUserCode { get; set; }
 
+    /// <summary>Whether the runtime optimizes its code too, which only a launch can prevent.</summary>
+    public bool RunsOptimized => IsOptimized && !HasOptimizationsDisabled;
+
+    public bool HasOptimizationsDisabled { get; set; }
+
     public Method? EntryPoint =>
         image.PEHeaders.CorHeader?.EntryPointTokenOrRelativeVirtualAddress is int token and not 0
             ? Method(token)

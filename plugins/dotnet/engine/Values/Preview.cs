@@ -27,11 +27,17 @@ internal readonly record struct Preview(string Text, bool IsCut = false)
     public static IEnumerable<Field> ShownFields(TargetType type) =>
         from owner in Enumerable.Reverse(type.Lineage)
         from field in owner.Declared.Fields
-        where !field.IsStatic && field.Name is not null
+        where !field.IsStatic && field.Name is not null && !IsBehindGetter(field, type)
         where owner.IsUserCode
             || field.IsPublic
             || owner.Declared.Properties.Exists(property => property.Getter.IsPublic && property.BackingField == field)
         select field;
+
+    /// <summary>Whether a property's field need not be its value: its getter has a body, or is overridden.</summary>
+    public static bool IsBehindGetter(Field field, TargetType type) =>
+        field.RawName.EndsWith("k__BackingField", StringComparison.Ordinal)
+        && type.Properties.FirstOrDefault(property => property.Name == field.Name) is { } property
+        && property.BackingField != field;
 
     private static (string, int)? StringOf(Value read, int maxLength) => read switch
     {

@@ -16,6 +16,9 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
 
     public Debuggee Debuggee => debuggee;
 
+    /// <summary>What a call has returned, or a part of that if it is a struct. A change to it would be lost.</summary>
+    public bool IsTemporary { get; init; }
+
     /// <summary>The variable itself, which for a class is the reference.</summary>
     public CorValue Slot
     {
@@ -74,7 +77,8 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
     public int StringLength =>
         BitConverter.ToInt32(debuggee.Process.Read(Slot.Target + StringLengthOffset, sizeof(int)));
 
-    public static Remote Of(Debuggee debuggee, CorValue handle) => new(debuggee, () => handle);
+    public static Remote Of(Debuggee debuggee, CorValue handle, bool isTemporary = false) =>
+        new(debuggee, () => handle) { IsTemporary = isTemporary };
 
     public string ReadString(int start = 0, int maxLength = int.MaxValue)
     {
@@ -105,7 +109,10 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
             : null;
 
     public Remote Field(Field field) =>
-        new(debuggee, () => Content.Field(field.Owner.Class, field.Token), () => field.Type);
+        new(debuggee, () => Content.Field(field.Owner.Class, field.Token), () => field.Type)
+        {
+            IsTemporary = IsTemporary && Type.IsValueType
+        };
 
     public Remote Element(int position) =>
         new(debuggee, () => Content.ElementAt(position), () => Type.Arguments[0].Name);
@@ -119,7 +126,7 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
         {
             if (Read() is not Remote remote) return Read();
             return remote.IsReference
-                ? Of(debuggee, handles.Keep(remote.Slot.Dereference().CreateHandle()))
+                ? Of(debuggee, handles.Keep(remote.Slot.Dereference().CreateHandle(handles.AreWeak)))
                 : new Description(Preview.Of(remote).Text, TypeText);
         }
         catch (DebuggerException failure)

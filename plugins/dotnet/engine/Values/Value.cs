@@ -67,8 +67,17 @@ internal sealed class Description(string text, string? type = null) : Value
     public static Description Of(DebuggerException failure) => new($"<{failure.Message}>");
 }
 
+/// <summary>A property that only its getter can tell.</summary>
+internal sealed class Unevaluated : Value
+{
+    public override string? TypeText => null;
+}
+
 internal sealed record Variable(string Name, Value Value)
 {
+    /// <summary>What reads it, put after the expression of its parent, such as `.Name`. Null if nothing does.</summary>
+    public string? Access { get; init; }
+
     /// <summary>Set for a frame's variables only.</summary>
     public bool? IsArgument { get; init; }
 }

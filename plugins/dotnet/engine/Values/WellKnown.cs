@@ -8,16 +8,52 @@ internal static class WellKnown
     /// <summary>Null for any other type.</summary>
     public static string? TextOf(Remote value) => value.Type.FullName switch
     {
-        "System.DateTime" => ReadDateTime(value).ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFK"),
-        "System.DateTimeOffset" => new DateTimeOffset(ReadDateTime(value["_dateTime"]).Ticks, TimeSpan.Zero)
-            .ToOffset(TimeSpan.FromMinutes(value["_offsetMinutes"].ToInt())).ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFzzz"),
-        "System.DateOnly" => DateOnly.FromDayNumber(BitConverter.ToInt32(value.Content.Bytes)).ToString("O"),
-        "System.TimeOnly" or "System.TimeSpan" =>
-            TimeSpan.FromTicks(BitConverter.ToInt64(value.Content.Bytes)).ToString(),
-        "System.Guid" => new Guid(value.Content.Bytes).ToString(),
         "*" => $"0x{value.Slot.Target:x}",
+        "System.RuntimeType" when TypeOf(value) is { } type => $"typeof({type.DisplayName})",
+        _ => TextOfCopy(CopyOf(value)),
+    };
+
+    /// <summary>A date, a time or a Guid as the engine's own. Null for any other type.</summary>
+    public static object? CopyOf(Remote value) => value.Type.FullName switch
+    {
+        "System.DateTime" => ReadDateTime(value),
+        "System.DateTimeOffset" => new DateTimeOffset(ReadDateTime(value["_dateTime"]).Ticks, TimeSpan.Zero)
+            .ToOffset(TimeSpan.FromMinutes(value["_offsetMinutes"].ToInt())),
+        "System.DateOnly" => DateOnly.FromDayNumber(BitConverter.ToInt32(value.Content.Bytes)),
+        "System.TimeOnly" => new TimeOnly(BitConverter.ToInt64(value.Content.Bytes)),
+        "System.TimeSpan" => TimeSpan.FromTicks(BitConverter.ToInt64(value.Content.Bytes)),
+        "System.Guid" => new Guid(value.Content.Bytes),
         _ => null,
     };
+
+    public static string? TextOfCopy(object? copy) => copy switch
+    {
+        // The offset of a local time would be that of the engine's time zone.
+        DateTime time => time.ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFF")
+            + time.Kind switch { DateTimeKind.Utc => "Z", DateTimeKind.Local => " (local)", _ => "" },
+        DateTimeOffset moment => moment.ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFzzz"),
+        DateOnly date => date.ToString("O"),
+        TimeOnly time => time.ToTimeSpan().ToString(),
+        TimeSpan or Guid => copy.ToString(),
+        _ => null,
+    };
+
+    /// <summary>The type that a System.Type stands for. Null for a pointer, an open generic type and the like.</summary>
+    public static TargetType? TypeOf(Remote runtimeType)
+    {
+        const long notAMethodTable = 2;
+        long handle = BitConverter.ToInt64(runtimeType["m_handle"].Content.Bytes);
+        try
+        {
+            return handle == 0 || (handle & notAMethodTable) != 0
+                ? null
+                : runtimeType.Debuggee.Types.Of(runtimeType.Debuggee.Process.TypeAt((nint)handle));
+        }
+        catch (CorException)
+        {
+            return null;
+        }
+    }
 
     /// <summary>The start of a string or of something that stands for one, and the length of the whole.</summary>
     public static (string Start, int Length)? StringOf(Remote value, int maxLength) => value.Type.FullName switch

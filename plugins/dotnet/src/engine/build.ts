@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
+import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { DebugError, digest, publish, type Context } from 'debugmcp-plugin-api';
-import { buildErrors, dotnetBuild } from '../msbuild.ts';
+import { cachedBuild, DebugError, digest, prune, type Context } from 'debugmcp-plugin-api';
+import { buildErrors, BUILDS_KEPT, dotnetBuild } from '../msbuild.ts';
 import type { BuiltInTools } from '../toolchain.ts';
 
 /** Relative to the bundle. */
@@ -13,29 +13,39 @@ const ASSEMBLY = 'debugmcp-dotnet-engine.dll';
 /** Whatever lies above the temporary folder has no say in the build. */
 const ISOLATED = ['ImportDirectoryBuildProps', 'ImportDirectoryBuildTargets', 'ImportDirectoryPackagesProps'];
 const WAIT_FOR_OTHER_MS = 20_000;
+const PROFILES_KEPT = 8;
 
-/** This server's builds, by their folder in the cache. */
-const underWay = new Map<string, Promise<void>>();
+export interface BuiltEngine {
+  assembly: string;
+  /** Where it records the methods that it ran, for the runtime to compile ahead. */
+  profile?: string;
+}
 
-/** The engine's dll, which is built once for each version of its source and of the SDK. */
-export async function builtEngine(tools: BuiltInTools, context: Context): Promise<string> {
+/** This server's builds, by their key. */
+const underWay = new Map<string, Promise<unknown>>();
+
+/** The engine, which is built once for each version of its source and of the SDK. */
+export async function builtEngine(tools: BuiltInTools, context: Context): Promise<BuiltEngine> {
   const sources = readSources();
-  const folder = join(
-    await context.cacheDir(),
-    `engine-${tools.sdk.version}-${digest(tools.sdk.folder, [...sources])}`,
-  );
-  const assembly = join(folder, ASSEMBLY);
-  if (existsSync(assembly)) return assembly;
-
-  context.progress(`Building the .NET debug engine with SDK ${tools.sdk.version}, which happens once`);
+  const key = digest('engine', tools.sdk, [...sources]);
   // Another session's build may end with that session, or outlast the time that we may idle.
-  const others = underWay.get(folder)?.catch(() => {});
+  const others = underWay.get(key)?.catch(() => {});
   if (others) await Promise.race([others, setTimeout(WAIT_FOR_OTHER_MS, undefined, { ref: false })]);
-  if (existsSync(assembly)) return assembly;
-  const own = build(sources, folder, tools, context).finally(() => underWay.delete(folder));
-  underWay.set(folder, own);
-  await own;
-  return assembly;
+  const own = cachedBuild(
+    { key, keep: BUILDS_KEPT, build: (folder) => build(sources, folder, tools, context).then(() => ({ inputs: [] })) },
+    context,
+  );
+  underWay.set(key, own);
+  const { folder } = await own.finally(() => underWay.delete(key));
+  // Without a profile, the engine only starts more slowly.
+  return { assembly: join(folder, ASSEMBLY), profile: await profileFor(key, context).catch(() => undefined) };
+}
+
+async function profileFor(key: string, context: Context): Promise<string> {
+  const folder = join(await context.cacheDir(), 'jit-profiles');
+  await mkdir(folder, { recursive: true });
+  await prune(folder, { count: PROFILES_KEPT });
+  return join(folder, key);
 }
 
 function readSources(): Map<string, string> {
@@ -51,6 +61,7 @@ async function build(
   tools: BuiltInTools,
   context: Context,
 ): Promise<void> {
+  context.progress(`Building the .NET debug engine with SDK ${tools.sdk.version}, which happens once`);
   const cwd = join(await context.tempDir(), 'engine');
   const pinned = JSON.stringify({ sdk: { version: tools.sdk.version } });
   for (const [name, text] of new Map(sources).set('global.json', pinned)) {
@@ -61,12 +72,8 @@ async function build(
   const result = await dotnetBuild(tools.dotnet, args, { cwd, env: process.env }, context);
   if (result.exitCode !== 0) {
     const cause = `The .NET debug engine did not build with SDK ${tools.sdk.version}:\n${buildErrors(result)}`;
-    throw new DebugError(
-      'missing_toolchain',
-      `${cause}\nRepair the SDK, or install netcoredbg and set NETCOREDBG_PATH.`,
-    );
+    const advice = 'Repair the SDK, or install netcoredbg and set the option engine to "netcoredbg".';
+    throw new DebugError('missing_toolchain', cause, advice);
   }
-  // A cleaner of caches may have left the remains of an engine in the way.
-  if (existsSync(folder) && !existsSync(join(folder, ASSEMBLY))) await rm(folder, { recursive: true, force: true });
-  await publish(folder, (draft) => cp(join(cwd, 'bin'), draft, { recursive: true }));
+  await cp(join(cwd, 'bin'), folder, { recursive: true });
 }

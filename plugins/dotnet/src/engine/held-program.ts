@@ -4,6 +4,8 @@ import { runtimeFiles } from './runtime-files.ts';
 
 /** The shell stops itself, and becomes the program when the engine, ready to catch the runtime, lets it go on. */
 const HOLD = 'kill -STOP $$; exec "$@"';
+/** A shell sets these for what it runs. */
+const SET_BY_SHELL = ['PWD', 'OLDPWD', 'SHLVL', '_'];
 const SWITCHES_DEBUGGING_OFF = /^(DOTNET|COMPlus)_EnableDiagnostics(_Debugger)?$/;
 
 /** Starts the process that will run a command. It is the host's child, so its streams and exit status are its own. */
@@ -15,8 +17,11 @@ export async function startHeld(
   const variables = Object.entries(given).filter(([, value]) => value !== undefined);
   const env = Object.fromEntries(variables.filter(([name]) => !SWITCHES_DEBUGGING_OFF.test(name)));
   // A shell drops names such as Logging__LogLevel__Microsoft.Hosting, so `env` sets those again.
-  const dropped = variables.filter(([name]) => !/^[a-z_]\w*$/i.test(name)).map(([name, value]) => `${name}=${value}`);
-  const restore = dropped.length > 0 ? ['/usr/bin/env', '--', ...dropped] : [];
+  const changed = variables.filter(([name]) => !/^[a-z_]\w*$/i.test(name) || SET_BY_SHELL.includes(name));
+  const unset = SET_BY_SHELL.flatMap((name) => ['-u', name]);
+  const settings = changed.map(([name, value]) => `${name}=${value}`);
+  // `env` would take such a path for one more setting.
+  const restore = command[0]?.includes('=') ? [] : ['/usr/bin/env', ...unset, '--', ...settings];
   const program = await context.spawn('/bin/sh', ['-c', HOLD, 'sh', ...restore, ...command], { cwd, env });
 
   // A runtime that is killed leaves these behind.

@@ -1,19 +1,14 @@
-import { dirname, join } from 'node:path';
-import {
-  connectDap,
-  type Child,
-  type Context,
-  type LaunchRequest,
-  type Plan,
-  type Variable,
-} from 'debugmcp-plugin-api';
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connectDap, type Child, type Context, type LaunchRequest, type Plan } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
 import { assemblyFor } from '../program/locate.ts';
 import type { BuiltInTools } from '../toolchain.ts';
 import { guardTarget } from './attach-guard.ts';
-import { builtEngine } from './build.ts';
+import { builtEngine, type BuiltEngine } from './build.ts';
 import { startHeld } from './held-program.ts';
-import { withNotices } from './notices.ts';
+import { adaptEngine } from './adapter.ts';
 import { tempFolderOf } from './runtime-files.ts';
 
 export async function launchBuiltIn(
@@ -36,30 +31,32 @@ export async function attachBuiltIn(
   tools: BuiltInTools,
   context: Context,
 ): Promise<Plan> {
-  const assembly = await builtEngine(tools, context);
-  const engine = await startEngine(assembly, tempFolderOf(target.processId), tools, context);
-  const plan = planFor(engine, target, context);
-  return { ...plan, dap: guardTarget(plan.dap, engine, target.processId) };
+  const built = await builtEngine(tools, context);
+  const engine = await startEngine(built, tempFolderOf(target.processId), tools, context);
+  // It must outlast the run's own folder, which goes when the server is killed.
+  const marker = join(tmpdir(), `debugmcp-attached-${randomUUID()}`);
+  const plan = planFor(engine, { ...target, marker }, context);
+  return { ...plan, dap: guardTarget(plan.dap, engine, target.processId, marker) };
 }
 
 function startEngine(
-  assembly: string,
+  { assembly, profile }: BuiltEngine,
   TMPDIR: string | undefined,
   tools: BuiltInTools,
   context: Context,
 ): Promise<Child> {
   // With diagnostics on, the engine's own runtime would leave pipes behind.
   const env = { ...process.env, TMPDIR, DOTNET_EnableDiagnostics: '0' };
-  return context.spawn(tools.dotnet, [assembly, join(dirname(assembly), 'jit-profile')], { env });
+  return context.spawn(tools.dotnet, profile ? [assembly, profile] : [assembly], { env });
 }
 
 function planFor(engine: Child, config: Plan['config'], context: Context): Plan {
-  const dap = withNotices(connectDap(engine.stdout, engine.stdin), context);
+  const dap = adaptEngine(connectDap(engine.stdout, engine.stdin), context);
   return {
     dap,
     config,
     exceptionFilters: { uncaught: ['unhandled'], all: ['thrown', 'unhandled'] },
     conditions: { toPrefilter: (condition) => condition },
-    returnValue: async () => ((await dap.request('returnValue', {})) as { variable?: Variable }).variable,
+    returnValue: async () => (await dap.request('returnValue', {})).variable,
   };
 }

@@ -14,7 +14,7 @@ import type { Options } from '../options.ts';
 import { assemblyFor } from '../program/locate.ts';
 import type { NetcoredbgTools } from '../toolchain.ts';
 import { withItems } from './collections.ts';
-import { withQuirksMended } from './quirks.ts';
+import { withQuirksFixed } from './quirks.ts';
 
 const EMBEDDED_PDB_SIGNATURE = 'MPDB';
 /** netcoredbg has no way to give a program its input, but it runs whichever `dotnet` is first on the PATH. */
@@ -53,7 +53,7 @@ async function start(
   context: Context,
 ): Promise<Plan> {
   const engine = await context.spawn(tools.netcoredbg, ['--interpreter=vscode'], { env });
-  const dap = withItems(withQuirksMended(connectDap(engine.stdout, engine.stdin), context));
+  const dap = withItems(withQuirksFixed(connectDap(engine.stdout, engine.stdin), context));
   return { dap, config, exceptionFilters: { uncaught: ['unhandled'], all: ['all', 'unhandled'] } };
 }
 
@@ -61,7 +61,8 @@ async function withInput(text: string, env: Environment, context: Context): Prom
   if (process.platform === 'win32') {
     throw new DebugError(
       'unsupported',
-      'On Windows, netcoredbg cannot give a program its `stdin`. Start it yourself, and attach.',
+      'On Windows, netcoredbg cannot give a program its `stdin`',
+      'Start it yourself, and attach.',
     );
   }
   const folder = await context.tempDir();

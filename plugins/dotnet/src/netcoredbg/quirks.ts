@@ -1,15 +1,15 @@
 import { messageOf, wrapDap, type Body, type Context, type Dap, type Events, type Handlers } from 'debugmcp-plugin-api';
 
 const RELEASE_NOTICE = /^You are debugging a Release build of (.+?\.dll)\./;
-const START_WORDS_LIMIT = 3000;
+const START_OUTPUT_LIMIT = 3000;
 
 /** Makes netcoredbg's stops, names and errors read as those of any engine do. */
-export function withQuirksMended(inner: Dap, context: Pick<Context, 'warn'>): Dap {
+export function withQuirksFixed(inner: Dap, context: Pick<Context, 'warn'>): Dap {
   const lineBreakpoints = new Map<string | undefined, Body<'setBreakpoints'>['breakpoints']>();
   let hasFunctionBreakpoints = false;
   let filters: string[] = [];
   let steppingThread: number | undefined;
-  let startWords = '';
+  let startOutput = '';
 
   const step =
     (command: 'next' | 'stepIn' | 'stepOut') =>
@@ -25,7 +25,7 @@ export function withQuirksMended(inner: Dap, context: Pick<Context, 'warn'>): Da
     // A launch fails only here, and with a bare code. The runtime has said why on stderr.
     configurationDone: (args) =>
       inner.request('configurationDone', args).catch((error: unknown) => {
-        throw startWords ? new Error(`${startWords.trim()}\n${messageOf(error)}`) : error;
+        throw startOutput ? new Error(`${startOutput.trim()}\n${messageOf(error)}`) : error;
       }),
     setExceptionBreakpoints(args) {
       ({ filters } = args);
@@ -53,7 +53,7 @@ export function withQuirksMended(inner: Dap, context: Pick<Context, 'warn'>): Da
   };
 
   /** Nothing, if the stop is not wanted and the program has been sent on. */
-  async function mendStop(stop: Events['stopped']): Promise<Events['stopped'] | undefined> {
+  async function fixStop(stop: Events['stopped']): Promise<Events['stopped'] | undefined> {
     const { reason, threadId = 0 } = stop;
     if (reason === 'step' && threadId !== steppingThread) return { ...stop, steppedFrom: steppingThread };
     // An unhandled exception stops whatever the filters are.
@@ -68,17 +68,17 @@ export function withQuirksMended(inner: Dap, context: Pick<Context, 'warn'>): Da
     return isOnLine ? stop : { ...stop, reason: 'function breakpoint' };
   }
 
-  const mended = wrapDap(inner, {
+  const fixed = wrapDap(inner, {
     requests,
     async event(event, emit) {
       if (event.event === 'stopped') {
-        const body = await mendStop(event.body);
+        const body = await fixStop(event.body);
         return body && emit({ event: 'stopped', body });
       }
       if (event.event === 'breakpoint') {
-        const news = event.body.breakpoint;
-        const known = [...lineBreakpoints.values()].flat().find(({ id }) => id === news.id);
-        if (known) known.line = news.line;
+        const changed = event.body.breakpoint;
+        const known = [...lineBreakpoints.values()].flat().find(({ id }) => id === changed.id);
+        if (known) known.line = changed.line;
       }
       if (event.event === 'output' && event.body.category === 'stderr') {
         const [, release] = RELEASE_NOTICE.exec(event.body.output) ?? [];
@@ -91,10 +91,10 @@ export function withQuirksMended(inner: Dap, context: Pick<Context, 'warn'>): Da
   });
   // Heard directly, since an answer can overtake the events in the wrapper's queue.
   inner.onEvent(({ event, body }) => {
-    if (event === 'output' && body.category === 'stderr' && startWords.length < START_WORDS_LIMIT)
-      startWords += body.output;
+    if (event === 'output' && body.category === 'stderr' && startOutput.length < START_OUTPUT_LIMIT)
+      startOutput += body.output;
   });
-  return mended;
+  return fixed;
 }
 
 /** `Program.<Later>d__4.MoveNext()` is `Program.Later`. */

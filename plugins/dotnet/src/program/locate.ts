@@ -17,31 +17,32 @@ export async function recognize(path: string): Promise<'certain' | undefined> {
 /** The dll to run, built first if the request names its source. */
 export async function assemblyFor(request: LaunchRequest, dotnet: string, context: Context<Options>): Promise<string> {
   const { program, env } = request;
-  if (!program) throw new DebugError('invalid_argument', `Nothing says what to run. ${WHAT_TO_GIVE}`);
+  if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run', WHAT_TO_GIVE);
   const isBuilt = extname(program) === '.dll';
   const assembly = isBuilt ? program : await buildProject(projectOf(program), { dotnet, env }, context);
   if (existsSync(assembly.replace(/\.\w+$/, '.runtimeconfig.json'))) return assembly;
   const cause = `${basename(assembly)} has no runtimeconfig.json beside it, so it is a library or was copied alone`;
-  const next = 'Launch the program that uses it; breakpoints in the library work from there';
-  throw new DebugError('launch_failed', `${cause}. ${next}.`);
+  const next = 'Launch the program that uses it; breakpoints in the library work from there.';
+  throw new DebugError('launch_failed', cause, next);
 }
 
 function projectOf(program: string): string {
   if (extname(program) === '.csproj') return program;
   const isFolder = statSync(program).isDirectory();
   if (!isFolder && extname(program) !== '.cs') {
-    throw new DebugError('invalid_argument', `${program} is not a .NET program. ${WHAT_TO_GIVE}`);
+    throw new DebugError('invalid_argument', `${program} is not a .NET program`, WHAT_TO_GIVE);
   }
   for (const folder of isFolder ? [program] : upwardsFrom(dirname(program))) {
     const [project, ...others] = projectsIn(folder);
     if (!project) continue;
     if (others.length === 0) return project;
     const names = [project, ...others].map((each) => basename(each)).join(', ');
-    throw new DebugError('invalid_argument', `${folder} has several projects (${names}). Give one as scriptPath.`);
+    throw new DebugError('invalid_argument', `${folder} has several projects (${names})`, 'Give one as scriptPath.');
   }
   throw new DebugError(
     'invalid_argument',
-    `${program} is in no project. Make one with dotnet new console. ${WHAT_TO_GIVE}`,
+    `${program} is in no project`,
+    `Make one with dotnet new console. ${WHAT_TO_GIVE}`,
   );
 }
 

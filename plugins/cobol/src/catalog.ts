@@ -21,10 +21,6 @@ export class Catalog {
     }
   }
 
-  isGenerated(file: string): boolean {
-    return this.#byCFile.has(file);
-  }
-
   /** The program that runs a line of C. */
   programAt(cFile: string, line: number): Program | undefined {
     return this.#byCFile.get(cFile)?.find(({ code: { lines } }) => line >= lines.start && line < lines.end);

@@ -12,7 +12,7 @@ export const Options = Type.Object(
     copybookPaths: texts("Where COPY looks, before each source's own folder and the working directory"),
     format: Type.Optional(Type.Enum(['fixed', 'free'], { description: 'By default, detected for each source' })),
     std: Type.Optional(Type.String({ pattern: '^[\\w-]+$', description: "cobc's dialect, such as `ibm` or `mf`" })),
-    runtimeChecks: Type.Optional(Type.Boolean({ description: 'Stop on bad numeric data and subscripts (true)' })),
+    runtimeChecks: Type.Optional(Type.Boolean({ description: 'Pause on bad numeric data and subscripts (true)' })),
     cobcFlags: texts('More arguments for cobc, such as `-fsign=EBCDIC`', true),
     generatedPaths: texts('For a program that is built already: folders with the files that cobc generated for it'),
     engine,

@@ -38,7 +38,7 @@ export async function examine(pid: number): Promise<RunningProcess> {
       process.platform === 'linux'
         ? 'Run the server as the same user'
         : 'Attaching to COBOL needs Linux, so launch the program';
-    throw new DebugError('attach_failed', `The executable of process ${pid} cannot be read. ${why}.`);
+    throw new DebugError('attach_failed', `The executable of process ${pid} cannot be read`, `${why}.`);
   }
 }
 

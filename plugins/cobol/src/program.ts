@@ -9,6 +9,15 @@ export interface Program {
   parent?: Program;
   code: Code;
   data: Data;
+  /** Its PROGRAM COLLATING SEQUENCE, unless that is the native one. */
+  collation?: Collation;
+}
+
+export interface Collation {
+  /** The rank of each byte. Absent if the C does not tell. */
+  weights?: number[];
+  /** An alphabet of the program's own also changes what LOW-VALUE and HIGH-VALUE are. */
+  isCustom: boolean;
 }
 
 export interface Code {

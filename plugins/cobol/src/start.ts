@@ -10,6 +10,7 @@ import {
   type Plan,
 } from 'debugmcp-plugin-api';
 import { build, pathsIn } from './build/build.ts';
+import { CHECK_FUNCTION } from './build/checks.ts';
 import { librariesInReach, readLibraries } from './build/libraries.ts';
 import { isFromCobc, readBinary, REBUILD, type Search } from './build/prebuilt.ts';
 import { Catalog, entryOf } from './catalog.ts';
@@ -19,7 +20,11 @@ import type { Options } from './options.ts';
 import { examine } from './process.ts';
 import { isLibrary, type CobolToolchain } from './toolchain.ts';
 
-const DIALECT: Dialect = { rebuild: REBUILD, loadsRelativeLibraries: true, traps: { uncaught: [ERROR_FUNCTION] } };
+const DIALECT: Dialect = {
+  rebuild: REBUILD,
+  loadsRelativeLibraries: true,
+  traps: { uncaught: [ERROR_FUNCTION, CHECK_FUNCTION] },
+};
 
 export async function launch(
   request: LaunchRequest,
@@ -27,13 +32,14 @@ export async function launch(
   context: Context<Options>,
 ): Promise<Plan> {
   const { program, cwd } = request;
-  if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run. Give `scriptPath`.');
+  if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   const isBuilt = isExecutable(program);
   const others = pathsIn('sources', cwd, context).filter((source) => source !== program);
   if (isBuilt && others.length > 0) {
     throw new DebugError(
       'invalid_argument',
-      `${program} is built already, so \`sources\` cannot be linked in. Use \`modules\`.`,
+      `${program} is built already, so \`sources\` cannot be linked in`,
+      'Use `modules`.',
     );
   }
   const modules = pathsIn('modules', cwd, context);
@@ -70,7 +76,7 @@ export async function attach(
 ): Promise<Plan> {
   const { processId, sourcePaths } = request;
   if (!processId)
-    throw new DebugError('unsupported', 'A COBOL program is attached to by its process id. Give `processId`.');
+    throw new DebugError('unsupported', 'A COBOL program is attached to by its process id', 'Give `processId`.');
   const { root, cwd, env, executable, libraries: loaded } = await examine(processId);
   const search = { ...searchFrom(cwd, sourcePaths, context), root };
   const libraries = [...pathsIn('modules', cwd, context), ...loaded, ...(await librariesInReach(cwd, env, root))];

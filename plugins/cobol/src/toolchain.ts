@@ -33,7 +33,7 @@ async function findCobc({ executablePath, env }: Target, context: Context<Option
     context,
   );
   if (/ ([12]\.\d|3\.0)/.test(cobc.version)) {
-    throw new DebugError('missing_toolchain', `${cobc.path} is ${cobc.version}, which is too old. ${INSTALL}`);
+    throw new DebugError('missing_toolchain', `${cobc.path} is ${cobc.version}, which is too old`, INSTALL);
   }
   return cobc;
 }

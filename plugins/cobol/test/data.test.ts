@@ -1,24 +1,24 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import type { Reply } from 'debugmcp-plugin-api/testing';
-import { Desk, stopOf } from './helpers.ts';
+import { Workbench, stopOf } from './helpers.ts';
 import { pairs } from './toolchains.ts';
 
 for (const pair of (await pairs()).slice(0, 2)) {
   // One run, which each test takes further.
   describe(`data: ${pair.title}`, { skip: pair.skip }, () => {
-    const desk = new Desk(pair, 'fixtures/data');
-    const refusal = (tool: string, args: object) => desk.host.refuse(tool, args, 'evaluation_failed');
-    const set = async (name: string, value: string) => (await desk.host.call('set_variable', { name, value })).value;
+    const bench = new Workbench(pair, 'fixtures/data');
+    const refusal = (tool: string, args: object) => bench.host.refuse(tool, args, 'evaluation_failed');
+    const set = async (name: string, value: string) => (await bench.host.call('set_variable', { name, value })).value;
 
     it('shows every kind of item with its type', async () => {
-      await desk.start('shapes.cob', ['filled'], {
+      await bench.start('shapes.cob', ['filled'], {
         adapterLaunchConfig: { cobcFlags: ['-fcomplex-odo', '-fodoslide'] },
       });
       const all = {
-        ...(await desk.scope('FILE')),
-        ...(await desk.scope('LOCAL-STORAGE')),
-        ...(await desk.scope('WORKING-STORAGE')),
+        ...(await bench.scope('FILE')),
+        ...(await bench.scope('LOCAL-STORAGE')),
+        ...(await bench.scope('WORKING-STORAGE')),
       };
       const wanted = {
         'SHARED-REC': ['{SHARED-KEY: "K1", SHARED-QTY: 12}', 'GROUP'],
@@ -60,14 +60,14 @@ for (const pair of (await pairs()).slice(0, 2)) {
         Object.fromEntries(Object.keys(wanted).map((name) => [name, [all[name]?.value, all[name]?.type]])),
         wanted,
       );
-      assert.equal((await desk.host.call('read_memory', { address: 'TARGET', count: 6 })).text, 'O"Hare');
+      assert.equal((await bench.host.call('read_memory', { address: 'TARGET', count: 6 })).text, 'O"Hare');
 
-      const { variables, notFound } = await desk.host.call('get_local_variables', { names: ['shared-qty', 'NOSUCH'] });
+      const { variables, notFound } = await bench.host.call('get_local_variables', { names: ['shared-qty', 'NOSUCH'] });
       assert.deepEqual([variables.map(({ value }: Reply) => value), notFound], [['12'], ['NOSUCH']]);
     });
 
     it('evaluates expressions', async () => {
-      await desk.expect({
+      await bench.expect({
         'amount of refund': '12.50',
         'AMOUNT IN ABSENT-FILE': '45',
         'grid-cell of grid (row-ix, row-count - 1)': '"y"',
@@ -122,11 +122,11 @@ for (const pair of (await pairs()).slice(0, 2)) {
         ['LIMIT-LOW', '1', /Only a data item/],
       ] as const;
       for (const [name, value, error] of refused) assert.match(await refusal('set_variable', { name, value }), error);
-      await desk.expect({ 'AMOUNT OF ORDER-REC': '-1.5', INHERITED: '7', CITY: '"O""Hare  "' });
+      await bench.expect({ 'AMOUNT OF ORDER-REC': '-1.5', INHERITED: '7', CITY: '"O""Hare  "' });
 
       assert.equal(await set('IS-DEBIT', 'false'), 'false');
       assert.equal(await set('AMOUNT OF ORDER-REC', 'AMOUNT OF ORDER-REC + LIMIT-LOW + 2.5'), '12.5');
-      assert.equal(await desk.evaluate('IS-MIDDLING'), 'true');
+      assert.equal(await bench.evaluate('IS-MIDDLING'), 'true');
       assert.equal(await set('BAD-PACKED', 'X"00123D"'), '-123');
       assert.match(await set('WIDE', 'N"né"'), /^"né +"$/);
       assert.equal(await set('TARGET', 'NULL'), 'NULL');
@@ -142,20 +142,20 @@ for (const pair of (await pairs()).slice(0, 2)) {
     });
 
     it('sees GLOBAL and ANY LENGTH items in a nested program, and drops a watch on its LOCAL-STORAGE', async () => {
-      desk.sample.assertAt(await desk.move('step_into'), 'inner');
-      await desk.expect({ 'ANY-TEXT': '"Oslo  !!"', AMOUNT: '12.5' });
+      bench.sample.assertAt(await bench.move('step_into'), 'inner');
+      await bench.expect({ 'ANY-TEXT': '"Oslo  !!"', AMOUNT: '12.5' });
       assert.match(await refusal('evaluate_expression', { expression: 'INHERITED' }), /not defined in inner/);
-      await desk.move('step_into');
-      await desk.host.call('set_watchpoint', { expression: 'PASSES' });
-      assert.equal((await desk.move('continue_execution')).lastStop.newValue, '1');
-      const stop = await desk.runTo('text');
-      desk.sample.assertAt(stop, 'text');
+      await bench.move('step_into');
+      await bench.host.call('set_watchpoint', { expression: 'PASSES' });
+      assert.equal((await bench.move('continue_execution')).lastStop.newValue, '1');
+      const stop = await bench.runTo('text');
+      bench.sample.assertAt(stop, 'text');
       assert.match(stop.warning, /PASSES went out of scope/);
       assert.equal(stop.output, '+012.5|Oslo  !!|  ab|ny|2.5|    $7.20CR\n');
     });
 
     it('stops a watchpoint at the statement that wrote, with the whole value', async () => {
-      const { host, sample } = desk;
+      const { host, sample } = bench;
       assert.match(await refusal('set_watchpoint', { expression: 'ORDER-REC (1:17)' }), /outside the item/);
       await host.call('clear_breakpoints');
       for (const expression of ['CITY (1:5)', 'INHERITED', 'amount of refund'])
@@ -163,7 +163,7 @@ for (const pair of (await pairs()).slice(0, 2)) {
       await host.call('set_breakpoint', sample.at('after'));
       const seen = [];
       for (const tool of ['continue_execution', 'step_over', 'step_over', 'continue_execution', 'continue_execution']) {
-        const stop = await desk.move(tool);
+        const stop = await bench.move(tool);
         seen.push(
           [stop.location.line, stop.lastStop.reason, stop.lastStop.oldValue, stop.lastStop.newValue].filter(Boolean),
         );
@@ -179,11 +179,11 @@ for (const pair of (await pairs()).slice(0, 2)) {
     });
 
     it('pauses on a file error at its statement', async () => {
-      const stop = await desk.move('continue_execution');
-      assert.deepEqual([stopOf(stop), stop.stack], [`shapes.cob:${desk.sample.at('open').line}`, []]);
+      const stop = await bench.move('continue_execution');
+      assert.deepEqual([stopOf(stop), stop.stack], [`shapes.cob:${bench.sample.at('open').line}`, []]);
       assert.match(stop.lastStop.text, /^Runtime error: file does not exist \(status = 35\).*ABSENT-FILE/);
       assert.equal(stop.locals[0].name, 'SHORT-REC');
-      const end = await desk.move('step_over');
+      const end = await bench.move('step_over');
       assert.equal(end.exitCode, 1, JSON.stringify(end));
     });
   });

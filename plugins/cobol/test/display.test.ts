@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
 import Big from 'big.js';
 import fc from 'fast-check';
-import { Desk } from './helpers.ts';
+import { Workbench } from './helpers.ts';
 import { pairs } from './toolchains.ts';
 
 const SIGNS = ['SIGN LEADING', 'SIGN LEADING SEPARATE', 'SIGN TRAILING SEPARATE'];
@@ -54,8 +54,8 @@ const canonical = (shown: string) => BigInt(shown.replace(/^(.*)([+-])$/, '$2$1'
 
 for (const [index, pair] of (await pairs()).slice(2).entries()) {
   describe(`what the program displays: ${pair.title}`, { skip: pair.skip }, () => {
-    const desk = new Desk(pair, 'fixtures/data');
-    const printed = async (from: number) => (await desk.host.output('stdout')).split('\n').slice(from, -1);
+    const bench = new Workbench(pair, 'fixtures/data');
+    const printed = async (from: number) => (await bench.host.output('stdout')).split('\n').slice(from, -1);
 
     for (const [seed, dialect] of DIALECTS.entries()) {
       it(`numbers, with ${JSON.stringify(dialect)}`, async () => {
@@ -76,8 +76,8 @@ for (const [index, pair] of (await pairs()).slice(2).entries()) {
           items.map(({ clauses, first }, at) => `01 N${at} PIC ${clauses} VALUE ${first}.`),
           [...display, 'CONTINUE *> @between', ...display],
         );
-        await desk.start('random.cob', ['between'], { adapterLaunchConfig: dialect });
-        const scope = await desk.scope('WORKING-STORAGE');
+        await bench.start('random.cob', ['between'], { adapterLaunchConfig: dialect });
+        const scope = await bench.scope('WORKING-STORAGE');
         const decoded = items.map((_, at) => scope[`N${at}`]?.value);
         assert.deepEqual(
           decoded,
@@ -86,8 +86,8 @@ for (const [index, pair] of (await pairs()).slice(2).entries()) {
         assert.deepEqual((await printed(0)).map(canonical), decoded.map(canonical));
 
         for (const [at, { second }] of items.entries())
-          await desk.host.call('set_variable', { name: `N${at}`, value: second });
-        assert.equal((await desk.move('continue_execution')).exitCode, 0);
+          await bench.host.call('set_variable', { name: `N${at}`, value: second });
+        assert.equal((await bench.move('continue_execution')).exitCode, 0);
         assert.deepEqual(
           (await printed(items.length)).map(canonical),
           items.map(({ second }) => canonical(second)),
@@ -109,10 +109,10 @@ for (const [index, pair] of (await pairs()).slice(2).entries()) {
         cases.map(({ picture }, at) => `01 N${at} PIC ${picture}.`),
         [...cases.map(({ value }, at) => `MOVE ${value} TO N${at} DISPLAY '"' N${at} '"'`), 'CONTINUE *> @between'],
       );
-      await desk.start('random.cob', ['between']);
+      await bench.start('random.cob', ['between']);
       const ours = [];
       for (const [at, { value }] of cases.entries())
-        ours.push((await desk.host.call('set_variable', { name: `N${at}`, value })).value);
+        ours.push((await bench.host.call('set_variable', { name: `N${at}`, value })).value);
       const label = (text: string, at: number) => `${cases[at]?.value} as ${cases[at]?.picture}: ${text}`;
       assert.deepEqual(ours.map(label), (await printed(0)).map(label));
     });
@@ -120,7 +120,7 @@ for (const [index, pair] of (await pairs()).slice(2).entries()) {
     function write(data: string[], statements: string[]) {
       const head = ['IDENTIFICATION DIVISION.', 'PROGRAM-ID. RANDOMS.', 'DATA DIVISION.', 'WORKING-STORAGE SECTION.'];
       writeFileSync(
-        desk.sample.path('random.cob'),
+        bench.sample.path('random.cob'),
         [...head, ...data, 'PROCEDURE DIVISION.', ...statements, 'STOP RUN.\n'].join('\n'),
       );
     }

@@ -6,7 +6,7 @@ import { Sample, TestHost, type Reply } from 'debugmcp-plugin-api/testing';
 import type { Pair } from './toolchains.ts';
 
 /** A server on one compiler and engine, and a copy of a folder of programs, for the tests of one `describe`. */
-export class Desk {
+export class Workbench {
   host!: TestHost;
   sample!: Sample;
 

@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import type { Reply } from 'debugmcp-plugin-api/testing';
-import { Desk, lineOf, stopOf } from './helpers.ts';
+import { Workbench, lineOf, stopOf } from './helpers.ts';
 import { pairs } from './toolchains.ts';
 
 for (const pair of (await pairs()).slice(2)) {
   describe(`scale: ${pair.title}`, { skip: pair.skip }, () => {
-    const desk = new Desk(pair, 'fixtures/scale');
+    const bench = new Workbench(pair, 'fixtures/scale');
 
     it('steps over a million PERFORMs, and shows a million rows and 5 MB of text in small replies', async () => {
-      const { host, sample } = desk;
-      await desk.start('huge.cob', ['million']);
-      const stop = await desk.move('step_over', { count: 3 });
+      const { host, sample } = bench;
+      await bench.start('huge.cob', ['million']);
+      const stop = await bench.move('step_over', { count: 3 });
       assert.equal(stop.location.line, sample.at('filled').line + 1);
       assert.ok(JSON.stringify(stop).length < 3000, JSON.stringify(stop));
       assert.equal(stop.locals.find(({ name }: Reply) => name === 'LONG-TEXT').truncated, true);
@@ -23,7 +23,7 @@ for (const pair of (await pairs()).slice(2)) {
         [page.total, page.variables.map(({ value }: Reply) => value)],
         [1_000_000, ['999999', '1000000']],
       );
-      await desk.expect({
+      await bench.expect({
         'LONG-TEXT (4999995:)': '"abaend"',
         'LENGTH OF LONG-TEXT': '5000000',
         'LONG-TEXT = SPACES': 'false',
@@ -33,23 +33,23 @@ for (const pair of (await pairs()).slice(2)) {
     });
 
     it('a pause anywhere in a PERFORM has a true stack, and steps on', async () => {
-      await desk.start('busy.cob', ['inner']);
-      await desk.host.call('clear_breakpoints');
-      const whole = ['inner', 'middle', 'outer'].map((mark) => lineOf(desk.sample.at(mark)));
+      await bench.start('busy.cob', ['inner']);
+      await bench.host.call('clear_breakpoints');
+      const whole = ['inner', 'middle', 'outer'].map((mark) => lineOf(bench.sample.at(mark)));
       for (let round = 0; round < 10; round++) {
-        await desk.host.call('continue_execution', { timeout: 0 });
+        await bench.host.call('continue_execution', { timeout: 0 });
         for (const tool of ['pause_execution', 'step_into']) {
-          const stop = await desk.move(tool);
+          const stop = await bench.move(tool);
           assert.deepEqual([stopOf(stop), ...stop.stack.map(lineOf)], whole.slice(-1 - stop.stack.length));
         }
       }
     });
 
     it('a pause is not lost among the hits of a false condition', async () => {
-      await desk.start('busy.cob', [{ ...desk.sample.at('inner'), condition: '1 = 2' }], { stopOnEntry: true });
+      await bench.start('busy.cob', [{ ...bench.sample.at('inner'), condition: '1 = 2' }], { stopOnEntry: true });
       for (let round = 0; round < 10; round++) {
-        await desk.host.call('continue_execution', { timeout: 20 });
-        assert.equal((await desk.move('pause_execution')).lastStop.reason, 'pause');
+        await bench.host.call('continue_execution', { timeout: 20 });
+        assert.equal((await bench.move('pause_execution')).lastStop.reason, 'pause');
       }
     });
   });

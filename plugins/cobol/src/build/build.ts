@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename } from 'node:fs/promises';
 import { basename, extname, join, parse, resolve } from 'node:path';
-import { cachedBuild, type Tool } from 'debugmcp-native';
-import { DebugError, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
+import type { Tool } from 'debugmcp-native';
+import { cachedBuild, DebugError, type BuildOutcome, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
 import { entryOf } from '../catalog.ts';
 import { readUnit, type Unit } from '../generated/unit.ts';
 import type { Options } from '../options.ts';
 import { isLibrary } from '../toolchain.ts';
+import { CHECKS_SOURCE } from './checks.ts';
 import { Cobc, generatedFile, isCobol } from './cobc.ts';
 
 export interface Sources {
@@ -38,7 +39,7 @@ export async function build(
   const name = parse(linked[0] ?? '').name;
   const translated = new Map<string, Unit>();
 
-  async function buildIn(folder: string): Promise<string[] | undefined> {
+  async function buildIn(folder: string): Promise<BuildOutcome> {
     context.progress(`Compiling ${all.map((source) => basename(source)).join(', ')}`);
     const cobc = await Cobc.open(tool, folder, request, context);
     for (const source of all.filter(isCobol))
@@ -46,17 +47,17 @@ export async function build(
     await Promise.all([MODULES, BIN].map((each) => mkdir(join(folder, each))));
     for (const source of modules) {
       await cobc.compile([source], ['-m']);
-      await shelveModule(folder, moduleName(source, translated.get(source)));
+      await moveModule(folder, moduleName(source, translated.get(source)));
     }
     if (linked.length > 0) await cobc.compile(linked, ['-x', '-o', join(BIN, name)]);
     // What C includes, and which files more flags bring in, is not known.
     const readsMore = !all.every(isCobol) || context.options.cobcFlags?.some((flag) => !flag.startsWith('-f'));
-    return readsMore ? undefined : [tool.path, ...[...translated.values()].flatMap(({ files }) => files)];
+    return readsMore ? {} : { inputs: [tool.path, ...[...translated.values()].flatMap(({ files }) => files)] };
   }
 
   const settings = Object.entries(request.env).filter(([variable]) => variable.startsWith('COB'));
-  const key = ['cobol', tool, sources, request.cwd, context.options, settings];
-  const folder = await cachedBuild({ key, build: buildIn }, context);
+  const key = ['cobol', tool, sources, request.cwd, context.options, settings, CHECKS_SOURCE];
+  const { folder } = await cachedBuild({ key, build: buildIn }, context);
   const unitOf = async (source: string): Promise<Unit> =>
     translated.get(source) ?? readUnit(generatedFile(folder, source));
   return {
@@ -70,7 +71,7 @@ export async function build(
 export function pathsIn(option: 'sources' | 'modules', cwd: string, { options }: Context<Options>): string[] {
   const paths = (options[option] ?? []).map((path) => resolve(cwd, path));
   const missing = paths.find((path) => !existsSync(path));
-  if (missing) throw new DebugError('file_not_found', `${missing} does not exist. Mend the \`${option}\` option.`);
+  if (missing) throw new DebugError('file_not_found', `${missing} does not exist`, `Fix the \`${option}\` option.`);
   return [...new Set(paths)];
 }
 
@@ -81,7 +82,7 @@ function moduleName(source: string, unit: Unit | undefined): string {
 }
 
 /** cobc chooses the ending, which differs between systems. */
-async function shelveModule(folder: string, name: string): Promise<void> {
+async function moveModule(folder: string, name: string): Promise<void> {
   for (const library of (await readdir(folder)).filter(isLibrary)) {
     await rename(join(folder, library), join(folder, MODULES, name + extname(library)));
   }
@@ -95,6 +96,7 @@ function requireDistinctNames(sources: string[]): void {
   if (clash.length === 0) return;
   throw new DebugError(
     'invalid_argument',
-    `${clash.join(' and ')} have the same base name, which cobc cannot take. Rename one.`,
+    `${clash.join(' and ')} have the same base name, which cobc cannot take`,
+    'Rename one.',
   );
 }

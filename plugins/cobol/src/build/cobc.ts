@@ -1,9 +1,11 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, extname, join, parse, resolve } from 'node:path';
 import { compile, type Tool } from 'debugmcp-native';
-import type { Context, Environment } from 'debugmcp-plugin-api';
+import { causeOf, DebugError, isDebugError, type Context, type Environment } from 'debugmcp-plugin-api';
 import { readUnit, type Unit } from '../generated/unit.ts';
 import type { Options } from '../options.ts';
+import { asPlainBuild, CHECKS_HEADER, CHECKS_SOURCE, checksAbsentFrom, flagsFor } from './checks.ts';
 import { detectFormat } from './source-format.ts';
 
 /** All that a program needs to be debugged. The dump lists its data; the variable adds REDEFINES and RENAMES to it. */
@@ -12,6 +14,9 @@ export const DEBUG_ENV = { COBC_GEN_DUMP_COMMENTS: '1' };
 
 /** A newer gcc takes the way that cobc calls a nested program for an error. */
 const C_FLAGS = ['-O0', '-Wno-incompatible-pointer-types'];
+
+/** The folder for what cobc makes of a source without our flags. */
+const PLAIN = 'plain';
 
 /** Runs cobc in a build folder, where it leaves its C. */
 export class Cobc {
@@ -32,6 +37,7 @@ export class Cobc {
       ...DEBUG_ENV,
       COB_CC: run.env.COB_CC ?? (await replacementCompiler(tool, run.env, context)),
     };
+    await writeFile(join(folder, CHECKS_HEADER), CHECKS_SOURCE);
     return new Cobc(tool.path, { cwd: folder, env }, run.cwd, context);
   }
 
@@ -46,19 +52,37 @@ export class Cobc {
   async translate(source: string, isMain: boolean): Promise<Unit> {
     const { format, std, runtimeChecks = true, copybookPaths = [] } = this.#context.options;
     const folders = [...copybookPaths, dirname(source), '.'].map((folder) => resolve(this.#root, folder));
-    await this.#run([
+    const args = [
       ...(isMain ? ['-C', '-x'] : ['-C']),
-      ...DEBUG_FLAGS,
-      ...(runtimeChecks ? ['-debug'] : []),
       ...(std ? [`-std=${std}`] : []),
       `-${format ?? detectFormat(await readFile(source, 'utf8'))}`,
       ...folders.flatMap((folder) => ['-I', folder]),
       source,
-    ]);
+    ];
+    const plainFolder = join(this.#where.cwd, PLAIN);
+    await mkdir(plainFolder);
+    await this.#run(args, plainFolder).catch((error: unknown) => this.#explainCopybooks(error, folders));
+    const plainC = await readFile(generatedFile(plainFolder, source), 'latin1');
+    await rm(plainFolder, { recursive: true });
+
+    const checks = runtimeChecks ? checksAbsentFrom(plainC) : [];
+    await this.#run([...DEBUG_FLAGS, ...flagsFor(checks), ...args]);
     const cPath = generatedFile(this.#where.cwd, source);
     const unit = await readUnit(cPath);
-    await writeFile(cPath, withDumpDisarmed(await readFile(cPath, 'latin1'), unit), 'latin1');
+    const c = withDumpDisarmed(await readFile(cPath, 'latin1'), unit);
+    await writeFile(cPath, asPlainBuild(c, plainC, checks), 'latin1');
     return unit;
+  }
+
+  /** cobc names a copybook that it lacks, but not where it looked. */
+  #explainCopybooks(error: unknown, folders: string[]): never {
+    if (!isDebugError(error) || !/error: .*: No such file or directory/.test(error.message)) throw error;
+    const places = [...new Set(folders)].map((each) => (existsSync(each) ? each : `${each} (which does not exist)`));
+    throw new DebugError(
+      error.code,
+      `${causeOf(error)}\nCOPY looked in ${places.join(', ')}.`,
+      `Name the copybook's folder in the copybookPaths option. A relative path starts from ${this.#root}.`,
+    );
   }
 
   /** Makes an executable or a module of sources that are C, or have been translated. */
@@ -67,11 +91,11 @@ export class Cobc {
     return this.#run([...mode, '-g', ...C_FLAGS.flatMap((flag) => ['-A', flag]), ...files]);
   }
 
-  async #run(args: string[]): Promise<void> {
+  async #run(args: string[], cwd = this.#where.cwd): Promise<void> {
     // An optimised program has no PERFORM stack to read.
     const flags = (this.#context.options.cobcFlags ?? []).filter((flag) => !flag.startsWith('-O'));
     // Only a failure is reported, and warnings would bury its errors.
-    await compile(this.#path, ['-w', ...args, ...flags], this.#where, this.#context);
+    await compile(this.#path, ['-w', ...args, ...flags], { ...this.#where, cwd }, this.#context);
   }
 }
 

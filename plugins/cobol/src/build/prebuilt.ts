@@ -29,7 +29,7 @@ const TEMPORARY_NAME = /^cob\d+_\d+$/;
 /** The programs in an executable or a library that was built elsewhere. */
 export async function readBinary(path: string, search: Search): Promise<Unit[]> {
   const binary = await readFile(path);
-  const lacks = (what: string): DebugError => new DebugError('launch_failed', `${path} ${what}. ${REBUILD}`);
+  const lacks = (what: string): DebugError => new DebugError('launch_failed', `${path} ${what}`, REBUILD);
   const { names, buildFolders } = generatedFilesOf(binary);
   if (names.length === 0) throw lacks('has no debug information for COBOL');
 

@@ -2,7 +2,7 @@ import type { Arguments, Dap, DebugProtocol } from 'debugmcp-plugin-api';
 import type { Catalog } from '../catalog.ts';
 import type { Statement } from '../program.ts';
 
-/** `step` is a place that the step policy gave, as a line of C. */
+/** `step` is where the current step may end. */
 export type PointKind = 'line' | 'procedure' | 'step' | 'entry';
 
 export interface Point {
@@ -35,15 +35,13 @@ export class Breakpoints {
 
   setLines({ source: { path = '' }, breakpoints = [] }: Arguments<'setBreakpoints'>): DebugProtocol.Breakpoint[] {
     const catalog = this.#catalog;
-    const isStep = catalog.isGenerated(path);
-    const points = breakpoints.map(({ line, condition }) =>
-      isStep
-        ? this.#point('step', `${path}:${line}`, [catalog.statementAt(path, line)])
-        : { ...this.#point('line', `${path}:${line}`, catalog.statementsFor(path, line)), condition },
-    );
+    const points = breakpoints.map(({ line, condition }) => ({
+      ...this.#point('line', `${path}:${line}`, catalog.statementsFor(path, line)),
+      condition,
+    }));
     this.#lists.set(path, points);
     const message = catalog.files.includes(path) ? 'No statement is on or after this line.' : NOT_BUILT;
-    return points.map((point) => (isStep ? { id: point.id, verified: true } : describe(point, message)));
+    return points.map((point) => describe(point, message));
   }
 
   setProcedures({ breakpoints }: Arguments<'setFunctionBreakpoints'>): DebugProtocol.Breakpoint[] {
@@ -69,6 +67,10 @@ export class Breakpoints {
 
   setEntry(statement: Statement | undefined): void {
     this.#lists.set('entry', [this.#point('entry', '', [statement])]);
+  }
+
+  setStep(targets: Statement[]): void {
+    this.#lists.set('step', [this.#point('step', '', targets)]);
   }
 
   at(statement: Statement | undefined): Point[] {

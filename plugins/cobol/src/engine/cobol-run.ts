@@ -11,19 +11,20 @@ import {
   type DapEvent,
   type Handlers,
   type Plan,
-  type StepDecision,
-  type StepProgress,
+  type StepDirection,
 } from 'debugmcp-plugin-api';
+import { CHECK_FUNCTION } from '../build/checks.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Statement } from '../program.ts';
-import { noteDeparture, type Departure } from '../variables/departure.ts';
+import { readStepOrigin, type StepOrigin } from '../variables/step-origin.ts';
 import { Inspector } from '../variables/inspector.ts';
 import { Breakpoints } from './breakpoints.ts';
 import { PerformSites, type Frame } from './call.ts';
-import { Halt, type Debuggee } from './halt.ts';
+import { Stop, type Debuggee } from './stop.ts';
 import { Layout } from './memory.ts';
-import { Motion } from './motion.ts';
+import { Execution } from './execution.ts';
 import { ERROR_FUNCTION, readErrorMessage } from './runtime-error.ts';
+import { planStep } from './step-plan.ts';
 import { Watchpoints } from './watchpoints.ts';
 
 /** Instructions and the engine's console are left out, as they would show C. */
@@ -35,6 +36,7 @@ const CAPABILITIES: Capabilities = {
   supportsSetExpression: true,
   supportsReadMemoryRequest: true,
   supportsLoadedSourcesRequest: true,
+  supportsResumeStep: true,
 };
 const PASSED_ON = ['launch', 'attach', 'setExceptionBreakpoints', 'threads', 'readMemory'];
 
@@ -45,10 +47,10 @@ export class CobolRun {
   readonly #context: Context;
   readonly #breakpoints: Breakpoints;
   readonly #watchpoints: Watchpoints;
-  readonly #motion: Motion;
+  readonly #execution: Execution;
   readonly #inspector = new Inspector();
   readonly #debuggee: Debuggee;
-  #departure: Departure | undefined;
+  #origin: StepOrigin | undefined;
   #hasBegun = false;
 
   /** With `entry`, the program stops at that statement once. */
@@ -62,7 +64,7 @@ export class CobolRun {
     this.#watchpoints = new Watchpoints(dap);
     const layouts = new Map(catalog.programs.map((each) => [each, new Layout(each.data.statics)]));
     this.#debuggee = { native: dap, catalog, sites: new PerformSites(dap), layouts };
-    this.#motion = new Motion(this.#debuggee, this.#breakpoints, this.#watchpoints, events.emit);
+    this.#execution = new Execution(this.#debuggee, this.#breakpoints, this.#watchpoints, events.emit);
 
     wrapDap(dap, { event: (event, emit) => this.#onEvent(event, emit) }).onEvent(events.emit);
     this.plan = {
@@ -70,26 +72,26 @@ export class CobolRun {
       config,
       exceptionFilters,
       program,
-      step: (progress) => this.#step(progress),
+      // One step is one statement, even where the next is on the same line.
+      step: ({ moves, direction }) => (moves > 0 ? { action: 'done' } : { action: 'step', direction }),
       conditions: { toPrefilter: (condition) => condition },
-      variablesLeft: async () => (this.#departure ? this.#inspector.variablesLeft(this.#departure, this.#halt) : []),
+      variablesLeft: async () => (this.#origin ? this.#inspector.variablesLeft(this.#origin, this.#stop) : []),
       mapVariables: this.#inspector.mapper,
     };
   }
 
   /** A step is one run to the statements that can come next. */
-  async #step({ direction, moves, threadId }: StepProgress): Promise<StepDecision> {
-    if (moves > 0) return { action: 'done' };
-    const halt = await this.#haltOf(threadId);
-    const [targets, departure] = await Promise.all([this.#motion.aim(halt, direction), noteDeparture(halt)]);
-    this.#departure = departure;
-    return { action: 'run', to: targets.map(({ cFile, anchor }) => ({ file: cFile, line: anchor })) };
+  async #step(threadId: number, direction: StepDirection): Promise<void> {
+    const stop = await this.#stopOf(threadId);
+    const [plan, origin] = await Promise.all([planStep(stop, direction, this.#debuggee.catalog), readStepOrigin(stop)]);
+    this.#origin = origin;
+    await this.#execution.step(threadId, plan);
   }
 
   async #onEvent(message: DapEvent, emit: (event: DapEvent) => void): Promise<void> {
     if (message.event === 'stopped') {
       this.#inspector.forget();
-      return this.#motion.onStopped(message.body);
+      return this.#execution.onStopped(message.body);
     }
     // The engine's other news of breakpoints is about lines of C.
     if (message.event !== 'breakpoint' || message.body.reason === 'removed') emit(message);
@@ -100,7 +102,7 @@ export class CobolRun {
     const breakpoints = this.#breakpoints;
     // While the program stands still, changes wait for its next move. A step then costs one request.
     const armed = async <Answer>(answer: Answer): Promise<{ breakpoints: Answer }> => {
-      if (this.#hasBegun && !this.#motion.halt) await breakpoints.arm();
+      if (this.#hasBegun && !this.#execution.stop) await breakpoints.arm();
       return { breakpoints: answer };
     };
     return {
@@ -113,9 +115,12 @@ export class CobolRun {
       },
       setBreakpoints: (args) => armed(breakpoints.setLines(args)),
       setFunctionBreakpoints: (args) => armed(breakpoints.setProcedures(args)),
-      setDataBreakpoints: (args) => this.#watchpoints.set(args, this.#motion.halt?.pages),
-      continue: ({ threadId }) => this.#motion.resume(threadId),
-      pause: ({ threadId }) => this.#motion.pause(threadId),
+      setDataBreakpoints: (args) => this.#watchpoints.set(args, this.#execution.stop?.pages),
+      continue: ({ threadId, resumeStep }) => this.#execution.continue(threadId, resumeStep),
+      next: ({ threadId }) => this.#step(threadId, 'over'),
+      stepIn: ({ threadId }) => this.#step(threadId, 'into'),
+      stepOut: ({ threadId }) => this.#step(threadId, 'out'),
+      pause: ({ threadId }) => this.#execution.pause(threadId),
       disconnect: async (args) => {
         await breakpoints.arm();
         return native.request('disconnect', args);
@@ -133,28 +138,28 @@ export class CobolRun {
       addressOf: (args) => inspector.addressOf(args),
       setExpression: async (args) => {
         const result = await inspector.assign(args);
-        await this.#watchpoints.reread(this.#halt.pages);
+        await this.#watchpoints.reread(this.#stop.pages);
         return result;
       },
       dataBreakpointInfo: ({ name, frameId }) =>
-        this.#watchpoints.describe(name, inspector.frame(frameId).call, this.#halt),
+        this.#watchpoints.describe(name, inspector.frame(frameId).call, this.#stop),
     };
   }
 
-  get #halt(): Halt {
-    const { halt } = this.#motion;
-    if (!halt) throw new DebugError('wrong_state', 'The program is running. Call pause_execution or wait_for_stop.');
-    return halt;
+  get #stop(): Stop {
+    const { stop } = this.#execution;
+    if (!stop) throw new DebugError('wrong_state', 'The program is running', 'Call pause_execution or wait_for_stop.');
+    return stop;
   }
 
   /** A routine in C can start threads. */
-  async #haltOf(threadId: number): Promise<Halt> {
-    return threadId === this.#halt.threadId ? this.#halt : Halt.read(this.#debuggee, threadId);
+  async #stopOf(threadId: number): Promise<Stop> {
+    return threadId === this.#stop.threadId ? this.#stop : Stop.read(this.#debuggee, threadId);
   }
 
   async #stackTrace({ threadId, startFrame = 0, levels }: Arguments<'stackTrace'>): Promise<Body<'stackTrace'>> {
     const end = levels ? startFrame + levels : Infinity;
-    const frames = await (await this.#haltOf(threadId)).frames(end);
+    const frames = await (await this.#stopOf(threadId)).frames(end);
     const describe = (frame: Frame): Body<'stackTrace'>['stackFrames'][number] => {
       const { procedure, file, line } = frame.statement;
       return { id: this.#inspector.idOf(frame), name: procedure.name, source: { path: file }, line, column: 0 };
@@ -164,9 +169,13 @@ export class CobolRun {
 
   async #exceptionInfo(args: Arguments<'exceptionInfo'>): Promise<Body<'exceptionInfo'>> {
     const info = await this.#native.request('exceptionInfo', args);
-    const { top } = this.#halt;
-    if (info.exceptionId !== ERROR_FUNCTION || !top) return info;
+    const { top } = this.#stop;
+    if (![ERROR_FUNCTION, CHECK_FUNCTION].includes(info.exceptionId) || !top) return info;
     const description = await readErrorMessage(top);
+    if (info.exceptionId === CHECK_FUNCTION) {
+      const passed = `${description} (a plain build does not check this, and the program can continue)`;
+      return { exceptionId: 'Runtime error', description: passed, breakMode: 'always' };
+    }
     if (/^module '.*' not found/.test(description)) {
       this.#context.warn(
         "Name the called program's source in adapterLaunchConfig.sources or .modules, and start again.",

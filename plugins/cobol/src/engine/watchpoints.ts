@@ -5,7 +5,7 @@ import { readCell, type Cell } from '../data/storage.ts';
 import { parseExpression } from '../expressions/parser.ts';
 import type { Program } from '../program.ts';
 import type { Call } from './call.ts';
-import type { Halt } from './halt.ts';
+import type { Stop } from './stop.ts';
 import { hex, type Pages } from './memory.ts';
 
 interface Watch {
@@ -33,7 +33,7 @@ export class Watchpoints {
     this.#native = native;
   }
 
-  async describe(expression: string, call: Call, { calls }: Halt): Promise<Body<'dataBreakpointInfo'>> {
+  async describe(expression: string, call: Call, { calls }: Stop): Promise<Body<'dataBreakpointInfo'>> {
     const { evaluator, memory, program } = call;
     const place = await evaluator.placeOf(parseExpression(expression));
     if (!place) throw new DataError('Only a data item can be watched');
@@ -70,7 +70,7 @@ export class Watchpoints {
   }
 
   /** Takes out those whose LOCAL-STORAGE has been freed, and returns their ids. */
-  async dropStale({ calls }: Halt): Promise<number[]> {
+  async dropStale({ calls }: Stop): Promise<number[]> {
     const stale = this.#armed.filter(({ owner }) => {
       const call = owner && calls.at(-owner.depth);
       return owner && !(call?.program === owner.program && call.isUnderWay);

@@ -13,6 +13,8 @@ import type { Comparison, Expression, Range, Reference, Relation, Value } from '
 /** A data item, which can be read as a number or as characters, or else a value. */
 type Operand = Value | { kind: 'cell'; cell: Cell };
 
+const FLOAT_TOLERANCE = 1e-6;
+
 const CLASS_PATTERNS = {
   NUMERIC: /^\d+$/,
   ALPHABETIC: /^[A-Za-z ]+$/,
@@ -64,7 +66,7 @@ export class Evaluator {
   async #operand(expression: Expression): Promise<Operand> {
     switch (expression.kind) {
       case 'literal':
-        return expression.value;
+        return this.#literal(expression.value);
       case 'reference':
         return this.#reference(expression);
       case 'arithmetic': {
@@ -87,6 +89,11 @@ export class Evaluator {
       default:
         return { kind: 'truth', holds: await this.#condition(expression) };
     }
+  }
+
+  #literal(value: Value): Value {
+    if (value.kind !== 'fill' || !value.isExtreme || !this.storage.program.collation?.isCustom) return value;
+    throw new DataError("The program's own alphabet changes LOW-VALUE and HIGH-VALUE, so give the character in hex");
   }
 
   async #condition(expression: Expression): Promise<boolean> {
@@ -130,7 +137,10 @@ export class Evaluator {
     const asCharacters = [left, right].some((each) =>
       each.kind === 'cell' ? !isNumeric(each.cell.encoding) && each.cell.encoding.kind !== 'pointer' : isTextual(each),
     );
-    return compare(relation, await this.#load(left, asCharacters), await this.#load(right, asCharacters));
+    if (asCharacters) [left, right].forEach(requireCharacters);
+    const [a, b] = [await this.#load(left, asCharacters), await this.#load(right, asCharacters)];
+    if ([left, right].some(isFloat) && !asCharacters) requireApart(asNumber(a), asNumber(b));
+    return compare(relation, a, b, this.storage.program.collation);
   }
 
   async #isOfClass(name: keyof typeof CLASS_PATTERNS, operand: Operand): Promise<boolean> {
@@ -184,6 +194,31 @@ export class Evaluator {
       throw new DataError(`A subscript or a position must be whole, and ${number.toFixed()} is not`);
     return number.toNumber();
   }
+}
+
+/** libcob converts any other number before it compares it with text, in ways that differ between its versions. */
+function requireCharacters(operand: Operand): void {
+  if (operand.kind === 'number' && !/^(0|[1-9]\d*)$/.test(operand.written ?? '')) {
+    throw new DataError(
+      `To compare ${operand.written ?? 'a computed number'} with text, give its characters in quotes`,
+    );
+  }
+  if (operand.kind !== 'cell') return;
+  const { name, encoding } = operand.cell;
+  if (!isNumeric(encoding) || (encoding.kind === 'zoned' && encoding.sign === 'none')) return;
+  throw new DataError(`${name} is not stored as plain digits. To compare its bytes with text, write ${name} (1:)`);
+}
+
+function isFloat(operand: Operand): boolean {
+  return operand.kind === 'cell' && operand.cell.encoding.kind === 'float';
+}
+
+/** libcob takes floats that are very near for equal, by a rule that differs between its versions. */
+function requireApart(left: Big, right: Big): void {
+  const distance = left.minus(right).abs();
+  const scale = left.abs().gt(1) ? left.abs() : Big(1);
+  if (distance.eq(0) || distance.gt(scale.times(FLOAT_TOLERANCE))) return;
+  throw new DataError('The numbers are so near that the program may take them for equal. Subtract one from the other');
 }
 
 export function requireSubscripts(place: Place): Place {

@@ -4,6 +4,7 @@ import { isInteger, MAX_DIGITS, showNumber } from '../data/numbers.ts';
 import { DataError } from '../data/place.ts';
 import { showPointer } from '../data/show.ts';
 import { showText, withoutTrailingSpaces } from '../data/text.ts';
+import type { Collation } from '../program.ts';
 import type { Arithmetic, Relation, Value } from './syntax.ts';
 
 const MAX_POWER_DIGITS = 2000;
@@ -24,8 +25,8 @@ export function calculate(operator: Arithmetic, left: Big, right: Big): Big {
   return Quotient(right.lt(0) ? divisor(left) : left).pow(right.toNumber());
 }
 
-export function compare(relation: Relation, left: Value, right: Value): boolean {
-  const order = orderOf(left, right);
+export function compare(relation: Relation, left: Value, right: Value, collation?: Collation): boolean {
+  const order = orderOf(left, right, collation);
   return { '=': order === 0, '<>': order !== 0, '<': order < 0, '<=': order <= 0, '>': order > 0, '>=': order >= 0 }[
     relation
   ];
@@ -92,12 +93,22 @@ function divisor(value: Big): Big {
   return value;
 }
 
-function orderOf(left: Value, right: Value): number {
+function orderOf(left: Value, right: Value, collation: Collation | undefined): number {
   if (left.kind === 'pointer' && right.kind === 'pointer') return Math.sign(Number(left.address - right.address));
   if (left.kind === 'truth' && right.kind === 'truth') return Number(left.holds) - Number(right.holds);
   if (!isTextual(left) && !isTextual(right)) return asNumber(left).cmp(asNumber(right));
   const width = Math.max(asText(left).length, asText(right).length);
-  return Buffer.compare(padded(left, width), padded(right, width));
+  return Buffer.compare(ranksOf(left, width, collation), ranksOf(right, width, collation));
+}
+
+function ranksOf(value: Value, width: number, collation: Collation | undefined): Uint8Array {
+  const bytes = padded(value, width);
+  if (!collation) return bytes;
+  const { weights } = collation;
+  if (!weights || (value.kind === 'text' && value.isNational)) {
+    throw new DataError("How the program's COLLATING SEQUENCE orders this text cannot be told");
+  }
+  return bytes.map((byte) => weights[byte] ?? byte);
 }
 
 function padded(value: Value, width: number): Buffer {

@@ -144,13 +144,15 @@ class Parser {
     const cursor = this.#cursor;
     const repeats = cursor.accept('ALL');
     const number = repeats ? undefined : cursor.take('number');
-    if (number) return { kind: 'literal', value: { kind: 'number', number: Big(number) } };
+    if (number) return { kind: 'literal', value: { kind: 'number', number: Big(number), written: number } };
     const text = cursor.take('literal');
     const value = text ? quoted(text) : figurative(cursor.next?.text ?? '');
     if (!text && value) cursor.at++;
     if (!value && repeats) throw cursor.unexpected('a literal');
     const isFill = repeats && value?.kind === 'text' && value.bytes.length > 0;
-    return value && { kind: 'literal', value: isFill ? { kind: 'fill', bytes: value.bytes } : value };
+    if (!isFill) return value && { kind: 'literal', value };
+    // cobc takes ALL "0" for ZERO.
+    return { kind: 'literal', value: { kind: 'fill', bytes: value.bytes, isZero: value.bytes.toString() === '0' } };
   }
 
   #phrase(): Expression | undefined {

@@ -1,10 +1,11 @@
 import type Big from 'big.js';
 
 export type Value =
-  | { kind: 'number'; number: Big }
+  /** `written` is a literal as it was typed. */
+  | { kind: 'number'; number: Big; written?: string }
   | { kind: 'text'; bytes: Buffer; isHex?: boolean; isNational?: boolean }
   /** SPACES, ZERO or `ALL "x"`: these bytes, repeated to any length. */
-  | { kind: 'fill'; bytes: Buffer; isZero?: boolean }
+  | { kind: 'fill'; bytes: Buffer; isZero?: boolean; isExtreme?: boolean }
   | { kind: 'truth'; holds: boolean }
   | { kind: 'pointer'; address: bigint };
 

@@ -9,7 +9,7 @@ import {
 } from 'debugmcp-plugin-api';
 import { DataError, openDimension, type Place } from '../data/place.ts';
 import type { Frame } from '../engine/call.ts';
-import type { Halt } from '../engine/halt.ts';
+import type { Stop } from '../engine/stop.ts';
 import { hex } from '../engine/memory.ts';
 import { assign } from '../expressions/assign.ts';
 import type { Evaluator } from '../expressions/evaluator.ts';
@@ -17,7 +17,7 @@ import { AmbiguousName } from '../expressions/names.ts';
 import { showValue } from '../expressions/operations.ts';
 import { parseExpression } from '../expressions/parser.ts';
 import type { Item } from '../program.ts';
-import { callOf, type Departure } from './departure.ts';
+import { callOf, type StepOrigin } from './step-origin.ts';
 import { localsOf, sectionsOf } from './locals.ts';
 import type { Mention } from './mentions.ts';
 import { explain, hasMembers, labelOf, membersOf, show, showOrExplain, typeOf, type Shown } from './view.ts';
@@ -83,11 +83,11 @@ export class Inspector {
     return { memoryReference: hex(value.address) };
   }
 
-  async variablesLeft(departure: Departure, halt: Halt): Promise<Variable[]> {
-    const evaluator = callOf(departure, halt)?.evaluator;
+  async variablesLeft(origin: StepOrigin, stop: Stop): Promise<Variable[]> {
+    const evaluator = callOf(origin, stop)?.evaluator;
     if (!evaluator) return [];
     return Promise.all(
-      departure.places.map(async ({ name, place }) => ({ ...(await this.#read(place, evaluator)), name })),
+      origin.places.map(async ({ name, place }) => ({ ...(await this.#read(place, evaluator)), name })),
     );
   }
 

@@ -2,19 +2,19 @@ import type { StepDirection } from 'debugmcp-plugin-api';
 import type { Catalog } from '../catalog.ts';
 import type { Statement } from '../program.ts';
 import type { Call } from './call.ts';
-import type { Halt } from './halt.ts';
+import type { Stop } from './stop.ts';
 import { Successors, type Activation } from './successors.ts';
 
 /** One step: the statements where it may end, and how deep the program may be there. */
-export interface Stride {
+export interface StepPlan {
   targets: Statement[];
   calls: number;
   performs: number;
 }
 
-export async function planStride(halt: Halt, direction: StepDirection, catalog: Catalog): Promise<Stride> {
-  const successors = new Successors((index) => activationOf(halt.calls[index]));
-  const current = await activationOf(halt.calls[0]);
+export async function planStep(stop: Stop, direction: StepDirection, catalog: Catalog): Promise<StepPlan> {
+  const successors = new Successors((index) => activationOf(stop.calls[index]));
+  const current = await activationOf(stop.calls[0]);
   if (!current) return { targets: [], calls: 0, performs: 0 };
   const { code, statement, performs } = current;
 
@@ -32,13 +32,13 @@ export async function planStride(halt: Halt, direction: StepDirection, catalog: 
   const targets = [...successors.found];
   if (direction === 'into')
     return { targets: [...targets, ...calledBy(statement, catalog)], calls: Infinity, performs: 0 };
-  return { targets, calls: halt.calls.length, performs: performs.length - Number(direction === 'out') };
+  return { targets, calls: stop.calls.length, performs: performs.length - Number(direction === 'out') };
 }
 
 /** Whether a target is reached at the step's own level, and not in code that it passes over. */
-export async function isShallowEnough({ calls }: Halt, stride: Stride): Promise<boolean> {
-  if (calls.length !== stride.calls) return calls.length < stride.calls;
-  return ((await calls[0]?.performs())?.length ?? 0) <= stride.performs;
+export async function isShallowEnough({ calls }: Stop, plan: StepPlan): Promise<boolean> {
+  if (calls.length !== plan.calls) return calls.length < plan.calls;
+  return ((await calls[0]?.performs())?.length ?? 0) <= plan.performs;
 }
 
 async function activationOf(call: Call | undefined): Promise<Activation | undefined> {

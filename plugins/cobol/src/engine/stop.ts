@@ -13,7 +13,7 @@ export interface Debuggee {
 }
 
 /** The program standing still, seen as COBOL. */
-export class Halt {
+export class Stop {
   readonly threadId: number;
   readonly pages: Pages;
   /** The innermost native frame. */
@@ -28,9 +28,9 @@ export class Halt {
   readonly #native: Dap;
   readonly #instruction: string | undefined;
 
-  static async read(debuggee: Debuggee, threadId: number): Promise<Halt> {
+  static async read(debuggee: Debuggee, threadId: number): Promise<Stop> {
     const { stackFrames } = await debuggee.native.request('stackTrace', { threadId, levels: 0 });
-    return new Halt(debuggee, threadId, stackFrames);
+    return new Stop(debuggee, threadId, stackFrames);
   }
 
   private constructor(

@@ -7,7 +7,7 @@ const LOOKAHEAD = 32;
 const TERMINATOR = /^(\.|ELSE|WHEN|END-(IF|EVALUATE|PERFORM|SEARCH|READ|RETURN))$/;
 
 /** Gives each statement its words and its true line. The C names only its verb, and a line at or soon after that. */
-export function addWording(statements: Statement[], tokens: SourceToken[]): void {
+export function addTokens(statements: Statement[], tokens: SourceToken[]): void {
   const starts = findVerbs(statements, tokens);
   const isStart = new Set(starts);
   const rowsLed = new Set<number>();

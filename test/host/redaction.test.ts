@@ -37,7 +37,7 @@ test('no secret leaves in a reply, an error, a resource or the log', async (t) =
     secret: 'null',
     options: "{user: 'ann', password: '<redacted:password>'}",
     url: "'postgres://ann:<redacted:password>@db/shop'",
-    secrets: '<redacted:secret>',
+    secrets: "{first: '<redacted:secret>'}",
   });
   assert.match(cut, /x <redacted:/);
   assert.ok(stop.redaction.kinds.includes('github-token'));
@@ -60,6 +60,59 @@ test('no secret leaves in a reply, an error, a resource or the log', async (t) =
   ];
   for (const reply of replies) assert.doesNotMatch(JSON.stringify(reply), new RegExp(`hunter2|${TAIL}`));
   assert.equal(statSync(logFile).mode & 0o777, 0o600);
+});
+
+test('a secret is masked in every shape, and then under every name', async (t) => {
+  const host = await startHost(t);
+  const program = lines(
+    'function login(password) {',
+    '  const copy = password;',
+    '  return copy;',
+    '}',
+    'function main() {',
+    '  const first = process.env.DB_PASS, second = process.argv[3], third = process.argv[4].slice(10);',
+    '  const env = { PGPASSWORD: "fakeFAKE04", SECRET_KEY_BASE: "fakeFAKE05" }, api_keys = ["fakeFAKE06"];',
+    '  const headers = [["X-Api-Key", "fakeFAKE07"]], cookie = { Cookie: "sessionid=fakeFAKE08" };',
+    '  const argv = ["mysql", "--password", "fakeFAKE09"], dsn = "root:fakeFAKE10@tcp(db:3306)/app";',
+    '  const early = atob("ZmFrZUZBS0UxMQ=="), password_confirmation = early;',
+    '  const query = new URLSearchParams({ password: "fakeFAKE12" });',
+    '  console.log("token: fakeFAKE13", first, early);',
+    '  debugger;',
+    '  login(atob("ZmFrZUZBS0UxNA=="));',
+    '}',
+    'main();',
+  );
+  const stop = await host.move('start_debugging', {
+    scriptPath: write(host, 'a.cjs', program),
+    env: { DB_PASS: 'fakeFAKE01' },
+    args: ['--password', 'fakeFAKE02', '--api-key=fakeFAKE03'],
+  });
+  assert.equal(byName(stop.locals).early, "'<redacted:password>'");
+  assert.equal(byName(stop.locals).argv, "['mysql', '--password', '<redacted:password>']");
+  assert.equal(stop.output, 'token: <redacted:token> <redacted:password> <redacted:password>\n');
+  const replies = [
+    stop,
+    await host.call('get_local_variables', { depth: 4 }),
+    await host.call('get_source_context', { linesContext: 20 }),
+    await host.move('trace_calls', { function: 'login' }),
+  ];
+  assert.equal(replies[3].calls[0].returnValue, "'<redacted:password>'");
+  for (const reply of replies) assert.doesNotMatch(JSON.stringify(reply), /FAKE/);
+});
+
+test("a lexer's tokens, a small number, prose and source lines are shown", async (t) => {
+  const host = await startHost(t);
+  const program = lines(
+    'const next_token = { kind: "OP", text: "+" }, secret = 42, title = "Basic Programming101";',
+    'console.log("Invalid password: too short");',
+    'const token = "PLUS";',
+    'debugger;',
+  );
+  const stop = await host.move('start_debugging', { scriptPath: write(host, 'a.mjs', program) });
+  const text = await host.call('evaluate_expression', { expression: 'next_token.text' });
+  assert.deepEqual([byName(stop.locals).token, text.result], ["'PLUS'", "'+'"]);
+  const replies = [stop, await host.call('get_local_variables', { depth: 2 }), await host.call('get_source_context')];
+  for (const reply of replies) assert.doesNotMatch(JSON.stringify(reply), /redact/);
 });
 
 test('redaction is turned off by the user, and not by a project that they do not trust', async (t) => {

@@ -21,6 +21,15 @@ test('each client has its own sessions, which end when it has gone', async (t) =
   assert.equal((await other.call('list_debug_sessions')).success, true);
 });
 
+test("one client cannot test a guess against another's secrets", async (t) => {
+  const site = await listen(t);
+  const [one, other] = [await site.connect(), await site.connect()];
+  await one.call('start_debugging', { ...launch(site), env: { DB_PASSWORD: 'hunter2' } });
+  await other.call('start_debugging', launch(site));
+  const guess = async ({ call }) => (await call('evaluate_expression', { expression: '"hunter" + 2' })).result;
+  assert.deepEqual([await guess(one), await guess(other)], ["'<redacted:password>'", "'hunter2'"]);
+});
+
 test('a foreign Host or Origin gets 403, and no token 401', async (t) => {
   const site = await listen(t, ['http', '--allowed-host', 'Debug.Example'], { DEBUG_MCP_HTTP_TOKEN: 'sesame' });
   const authorization = 'Bearer sesame';

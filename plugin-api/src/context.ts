@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import type { Environment } from './plugin.ts';
+
+export type Environment = Record<string, string | undefined>;
 
 /** A plugin's way to the outside. The host owns what these create, and ends it with the run. */
 export interface Context<Options = unknown> {
@@ -16,11 +17,11 @@ export interface Context<Options = unknown> {
    */
   spawn(command: string, args: string[], options?: SpawnOptions): Promise<Child>;
   connect(address: { host: string; port: number } | { path: string }): Promise<Socket>;
-  /** Listens on a free loopback port, for an engine that dials in once. */
+  /** Listens on a free loopback port, for an engine that dials in once. On Linux, another user's connection is dropped. */
   listen(): Promise<{ port: number; connection: Promise<Socket> }>;
   /** A private folder, the same throughout the run. */
   tempDir(): Promise<string>;
-  /** A folder of the plugin's own that outlasts the run. Other runs, and other servers, may use it at the same time. */
+  /** A folder of the plugin's own that outlasts the run. Other runs, and other servers, may use it at the same time. If the user's cache cannot be written, it is a temporary one. */
   cacheDir(): Promise<string>;
   log(message: string): void;
   /** Tells the agent, in the next stop report. The same text is told once in a run. */

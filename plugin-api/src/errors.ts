@@ -52,12 +52,13 @@ function withAdvice(cause: string, advice: string): string {
   return `${text}${/[.?!]$/.test(text) ? '' : '.'} ${advice}`;
 }
 
-/** Each bundle has its own copy of the class, so `instanceof DebugError` would miss a plugin's. */
+/** Use it in place of `instanceof`, since each bundle has its own copy of the class. */
 export function isDebugError(error: unknown, code?: ErrorCode): error is DebugError {
   if (!(error instanceof Error) || error.name !== 'DebugError' || !('code' in error)) return false;
   return code === undefined || error.code === code;
 }
 
+/** The message of whatever was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -72,6 +73,7 @@ export function engineLost(reason: string): DebugError {
   return new DebugError('engine_lost', `The engine is gone: ${reason}`, 'Call wait_for_stop to see how the run ended.');
 }
 
+/** The error for a tool that was not found. `install` says how to get it. */
 export function missingToolchain(missing: { what: string; lookedIn: string[]; install: string }): DebugError {
   const { what, lookedIn, install } = missing;
   return new DebugError('missing_toolchain', `${what} was not found. Looked in: ${lookedIn.join('; ')}.`, install);

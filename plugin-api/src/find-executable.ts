@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import type { Context } from './context.ts';
+import type { Context, Environment } from './context.ts';
 import { missingToolchain } from './errors.ts';
-import type { Environment } from './plugin.ts';
 
 export interface ExecutableSearch {
   /** For the error, such as "Go 1.21 or later". */

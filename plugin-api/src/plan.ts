@@ -1,6 +1,27 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Child } from './context.ts';
-import type { Dap, Variable } from './dap/types.ts';
+import type { Arguments, Body, Command, EngineEvents, Variable } from './dap/types.ts';
+
+/** An engine: a process, a socket, or code inside the plugin. */
+export interface Dap {
+  /** Resolves to the body of the response, or rejects with the engine's own message. */
+  request<C extends Command>(command: C, args: Arguments<C>): Promise<Body<C>>;
+  /** Events from before the first listener are kept for it. */
+  onEvent(listener: (event: DapEvent) => void): void;
+  close(): void;
+}
+
+/** An engine's events, and the one that offers another plan. */
+export interface Events extends EngineEvents {
+  /**
+   * Not part of DAP: a process or worker of the program waits for a debugger. The host attaches to the plan as a child
+   * session with the same breakpoints. Closing its `dap`, even before the handshake, must let it run on.
+   * A fork runs its parent's code, so breakpoints do not follow the edits made since.
+   */
+  child: { name: string; pid?: number; plan: Plan; isFork?: boolean };
+}
+
+export type DapEvent = { [Name in keyof Events]: { event: Name; body: Events[Name] } }[keyof Events];
 
 /** A started engine, and what the host must know to drive it. */
 export interface Plan {

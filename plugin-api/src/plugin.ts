@@ -1,4 +1,4 @@
-import type { Context } from './context.ts';
+import type { Context, Environment } from './context.ts';
 import type { Plan } from './plan.ts';
 
 /** The version of the contract. Within a major version it only gains optional members. */
@@ -40,8 +40,6 @@ export interface Target {
   /** The interpreter, runtime or compiler that the user chose. */
   executablePath?: string;
 }
-
-export type Environment = Record<string, string | undefined>;
 
 export interface PathMapping {
   localRoot: string;

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { assertFitsSchema } from '../reply-schemas.ts';
 
 export const RELEASE = fileURLToPath(new URL('fixtures/0.1', import.meta.url));
 const SCAFFOLDED = fileURLToPath(new URL('../../plugin-api/test/fixtures/api-1.0', import.meta.url));
@@ -20,6 +21,7 @@ export async function transcriptOf(server: string) {
     cpSync(SCAFFOLDED, join(folder, 'scaffolded'), { recursive: true });
     const options = { cwd: folder, env: { ...process.env, XDG_CONFIG_HOME: folder, NODE_TEST_CONTEXT: undefined } };
     const { stdout } = await promisify(execFile)(process.execPath, [join(RELEASE, 'client.mjs'), server], options);
+    for (const { tool, reply } of JSON.parse(stdout).calls) assertFitsSchema(tool, reply);
     return JSON.parse(stdout.replaceAll(folder, 'PROJECT'), (key, value) => {
       if (typeof value === 'string' && FREE_TEXT.test(key)) return 'text';
       // A reference of 0 means that there is nothing to expand.

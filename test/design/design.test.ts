@@ -11,6 +11,7 @@ const LAYERS = [
   'guidance',
   'tools',
   'mirror',
+  'start',
   'session',
   'plugins',
   'processes',
@@ -40,6 +41,23 @@ test("the host's imports point one way, and only mcp/ knows the SDK", () => {
       if (imported.startsWith('@modelcontextprotocol')) assert.ok(file.startsWith('host/src/mcp/'), file);
       assert.doesNotMatch(imported, /^(plugins\/|plugin-api\/|debugmcp-native)/, file);
     }
+  }
+});
+
+test('no files of the host or the contract import each other in a circle, types included', () => {
+  const clear = new Set();
+  const visit = (file, trail) => {
+    assert.ok(!trail.includes(file), [...trail.slice(trail.indexOf(file)), file].join(' -> '));
+    if (clear.has(file) || !file.endsWith('.ts')) return;
+    for (const imported of importsOf(file)) visit(imported, [...trail, file]);
+    clear.add(file);
+  };
+  for (const file of [...hostFiles, ...trackedFiles('plugin-api/src/*.ts')]) visit(file, []);
+});
+
+test('only session/ reaches an engine or its control', () => {
+  for (const file of hostFiles.filter((each) => !each.startsWith('host/src/session/'))) {
+    assert.doesNotMatch(read(file), /\.(engine|control|binder|live|requireLive)\b(?!\?\.passed|\.passed)/, file);
   }
 });
 

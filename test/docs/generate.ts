@@ -2,9 +2,14 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { featureTable } from './feature-table.ts';
+import { pluginReference } from './plugin-reference.ts';
 import { toolReference } from './tool-reference.ts';
 
-const PARTS = { 'docs/tools.md': toolReference(), 'docs/languages.md': await featureTable() };
+const PARTS = {
+  'docs/tools.md': toolReference(),
+  'docs/languages.md': await featureTable(),
+  'docs/plugin-reference.md': pluginReference(),
+};
 const GENERATED = /(?<=<!-- generated: npm run docs -->\n).*(?=<!-- end of generated -->)/s;
 
 for (const [file, part] of Object.entries(PARTS)) {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { assertFitsSchema } from '../reply-schemas.ts';
 import { byName, lines, startHost, write } from '../support.ts';
 
 const PROGRAM = [
@@ -69,6 +70,7 @@ const scenario = fc.record({
 function checkReply(tool, reply) {
   const text = JSON.stringify(reply);
   assert.ok(text.length <= 8000, text);
+  assertFitsSchema(tool, reply);
   if (!reply.success) {
     assert.notEqual(reply.code, 'internal_error', text);
     assert.match(reply.error, /[.:]\s+\S/, `An error needs a next step: ${text}`);

@@ -48,9 +48,10 @@ test('an evaluation that hangs times out, and close does not queue behind anothe
   await host.call('start_debugging', launch(host, { evaluate: 'hang' }));
   await host.refuse('evaluate_expression', { expression: 'x', timeout: 1 }, 'timeout');
   const hanging = host.attempt('evaluate_expression', { expression: 'x', timeout: 600_000 });
-  assert.equal((await host.call('get_stack_trace')).count, 1);
+  const queued = host.attempt('get_stack_trace');
+  assert.equal((await host.call('pause_execution')).state, 'paused');
   await host.call('close_debug_session');
-  assert.equal((await hanging).code, 'engine_lost');
+  assert.deepEqual([(await hanging).code, (await queued).code], ['engine_lost', 'session_not_found']);
 });
 
 for (const ending of ['SIGKILL', 'SIGTERM', 'a closed stdin', 'close_debug_session']) {

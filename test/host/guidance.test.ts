@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { checkArguments } from '../../host/src/tools/arguments.ts';
-import { HOST_TOOLS } from '../../host/src/tools/toolbox.ts';
+import { checkArguments } from '../../host/src/common/arguments.ts';
+import { HOST_TOOLS } from '../../host/src/tools/all.ts';
 import { startHost, trackedFiles } from '../support.ts';
 
 /** Checks each `tool_name {JSON}` in a text against that tool's schema, and counts them. */

@@ -102,7 +102,10 @@ test("the user's breakpoint, an exception or a bad condition ends a trace", asyn
   assert.equal((await host.move('trace_calls', { function: 'f' })).calls[0].exception, 'Error: no');
   await host.move('restart_debugging');
   const bad = await host.move('trace_calls', { function: 'f', condition: 'nope' });
-  assert.deepEqual([bad.state, bad.warning], ['paused', "The trace's condition failed: nope is not defined."]);
+  assert.deepEqual(
+    [bad.state, bad.warning],
+    ['paused', "The trace's condition failed: nope is not defined. Fix the condition."],
+  );
 });
 
 test('a running program runs on, after its calls or after the timeout, and the reply keeps to its limit', async (t) => {
@@ -118,4 +121,32 @@ test('a running program runs on, after its calls or after the timeout, and the r
   assert.equal((await host.call('trace_calls', { function: 'sum', maxCalls: 1000, timeout: 5 })).state, 'running');
   const none = await host.call('trace_calls', { function: 'other', timeout: 50 });
   assert.deepEqual([none.state, none.miss.reason], ['running', 'not reached']);
+});
+
+const TWICE = ['func double n', 'let twice = n * 2', 'return twice', 'end', 'call double 1', 'call double 2'];
+
+test('a trace begins with the call that was just entered, and a breakpoint at its own place does not end it', async (t) => {
+  const host = await atEntry(t, TWICE, { stopOnEntry: false, breakpoints: [{ function: 'double' }] });
+  const results = ({ calls }) => calls.map(({ args, returnValue }) => `${args.n}:${returnValue}`);
+  assert.deepEqual(results(await host.move('trace_calls', { function: 'double' })), ['1:2', '2:4']);
+
+  await host.call('clear_breakpoints');
+  await host.call('set_breakpoint', { line: 5 });
+  await host.move('restart_debugging');
+  await host.move('step_into');
+  assert.deepEqual(results(await host.move('trace_calls', { function: 'double' })), ['1:2', '2:4']);
+});
+
+test('a trace of a line begins with the pass that the program is paused at, and records no pass twice', async (t) => {
+  const host = await atEntry(t, [...TWICE, 'call double 3'], { stopOnEntry: false, breakpoints: [{ line: 3 }] });
+  const next = async (maxCalls) =>
+    (await host.move('trace_calls', { line: 3, expressions: ['n'], maxCalls })).calls.map(({ values }) => values.n);
+  assert.deepEqual([await next(2), await next(5)], [['1', '2'], ['3']]);
+});
+
+test('a trace that began in the middle of the only call says so', async (t) => {
+  const host = await atEntry(t, TWICE.slice(0, -1), { stopOnEntry: false, breakpoints: [{ line: 3 }] });
+  const { calls, miss } = await host.move('trace_calls', { function: 'double' });
+  assert.deepEqual(calls, []);
+  assert.match(miss.message, /had already begun/);
 });

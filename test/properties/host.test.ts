@@ -8,9 +8,9 @@ import { parseLogMessage } from '../../host/src/session/breakpoints/log-message.
 import { Redactor } from '../../host/src/safety/redaction/redactor.ts';
 import { OutputLog } from '../../host/src/session/output.ts';
 import { rebase } from '../../host/src/session/sources/path-mapping.ts';
-import { checkArguments, normalize } from '../../host/src/tools/arguments.ts';
+import { checkArguments, normalize } from '../../host/src/common/arguments.ts';
 import { fitText } from '../../host/src/tools/replies/budget.ts';
-import { HOST_TOOLS } from '../../host/src/tools/toolbox.ts';
+import { HOST_TOOLS } from '../../host/src/tools/all.ts';
 import { encodeMessage, MessageDecoder } from '../../plugin-api/src/dap/framing.ts';
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
@@ -126,9 +126,9 @@ test('output that is read in pages is whole and in order', () => {
       const read = [];
       for (const [text, times, reads] of writes) {
         log.append('stdout', text.repeat(times));
-        if (reads) read.push(...log.takeUnreported().entries.map(({ output }) => output));
+        if (reads) read.push(log.takeUnreported(Infinity)?.text ?? '');
       }
-      read.push(...log.takeUnreported().entries.map(({ output }) => output));
+      read.push(log.takeUnreported(Infinity)?.text ?? '');
       assert.equal(read.join(''), writes.map(([text, times]) => text.repeat(times)).join(''));
     }),
   );

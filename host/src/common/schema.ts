@@ -15,7 +15,11 @@ export interface Schema {
   required?: string[];
   /** Ours: the option names a command or code that the engine will run. */
   runsCode?: boolean;
+  /** Ours: what a text is, for redaction and path translation. */
+  holds?: Holds;
 }
+
+export type Holds = 'path' | 'source' | 'data';
 
 export interface Violation {
   /** The keys that lead to the offending value. */

@@ -3,7 +3,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import { ElicitResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Ask } from '../safety/approval/approvals.ts';
 
-const PATIENCE_MS = 600_000;
+const ANSWER_TIMEOUT_MS = 600_000;
 const requestedSchema = {
   type: 'object',
   properties: {
@@ -21,7 +21,7 @@ export async function askUser(server: Server, message: string, options: RequestO
   if (!server.getClientCapabilities()?.elicitation) return 'unable';
   const request = { method: 'elicitation/create', params: { message, requestedSchema } };
   const answer = await server
-    .request(request, ElicitResultSchema, { ...options, timeout: PATIENCE_MS })
+    .request(request, ElicitResultSchema, { ...options, timeout: ANSWER_TIMEOUT_MS })
     .catch(() => undefined);
   const decision = answer?.action === 'accept' && answer.content?.decision;
   return decision === 'once' || decision === 'session' ? decision : 'deny';

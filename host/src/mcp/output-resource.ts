@@ -7,6 +7,7 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { brief } from '../common/text.ts';
 import type { Session } from '../session/session.ts';
 import type { Sessions } from '../session/sessions.ts';
 import { fitText, roomBeside } from '../tools/replies/budget.ts';
@@ -21,7 +22,7 @@ export function serveOutput(server: Server, sessions: Sessions): void {
   const noticeDue = new WeakSet<Session>();
   const sessionAt = (uri: string): Session => {
     const session = sessions.roots.find(({ id }) => uriOf(id) === uri);
-    if (!session) throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${uri}. See resources/list.`);
+    if (!session) throw new McpError(RESOURCE_NOT_FOUND, `There is no resource ${brief(uri)}. See resources/list.`);
     return session;
   };
 

@@ -25,6 +25,6 @@ export async function follow(
       if (exitCode !== undefined) emit('exited', { exitCode });
       emit('terminated');
     }
-    await session.family.nextChange(LONG_WAIT_MS, cancel);
+    await session.tree.nextChange(LONG_WAIT_MS, cancel);
   }
 }

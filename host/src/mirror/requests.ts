@@ -1,13 +1,11 @@
 import { basename } from 'node:path';
-import type { DebugProtocol as P, StepDirection, Variable } from 'debugmcp-plugin-api';
+import type { DebugProtocol as P, StepDirection } from 'debugmcp-plugin-api';
 import { assess } from '../safety/approval/risk.ts';
 import type { Session } from '../session/session.ts';
-import { linesOf } from '../session/sources/remote-source.ts';
-import type { Stop } from '../session/stop.ts';
+import { linesOf } from '../session/sources/running-source.ts';
 import { readChildren } from '../session/variables/children.ts';
-import { evaluate } from '../session/variables/evaluate.ts';
-import { showVariable } from '../session/variables/references.ts';
-import { readScopes } from '../session/variables/scopes.ts';
+import { listScopes } from '../session/variables/scopes.ts';
+import type { ShownVariable } from '../session/variables/show.ts';
 
 type Handlers = Record<string, (session: Session, args: never) => unknown>;
 
@@ -27,9 +25,9 @@ const READS: Handlers = {
   setFunctionBreakpoints: refuseEach,
   setExceptionBreakpoints: () => ({}),
 
-  async threads({ run, redactor }: Session): Promise<object> {
-    const threads = run?.hasStarted ? (await run.live?.engine.request('threads', {}))?.threads : undefined;
-    return { threads: threads?.map(({ id, name }) => ({ id, name: redactor.text(name) })) ?? [] };
+  async threads(session: Session): Promise<object> {
+    const threads = session.stop || session.state === 'running' ? await session.threads() : [];
+    return { threads: threads.map(({ id, name }) => ({ id, name: session.redactor.text(name) })) };
   },
 
   async stackTrace(session: Session, { threadId, startFrame = 0, levels }: P.StackTraceArguments): Promise<object> {
@@ -47,34 +45,26 @@ const READS: Handlers = {
 
   async scopes(session: Session, { frameId }: P.ScopesArguments): Promise<object> {
     const { stop, frame } = await session.frame(frameId);
-    const scopes = (await readScopes(stop.engine, frame)).map((parent) => ({
-      name: parent.name,
-      expensive: Boolean(parent.expensive),
-      variablesReference: stop.references.idOf({ parent, ancestors: [] }),
-    }));
-    return { scopes };
+    return { scopes: await listScopes(stop, frame) };
   },
 
   async variables(session: Session, { variablesReference, start = 0, count }: P.VariablesArguments): Promise<object> {
     const { stop, reference } = session.reference(variablesReference);
-    const page = await readChildren(stop.engine, {
+    const page = await readChildren(stop, {
       parent: reference.parent,
       start,
       count: Math.min(count || PAGE, PAGE),
     });
     const more = count ? 0 : page.total - start - page.variables.length;
     const rest = more > 0 ? [{ name: '…', value: `${more} more`, variablesReference: 0 }] : [];
-    return { variables: [...page.variables.map((each) => show(stop, each, reference.ancestors)), ...rest] };
+    return { variables: [...page.variables.map((each) => asDap(stop.show(each, reference.ancestors))), ...rest] };
   },
 
   async evaluate(session: Session, { expression, frameId }: P.EvaluateArguments): Promise<object> {
     const { risk, why } = assess(expression, session.setup.language.manifest.expressionRules);
     if (risk !== 'none') throw new Error(`A mirror only reads, and ${why}.`);
-    const { stop, frame } = await session.frame(frameId);
-    const { value: result, ...rest } = show(
-      stop,
-      await evaluate(stop.engine, frame, expression, { timeout: 5000, maxLength: 1024 }),
-    );
+    const bounds = { timeout: 5000, maxLength: 1024 };
+    const { value: result, ...rest } = asDap(await session.evaluate(expression, frameId, bounds));
     return { ...rest, result };
   },
 
@@ -85,23 +75,21 @@ const READS: Handlers = {
     if (!path || !(await stop.stack().all()).some(({ raw }) => raw.source?.path === path)) {
       throw new Error('A mirror gives only the sources that are on the stack.');
     }
-    return { content: session.redactor.source((await linesOf(path, stop.engine)).join('\n')) };
+    return { content: session.redactor.source((await linesOf(session, path)).join('\n')) };
   },
 };
 
 const step =
   (direction: StepDirection) =>
-  (session: Session, { threadId }: P.NextArguments): Promise<void> => {
-    const justMyCode = session.run?.spec.request.justMyCode ?? true;
-    return session.requireLive().control.step(session.requireStop(), { direction, threadId, count: 1, justMyCode });
-  };
+  (session: Session, { threadId }: P.NextArguments): Promise<void> =>
+    session.step(direction, { threadId });
 
 const DRIVES: Handlers = {
-  continue: (session: Session) => session.requireLive().control.continue(session.requireStop()),
+  continue: (session: Session) => session.resume(),
   next: step('over'),
   stepIn: step('into'),
   stepOut: step('out'),
-  pause: async (session: Session) => session.stop ?? session.requireLive().control.pause(undefined),
+  pause: (session: Session) => session.requestPause(),
 };
 
 export async function answer(session: Session, command: string, args: object, mayDrive: boolean): Promise<unknown> {
@@ -113,12 +101,6 @@ export async function answer(session: Session, command: string, args: object, ma
   return {};
 }
 
-function show({ engine, references }: Stop, variable: Variable, ancestors?: string[]): P.Variable {
-  const {
-    name,
-    value,
-    type,
-    variablesReference = 0,
-  } = showVariable(variable, engine.redactor, references, { ancestors });
+function asDap({ name, value, type, variablesReference = 0 }: ShownVariable): P.Variable {
   return { name, value, type, variablesReference };
 }

@@ -1,16 +1,16 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { log } from '../common/log.ts';
 
-/** Hears what plugin code does outside its hooks' answers, also later, from a promise or a timer. */
-export interface Keeper {
+/** Is told what plugin code does outside its hooks' answers, also later, from a promise or a timer. */
+export interface PluginErrorSink {
   onStray(error: unknown): void;
   onPrint(): void;
 }
 
-const owner = new AsyncLocalStorage<Keeper>();
+const owner = new AsyncLocalStorage<PluginErrorSink>();
 
-export function contained<T>(keeper: Keeper, work: () => T): T {
-  return owner.run(keeper, work);
+export function contained<T>(sink: PluginErrorSink, work: () => T): T {
+  return owner.run(sink, work);
 }
 
 /** Something wrote to stdout. */

@@ -1,6 +1,6 @@
-import { mkdir } from 'node:fs/promises';
+import { access, constants, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Context, Environment } from 'debugmcp-plugin-api';
+import { messageOf, type Context, type Environment } from 'debugmcp-plugin-api';
 import which from 'which';
 import { log } from '../common/log.ts';
 import { cacheFolder } from '../config/own-folders.ts';
@@ -24,10 +24,18 @@ export function createContext(
     tempDir: () => resources.tempDir(),
     cacheDir: async () => {
       const folder = join(cacheFolder(), encodeURIComponent(given.name));
-      await mkdir(folder, { recursive: true, mode: 0o700 });
-      return folder;
+      return writableFolder(folder).catch(async (error: unknown) => {
+        given.warn(`Builds are not kept between runs (${messageOf(error)}). Set XDG_CACHE_HOME to a writable folder.`);
+        return writableFolder(join(await resources.tempDir(), 'cache'));
+      });
     },
   };
+}
+
+async function writableFolder(folder: string): Promise<string> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await access(folder, constants.W_OK);
+  return folder;
 }
 
 async function findAll(name: string, env: Environment = process.env): Promise<string[]> {

@@ -16,14 +16,27 @@ import { unlessAborted } from '../common/deadline.ts';
 import { isRecord } from '../common/json.ts';
 import type { Resources } from '../processes/resources.ts';
 import type { Language } from './catalog.ts';
-import { contained, type Keeper } from './containment.ts';
-import { findPlanFault } from './plan-check.ts';
+import { contained, type PluginErrorSink } from './containment.ts';
+import { checkedPlan } from './plan-check.ts';
+
+/** Failures of the machine, which no plugin is to blame for. */
+const SYSTEM_ADVICE: Record<string, string> = {
+  EACCES: 'Check its rights.',
+  EPERM: 'Check its rights.',
+  EROFS: 'Use a folder that can be written to.',
+  ENOSPC: 'Free some space.',
+  EDQUOT: 'Free some space.',
+  EMFILE: 'Close some sessions, or raise the limit on open files.',
+  ENFILE: 'Close some sessions.',
+  ENOMEM: 'Close some sessions.',
+  EAGAIN: 'Close some sessions.',
+};
 
 /** The one way into a plugin's code. Every call has a deadline, and a failure names the plugin and the hook. */
 export class Hooks {
   readonly #language: Language;
   readonly #resources: Resources;
-  readonly #keeper: Keeper;
+  readonly #sink: PluginErrorSink;
 
   constructor(
     language: Language,
@@ -34,7 +47,7 @@ export class Hooks {
     this.#language = language;
     this.#resources = resources;
     const { name, version } = language;
-    this.#keeper = {
+    this.#sink = {
       onStray: (error) => onStray(this.#pluginError('left an error uncaught', error)),
       onPrint: () =>
         warn(
@@ -103,9 +116,9 @@ export class Hooks {
     }
   }
 
-  /** For plugin code whose failures the caller words itself. */
+  /** For plugin code whose failures the caller describes itself. */
   contain<T>(work: () => T): T {
-    return contained(this.#keeper, work);
+    return contained(this.#sink, work);
   }
 
   #load(): Promise<Plugin> {
@@ -120,18 +133,14 @@ export class Hooks {
   }
 
   #blame(what: string, error: unknown): DebugError {
-    return isDebugError(error) ? error : this.#pluginError(what, error);
+    if (isDebugError(error)) return error;
+    const advice = isRecord(error) && error.syscall ? SYSTEM_ADVICE[String(error.code)] : undefined;
+    return advice ? new DebugError('engine_error', messageOf(error), advice) : this.#pluginError(what, error);
   }
 
   #pluginError(what: string, error: unknown): DebugError {
     const { name, version } = this.#language;
-    const next = 'Update the plugin, or tell its author. Other languages are not affected.';
-    return new DebugError('plugin_error', `Plugin ${name}@${version} ${what}: ${messageOf(error)}. ${next}`);
+    const advice = 'Update the plugin, or tell its author. Other languages are not affected.';
+    return new DebugError('plugin_error', `Plugin ${name}@${version} ${what}: ${messageOf(error)}`, advice);
   }
-}
-
-export function checkedPlan(plan: unknown): Plan {
-  const fault = findPlanFault(plan);
-  if (fault) throw new Error(`its plan is malformed: ${fault}`);
-  return plan as Plan;
 }

@@ -1,45 +1,45 @@
-import { isRecord } from '../common/json.ts';
+import type { Child, Conditions, Dap, Plan, VariableMapper } from 'debugmcp-plugin-api';
+import * as Type from 'typebox';
+import { Callable, describeViolation, findViolation, precompiled } from '../common/schema.ts';
 
-type Kind = 'function' | 'object' | 'array';
+/** The type checker then fails a schema that misses a member of the contract. */
+type Members<Contract> = Record<keyof Contract, Type.TSchema>;
 
-/** What each member of a plan must be. A `?` marks one that may be absent. */
-const MEMBERS: Record<string, Kind> = {
-  dap: 'object',
-  'dap.request': 'function',
-  'dap.onEvent': 'function',
-  'dap.close': 'function',
-  config: 'object',
-  exceptionFilters: 'object',
-  'exceptionFilters.uncaught': 'array',
-  'exceptionFilters.all': 'array',
-  'program?': 'object',
-  'program.exited': 'object',
-  'program.lastWords': 'function',
-  'program.stdin': 'object',
-  'program.stdout': 'object',
-  'program.stderr': 'object',
-  'mapVariables?': 'object',
-  'conditions?': 'object',
-  'step?': 'function',
-  'classify?': 'function',
-  'returnValue?': 'function',
-};
+const hook = Type.Optional(Callable);
+const anyObject = Type.Object({});
+const filters = Type.Array(Type.String());
+
+const PlanSchema = precompiled(
+  Type.Object({
+    dap: Type.Object({ request: Callable, onEvent: Callable, close: Callable } satisfies Members<Dap>),
+    config: anyObject,
+    exceptionFilters: Type.Object({ uncaught: filters, all: filters }),
+    program: Type.Optional(
+      Type.Object({
+        pid: Type.Optional(Type.Number()),
+        stdin: anyObject,
+        stdout: anyObject,
+        stderr: anyObject,
+        exited: anyObject,
+        lastWords: Callable,
+        kill: hook,
+      } satisfies Members<Child>),
+    ),
+    mapsPaths: Type.Optional(Type.Boolean()),
+    mapVariables: Type.Optional(
+      Type.Object({ scopes: hook, children: hook, find: hook, each: hook } satisfies Members<VariableMapper>),
+    ),
+    conditions: Type.Optional(Type.Object({ toBoolean: hook, toPrefilter: hook } satisfies Members<Conditions>)),
+    step: hook,
+    classify: hook,
+    returnValue: hook,
+    variablesLeft: hook,
+  } satisfies Members<Plan>),
+);
 
 /** Plugins may be plain JavaScript, so the types alone prove nothing. */
-export function findPlanFault(plan: unknown): string | undefined {
-  if (!isRecord(plan)) return 'it must be an object';
-  for (const [member, kind] of Object.entries(MEMBERS)) {
-    const [outer = '', inner] = member.replace('?', '').split('.');
-    const holder = inner ? plan[outer] : plan;
-    if (!isRecord(holder)) continue;
-    const value = holder[inner ?? outer];
-    if (value === undefined && member.endsWith('?')) continue;
-    if (kindOf(value) !== kind) return `\`${member.replace('?', '')}\` must be of type ${kind}`;
-  }
-  return undefined;
-}
-
-function kindOf(value: unknown): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
+export function checkedPlan(plan: unknown): Plan {
+  const violation = findViolation(PlanSchema, plan);
+  if (violation) throw new Error(`its plan is malformed: ${describeViolation(violation)}`);
+  return plan as Plan;
 }

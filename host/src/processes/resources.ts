@@ -133,7 +133,7 @@ export class Resources {
   }
 
   /** What the processes last wrote to stderr, for the error of a run that died. */
-  async lastWords(): Promise<string> {
+  async lastOutput(): Promise<string> {
     const children = [...this.#children];
     // A dying process's connection can close before its stderr has arrived.
     await within<unknown>(LAST_OUTPUT_MS, Promise.all(children.map(({ exited }) => exited)), () => {});

@@ -4,10 +4,9 @@ import {
   messageOf,
   type Arguments,
   type Body,
+  type Capabilities,
   type CodeKind,
   type Command,
-  type Capabilities,
-  type ErrorCode,
   type Plan,
 } from 'debugmcp-plugin-api';
 import { unlessAborted, within } from '../common/deadline.ts';
@@ -19,8 +18,8 @@ const REQUEST_TIMEOUT_MS = 20_000;
 
 interface RequestOptions {
   timeout?: number;
-  /** Words the engine's refusal for the agent. */
-  refusal?: (words: string) => [ErrorCode, string];
+  /** The error for a refusal that the engine gives no code to. */
+  refusal?: (message: string) => DebugError;
 }
 
 /** A plugin's plan, with a deadline on every request. */
@@ -39,25 +38,25 @@ export class Engine {
   }
 
   async request<C extends Command>(command: C, args: Arguments<C>, options: RequestOptions = {}): Promise<Body<C>> {
-    const { timeout = REQUEST_TIMEOUT_MS } = options;
+    const { timeout = REQUEST_TIMEOUT_MS, refusal } = options;
     log('debug', `DAP request ${command}`);
     try {
       const response = this.hooks.contain(async () => this.plan.dap.request(command, args));
       return await within(timeout, unlessAborted(this.#ending, response), () => {
-        const next = 'It may be busy with an earlier evaluation: try again, or call restart_debugging.';
-        throw new DebugError('timeout', `The engine did not answer ${command} in ${timeout} ms. ${next}`);
+        const advice = 'Try again, or call restart_debugging.';
+        throw new DebugError('timeout', `The engine did not answer ${command} in ${timeout} ms`, advice);
       });
     } catch (error) {
       if (isDebugError(error)) throw error;
-      const words = messageOf(error).trim().replace(/\.$/, '');
-      const plain = `The engine refused ${command}: ${words}. If this lasts, call restart_debugging.`;
-      throw new DebugError(...(options.refusal?.(words) ?? ['engine_error', plain]));
+      const message = messageOf(error).trim().replace(/\.$/, '');
+      const advice = 'If this lasts, call restart_debugging.';
+      throw refusal?.(message) ?? new DebugError('engine_error', `The engine refused ${command}: ${message}`, advice);
     }
   }
 
-  /** `lack` finishes "This engine…", and says what to use in its place. */
-  require(capability: keyof Capabilities, lack: string): void {
-    if (!this.capabilities[capability]) throw new DebugError('unsupported', `This engine ${lack}.`);
+  /** `lack` finishes "This engine…". */
+  require(capability: keyof Capabilities, lack: string, advice: string): void {
+    if (!this.capabilities[capability]) throw new DebugError('unsupported', `This engine ${lack}`, advice);
   }
 
   classify(code: { path?: string; function?: string }): CodeKind {

@@ -1,4 +1,4 @@
-import { isDebugError } from 'debugmcp-plugin-api';
+import { DebugError, isDebugError } from 'debugmcp-plugin-api';
 import type { Engine } from './engine.ts';
 
 export type BreakOnExceptions = 'uncaught' | 'all' | 'none';
@@ -14,13 +14,13 @@ interface Handshake {
 }
 
 /** The one start-up sequence. Engines differ in when they answer `launch`, so it is awaited last. */
-export async function shakeHands(engine: Engine, handshake: Handshake): Promise<void> {
-  const { mode, breakOnExceptions, initialized, timeout } = handshake;
+export async function handshake(engine: Engine, steps: Handshake): Promise<void> {
+  const { mode, breakOnExceptions, initialized, timeout } = steps;
   const capabilities = await engine.request(
     'initialize',
     {
       clientID: 'debugmcp',
-      adapterID: handshake.language,
+      adapterID: steps.language,
       pathFormat: 'path',
       linesStartAt1: true,
       columnsStartAt1: true,
@@ -32,10 +32,11 @@ export async function shakeHands(engine: Engine, handshake: Handshake): Promise<
 
   // Those from an event are newer.
   engine.capabilities = Object.assign(capabilities, engine.capabilities);
-  const started = engine.request(mode, engine.plan.config, { timeout, refusal: (words) => ['engine_error', words] });
+  const refusal = (message: string): DebugError => new DebugError('engine_error', message);
+  const started = engine.request(mode, engine.plan.config, { timeout, refusal });
   await Promise.race([initialized, started.then(() => initialized)]);
   const filters = breakOnExceptions === 'none' ? [] : engine.plan.exceptionFilters[breakOnExceptions];
-  await Promise.all([handshake.setBreakpoints(), engine.request('setExceptionBreakpoints', { filters })]);
+  await Promise.all([steps.setBreakpoints(), engine.request('setExceptionBreakpoints', { filters })]);
 
   const { supportsConfigurationDoneRequest } = engine.capabilities;
   try {

@@ -1,6 +1,7 @@
 import type { Context, DebugError, Plan } from 'debugmcp-plugin-api';
 import { createContext } from '../plugins/context.ts';
-import { checkedPlan, Hooks } from '../plugins/hooks.ts';
+import { Hooks } from '../plugins/hooks.ts';
+import { checkedPlan } from '../plugins/plan-check.ts';
 import type { Resources } from '../processes/resources.ts';
 import { mapPaths } from './sources/path-mapping.ts';
 import type { AttachSpec, LaunchSpec, StartSpec } from './start-spec.ts';

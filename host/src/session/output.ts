@@ -12,6 +12,14 @@ export interface OutputEntry {
   timestamp: number;
 }
 
+export interface OutputTail {
+  text: string;
+  isWhole: boolean;
+  /** What gets all of it from get_output, and what gets that which follows. */
+  since: number;
+  nextSince: number;
+}
+
 const KEPT_BYTES = 4 * 1024 * 1024;
 /** Even with every character escaped, an entry fits a reply. */
 const ENTRY_CHARACTERS = 1200;
@@ -31,6 +39,7 @@ export class OutputLog {
   /** An entry that someone has read never grows. */
   #readSeq = 0;
   #reportedSeq = 0;
+  #unflushed = '';
   /** How many entries have made way for newer ones. */
   dropped = 0;
 
@@ -88,11 +97,19 @@ export class OutputLog {
     };
   }
 
-  /** The entries that no stop report has covered yet, and the `since` that gets them again. */
-  takeUnreported(): { entries: OutputEntry[]; since: number } {
+  /** The end of what no stop report has covered yet. */
+  takeUnreported(characters: number): OutputTail | undefined {
     const since = this.#reportedSeq;
     this.#reportedSeq = this.#lastSeq;
-    return { entries: this.after(since), since };
+    const entries = this.after(since);
+    return entries.length > 0 ? { ...this.endOf(entries, characters), since, nextSince: this.#lastSeq } : undefined;
+  }
+
+  /** The redacted part of a program's own buffer that the last report lacked. */
+  takeUnflushed(buffer = ''): string | undefined {
+    const known = buffer.startsWith(this.#unflushed) ? this.#unflushed : '';
+    this.#unflushed = buffer;
+    return (buffer && this.#redactor.output([known, buffer.slice(known.length)])[1]) || undefined;
   }
 
   discard(unwanted: (entry: OutputEntry) => boolean): void {
@@ -106,6 +123,7 @@ export class OutputLog {
   reset(): void {
     this.discard(() => true);
     this.dropped = 0;
+    this.#unflushed = '';
   }
 
   #add(category: OutputCategory, output: string): void {

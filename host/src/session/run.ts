@@ -12,12 +12,14 @@ import { deferred } from '../common/deferred.ts';
 import { realPath } from '../common/files.ts';
 import { Resources } from '../processes/resources.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
+import { followEdits } from './breakpoints/anchors.ts';
 import { Binder } from './breakpoints/binder.ts';
+import type { Breakpoint } from './breakpoints/breakpoint.ts';
 import type { BreakpointStore } from './breakpoints/store.ts';
 import { Control } from './control.ts';
 import { Engine } from './engine.ts';
 import type { HandleCounter } from './handles.ts';
-import { shakeHands } from './handshake.ts';
+import { handshake } from './handshake.ts';
 import type { Notices } from './notices.ts';
 import { obtainPlan } from './obtain-plan.ts';
 import type { OutputLog } from './output.ts';
@@ -52,7 +54,7 @@ export interface Live {
 
 /** How long a dead connection may precede the program's exit before it counts as a dead engine. */
 const EXIT_GRACE_MS = 750;
-const FAREWELL_MS = 2000;
+const BEFORE_CLOSE_MS = 2000;
 const LAUNCH_HANDSHAKE_MS = 60_000;
 
 /** One launch or attach, from its toolchain to its end. */
@@ -71,7 +73,7 @@ export class Run {
   #isTerminating = false;
   #exit: Exit = {};
   #strayError: DebugError | undefined;
-  #letGoOfProgram: (() => void) | undefined;
+  #releaseProgram: (() => void) | undefined;
   #ending: Promise<void> | undefined;
   pid: number | undefined;
   outcome: Outcome | undefined;
@@ -115,14 +117,15 @@ export class Run {
       const starting = unlessAborted(this.#resources.signal, this.#connect(progress));
       await (timeout ? within(timeout, starting, () => noAnswer(timeout)) : starting);
     } catch (error) {
-      const failure = this.#strayError ?? describeStartFailure(spec, error, await this.#lastWords());
+      const facts = { lastOutput: this.#strayError ? '' : await this.#lastOutput(), hasEngine: !!this.#live };
+      const failure = this.#strayError ?? describeStartFailure(spec, error, facts);
       await this.#end({ error: failure });
       throw failure;
     }
     this.#isStarted = true;
     this.#started.resolve();
     this.#parts.onChange();
-    if (spec.mode === 'attach' && spec.request.stopOnEntry) await this.#live?.control.pause(undefined);
+    if (spec.mode === 'attach' && spec.request.stopOnEntry) await this.#live?.control.pause();
   }
 
   /** Ends a launched program. An attached one runs on without our breakpoints, unless `terminate` is set. */
@@ -150,7 +153,7 @@ export class Run {
 
     const { breakpoints } = this.#parts;
     const engine = new Engine(plan, hooks, this.#parts.redactor, this.#resources.signal);
-    const binder = new Binder(engine, breakpoints, this.#parts.notices);
+    const binder = new Binder(engine, () => breakpoints.all, this.#parts.notices);
     const onFailure = (error: unknown): void => this.#fail(error);
     const control = new Control({ ...this.#parts, engine, binder, onFailure }, this.#started.promise);
     const live = (this.#live = { engine, binder, control });
@@ -158,7 +161,7 @@ export class Run {
     if (plan.program) this.#watchProgram(plan.program);
 
     const timeout = spec.mode === 'attach' ? spec.timeout : LAUNCH_HANDSHAKE_MS;
-    await shakeHands(engine, {
+    await handshake(engine, {
       mode: spec.mode === 'launch' ? 'launch' : 'attach',
       language: spec.language.manifest.language,
       breakOnExceptions: spec.breakOnExceptions,
@@ -166,6 +169,8 @@ export class Run {
       timeout,
       setBreakpoints: () => {
         this.#isConfigured = true;
+        if (spec.mode === 'child' && !spec.offer.isFork) this.#followEdits(breakpoints.all);
+        if (!this.#ending) breakpoints.binders.add(binder);
         return binder.sync(binder.active);
       },
     });
@@ -188,15 +193,14 @@ export class Run {
     else if (event === 'continued') control.onContinued(body);
     else if (event === 'breakpoint') binder.onBreakpointEvent(body);
     else if (event === 'output' && body.category !== 'telemetry') this.#print(body.category, body.output);
-    else if (event === 'loadedSource' && body.reason === 'changed')
-      this.#reloadedAt.set(realPath(body.source.path ?? ''), Date.now());
+    else if (event === 'loadedSource' && body.reason === 'changed') this.#onReload(body.source.path ?? '', binder);
     else if (event === 'capabilities') Object.assign(engine.capabilities, body.capabilities);
     else if (event === 'child') this.#parts.onChild({ ...this.spec, mode: 'child', offer: body, hooks: engine.hooks });
     else if (event === 'failed') this.#fail((this.#strayError ??= body.error));
     else if (event === 'process' && !program) this.#noteProcess(body);
     else if (event === 'exited') {
       this.#exit = body.signal ? { signal: body.signal } : { exitCode: body.exitCode };
-      this.#letGoOfProgram?.();
+      this.#releaseProgram?.();
     } else if (event === 'terminated') {
       this.#isTerminating = true;
       control.forgetStop();
@@ -207,6 +211,24 @@ export class Run {
     }
   }
 
+  #onReload(path: string, binder: Binder): void {
+    const file = realPath(path);
+    this.#reloadedAt.set(file, Date.now());
+    const inFile = this.#parts.breakpoints.all.filter(({ linePlace }) => linePlace?.file === file);
+    this.#followEdits(inFile);
+    void binder.takeNewLines(inFile);
+  }
+
+  /** For code that is read anew within a run, as by a server that reloads. */
+  #followEdits(breakpoints: readonly Breakpoint[]): void {
+    const { moved, stale } = followEdits(breakpoints, this.spec.language.manifest);
+    const { add } = this.#parts.notices;
+    for (const { breakpointId, from, to } of moved)
+      add(`${breakpointId} moved from line ${from} to ${to} with an edit.`);
+    for (const { breakpointId, line } of stale)
+      add(`The text of ${breakpointId} is gone, so it stays on line ${line}.`);
+  }
+
   #print(category: string | undefined, text: string): void {
     if (!this.outcome)
       this.#parts.output.append(category === 'stdout' || category === 'stderr' ? category : 'console', text);
@@ -214,7 +236,7 @@ export class Run {
 
   #noteProcess({ systemProcessId }: Events['process']): void {
     this.pid = systemProcessId ?? this.pid;
-    if (systemProcessId && this.spec.mode === 'launch') this.#letGoOfProgram = this.#resources.adopt(systemProcessId);
+    if (systemProcessId && this.spec.mode === 'launch') this.#releaseProgram = this.#resources.adopt(systemProcessId);
   }
 
   async #onEngineLost(reason: string, program: Child | undefined): Promise<void> {
@@ -224,24 +246,24 @@ export class Run {
     if (this.spec.mode === 'child') return this.#end(this.#exit);
     if (program && (await within(EXIT_GRACE_MS, program.exited.then(Boolean), () => false))) return;
     if (this.#exit.signal || this.#exit.exitCode !== undefined) return this.#finish(this.#exit);
-    const words = await this.#lastWords();
+    const output = await this.#lastOutput();
     const lost = this.spec.mode === 'attach' ? 'The connection to the target was lost' : 'The engine died';
-    const message = `${lost}: ${reason}.${words ? ` Its last words:\n${words}\n` : ' '}Call restart_debugging.`;
-    this.#fail(new DebugError('engine_lost', message));
+    const cause = `${lost}: ${reason}.${output && ` Its last output:\n${output}`}`;
+    this.#fail(new DebugError('engine_lost', cause, 'Call restart_debugging.'));
   }
 
   /** The program ended by itself. Before the start is through, that is for `start` to report. */
   async #finish(exit: Exit): Promise<void> {
     await this.#started.promise;
     await this.#end(exit, async ({ engine, binder }) => {
-      if (this.spec.mode === 'child' || binder.active.every(({ evidence }) => evidence.reached)) return;
+      if (this.spec.mode === 'child' || binder.active.every(({ status }) => status.facts.reached)) return;
       const { sources } = await engine.request('loadedSources', {});
       this.loadedFiles = new Set(sources.flatMap(({ path }) => (path ? [realPath(path)] : [])));
     });
   }
 
-  async #lastWords(): Promise<string> {
-    const ofAll = await this.#resources.lastWords();
+  async #lastOutput(): Promise<string> {
+    const ofAll = await this.#resources.lastOutput();
     // The plugin's view of the program is without its engine's banners.
     return this.#live?.engine.plan.program?.lastWords().trim() ?? ofAll;
   }
@@ -250,15 +272,16 @@ export class Run {
     void this.#end({ error: isDebugError(error) ? error : new DebugError('internal_error', messageOf(error)) });
   }
 
-  /** The first ending counts. `farewell` has a last, bounded word with the engine. */
-  #end(outcome: Outcome, farewell?: (live: Live) => Promise<void>): Promise<void> {
-    return (this.#ending ??= this.#windDown(outcome, farewell));
+  /** The first ending counts. `beforeClose` may still use the engine, for a limited time. */
+  #end(outcome: Outcome, beforeClose?: (live: Live) => Promise<void>): Promise<void> {
+    return (this.#ending ??= this.#shutDown(outcome, beforeClose));
   }
 
-  async #windDown(outcome: Outcome, farewell?: (live: Live) => Promise<void>): Promise<void> {
+  async #shutDown(outcome: Outcome, beforeClose?: (live: Live) => Promise<void>): Promise<void> {
     const live = this.#live;
     live?.control.forgetStop();
-    if (live && farewell) await within(FAREWELL_MS, farewell(live).catch(ignore), ignore);
+    if (live) this.#parts.breakpoints.binders.delete(live.binder);
+    if (live && beforeClose) await within(BEFORE_CLOSE_MS, beforeClose(live).catch(ignore), ignore);
     const released = this.#resources.release();
     try {
       live?.engine.hooks.contain(() => live.engine.plan.dap.close());

@@ -1,47 +1,42 @@
-import { DebugError, messageOf } from 'debugmcp-plugin-api';
+import { DebugError, messageOf, type StepDirection, type Thread } from 'debugmcp-plugin-api';
 import { deferred } from '../common/deferred.ts';
 import { countRun } from '../common/heap.ts';
 import { log } from '../common/log.ts';
 import { clip } from '../common/text.ts';
-import type { Language } from '../plugins/catalog.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
-import type { AddressScope } from './breakpoints/address.ts';
+import { addressScopeOf, type AddressScope } from './breakpoints/address.ts';
 import { followEdits, type AnchorResolution } from './breakpoints/anchors.ts';
 import { requireFunctionBreakpoints } from './breakpoints/binder.ts';
-import type { Breakpoint, BreakpointSpec } from './breakpoints/breakpoint.ts';
+import { Breakpoint, type BreakpointSpec } from './breakpoints/breakpoint.ts';
 import { proposeMappings } from './breakpoints/propose-mappings.ts';
 import type { BreakpointStore } from './breakpoints/store.ts';
-import type { Family } from './family.ts';
+import { enableWatchpoint } from './breakpoints/watchpoints.ts';
+import { Continue } from './operations/continue.ts';
+import { Step } from './operations/step.ts';
+import { Trace, type TraceLimits, type TraceResult } from './operations/trace.ts';
 import type { OutputLog } from './output.ts';
 import { Run, type Live, type State } from './run.ts';
+import type { SessionTree, Wait } from './session-tree.ts';
 import type { Frame } from './stack.ts';
-import type { ChildSpec, StartSpec } from './start-spec.ts';
+import type { ChildSpec, SessionSetup, StartSpec } from './start-spec.ts';
 import type { Stop, StopCause } from './stop.ts';
-import type { Reference } from './variables/references.ts';
+import { evaluate, type Bounds } from './variables/evaluate.ts';
+import { showVariable, type Reference, type ShownVariable } from './variables/show.ts';
 
-export interface SessionSetup {
-  language: Language;
-  workspaceRoot: string;
-  name?: string;
-  executablePath?: string;
-  /** Made by a call that also starts it, not by create_debug_session. */
-  implicit?: boolean;
-}
-
-const NEXT_STEP: Record<State, string> = {
-  created: 'has not been started. Call start_debugging or attach_to_process',
-  initializing: 'is still starting. Call wait_for_stop',
-  running: 'is running. Call wait_for_stop or pause_execution',
-  paused: 'is paused. Call continue_execution, or restart_debugging to begin again',
-  stopped: 'has ended. Call restart_debugging to run it again; its breakpoints are kept',
-  error: 'has failed. Call wait_for_stop to see why, or restart_debugging',
+const STATES: Record<State, [is: string, advice: string]> = {
+  created: ['has not been started', 'Call start_debugging or attach_to_process.'],
+  initializing: ['is still starting', 'Call wait_for_stop.'],
+  running: ['is running', 'Call wait_for_stop or pause_execution.'],
+  paused: ['is paused', 'Call continue_execution, or restart_debugging to begin again.'],
+  stopped: ['has ended', 'Call restart_debugging to run it again; its breakpoints are kept.'],
+  error: ['has failed', 'Call wait_for_stop to see why, or restart_debugging.'],
 };
 
 /** One program under the debugger, or one of its children. Its breakpoints outlast its runs. */
 export class Session {
   readonly id: string;
   readonly setup: SessionSetup;
-  readonly family: Family;
+  readonly tree: SessionTree<Session>;
   readonly parent: Session | undefined;
   readonly createdAt = new Date();
   readonly #closing = deferred();
@@ -52,10 +47,10 @@ export class Session {
   run: Run | undefined;
   lastStop: StopCause | undefined;
 
-  constructor(id: string, setup: SessionSetup, family: Family, parent?: Session) {
+  constructor(id: string, setup: SessionSetup, tree: SessionTree<Session>, parent?: Session) {
     this.id = id;
     this.setup = setup;
-    this.family = family;
+    this.tree = tree;
     this.parent = parent;
   }
 
@@ -64,25 +59,19 @@ export class Session {
   }
 
   get root(): Session {
-    return this.parent?.root ?? this;
+    return this.tree.root;
   }
 
   get breakpoints(): BreakpointStore {
-    return this.family.breakpoints;
+    return this.tree.breakpoints;
   }
 
   get output(): OutputLog {
-    return this.family.output;
+    return this.tree.output;
   }
 
   get redactor(): Redactor {
-    return this.family.redactor;
-  }
-
-  /** This session, and all below it. */
-  get lineage(): Session[] {
-    const isBelow = ({ parent }: Session): boolean => parent !== undefined && (parent === this || isBelow(parent));
-    return [this, ...this.family.children.filter(isBelow)];
+    return this.tree.redactor;
   }
 
   get language(): string {
@@ -113,17 +102,14 @@ export class Session {
   async start(spec: StartSpec, progress: (message: string) => void): Promise<AnchorResolution> {
     countRun();
     const previous = this.run;
-    const { breakpoints, output } = this;
     const run = this.#newRun(spec);
     await this.#endRun(previous);
     if (this.#isClosed) throw new DebugError('wrong_state', `Session ${this.id} was closed meanwhile.`);
     this.lastStop = undefined;
-    this.family.startAfresh();
-    output.reset();
-    for (const breakpoint of breakpoints.all) breakpoint.startAfresh();
-    const resolution = followEdits(breakpoints.all, spec.language.manifest.lineComments ?? []);
+    this.tree.reset();
+    const resolution = followEdits(this.breakpoints.all, spec.language.manifest);
     await run.start(progress);
-    await proposeMappings(this, breakpoints.all);
+    await proposeMappings(run, this.breakpoints.all, this.tree.notices);
     return resolution;
   }
 
@@ -133,31 +119,123 @@ export class Session {
     await this.#endRun(this.run);
   }
 
-  /** Leaves an attached program, or ends it. */
-  detach(terminate?: boolean): Promise<void> {
-    return this.#endRun(this.run, terminate);
+  /** Leaves an attached program, or ends it. Says whether it runs on. */
+  async detach(terminate?: boolean): Promise<true | undefined> {
+    const { run } = this;
+    if (!run || this.hasEnded) throw this.wrongState();
+    if (run.spec.mode === 'launch') {
+      const cause = `Session ${this.id} launched its program, which cannot outlive it`;
+      throw new DebugError('wrong_state', cause, 'Call close_debug_session.');
+    }
+    await this.#endRun(run, terminate);
+    return run.outcome?.detached;
+  }
+
+  async resume({ threadId, to }: { threadId?: number; to?: BreakpointSpec } = {}): Promise<void> {
+    const stop = this.requireStop();
+    if (to) this.#requireSupport(to);
+    if (threadId !== undefined) await this.requireThread(threadId);
+    const goal = to && Breakpoint.temporary(to, 'to');
+    await this.requireLive().control.start(new Continue({ threadId, goal }), stop);
+  }
+
+  async step(
+    direction: StepDirection,
+    how: { threadId?: number; count?: number; byInstruction?: boolean },
+  ): Promise<void> {
+    const stop = this.requireStop();
+    const { threadId = stop.cause.threadId, count = 1, byInstruction } = how;
+    if (byInstruction) stop.engine.require('supportsSteppingGranularity', 'steps by lines', 'Leave out `granularity`.');
+    if (threadId !== stop.cause.threadId) await this.requireThread(threadId);
+    const justMyCode = this.run?.spec.request.justMyCode ?? true;
+    await this.requireLive().control.start(new Step({ direction, threadId, count, justMyCode, byInstruction }), stop);
+  }
+
+  /** Only asks. The stop comes as any other does. */
+  async requestPause(threadId?: number): Promise<void> {
+    if (threadId !== undefined) await this.requireThread(threadId);
+    if (!this.stop) await this.requireLive().control.pause(threadId);
+  }
+
+  waitForStop(wait: Wait, cancel: AbortSignal): Promise<Session> {
+    return this.tree.waitForStop(this, wait, cancel);
+  }
+
+  /** A program that was running runs on afterwards. One that was paused stays where the trace ends. */
+  async trace(spec: BreakpointSpec, limits: TraceLimits, wait: () => Promise<unknown>): Promise<TraceResult> {
+    const { control } = this.requireLive();
+    this.#requireSupport(spec);
+    const trace = new Trace(spec, limits);
+    const wasPaused = this.stop !== undefined;
+    if (!wasPaused) await control.switchTo(trace);
+    if (this.stop && wasPaused) await control.start(trace, this.stop);
+    await wait().finally(() => control.switchTo(new Continue({ ignoresSteps: true })));
+    const result = await trace.finish(this.stop);
+    if (!wasPaused && trace.isComplete && this.stop) await this.resume();
+    return result;
+  }
+
+  /** In the frame of that id, or the stop's. Some engines also evaluate while the program runs. */
+  async evaluate(expression: string, frameId: number | undefined, bounds: Bounds): Promise<ShownVariable> {
+    const { engine } = this.requireLive();
+    const isFrameless = !this.stop && !frameId && engine.capabilities.supportsEvaluateWhileRunning;
+    const { stop, frame } = isFrameless ? {} : await this.frame(frameId);
+    const variable = await evaluate(engine, frame, expression, bounds);
+    return showVariable(variable, this.redactor, stop?.references, { limit: bounds.maxLength });
+  }
+
+  async threads(): Promise<Thread[]> {
+    return (await this.requireLive().engine.request('threads', {})).threads;
+  }
+
+  /** A request of the plugin's own. */
+  request(command: string, args: object, timeout: number): Promise<unknown> {
+    return this.requireLive().engine.request(command, args, { timeout });
   }
 
   async addBreakpoint(spec: BreakpointSpec): Promise<Breakpoint> {
-    this.requireSupport(spec);
+    this.#requireSupport(spec);
     const [added] = this.breakpoints.add([spec]) as [Breakpoint];
-    await this.syncBreakpoints([added]);
-    await proposeMappings(this.root, [added]);
+    await this.breakpoints.setEnabled(added, true);
+    await proposeMappings(this.root.run, [added], this.tree.notices);
     return added;
   }
 
-  async removeBreakpoints(unwanted: readonly Breakpoint[]): Promise<void> {
-    this.breakpoints.remove(unwanted);
-    await this.syncBreakpoints(unwanted);
+  /** One that the engine refuses is not kept. */
+  async addWatchpoint(spec: BreakpointSpec, frameId: number | undefined): Promise<Breakpoint> {
+    const { stop, frame } = await this.frame(frameId);
+    const before = this.breakpoints.all;
+    const [added] = this.breakpoints.add([spec]) as [Breakpoint];
+    // The same expression can name another variable in this frame.
+    if (before.includes(added)) added.lapse('It was set again.');
+    await enableWatchpoint(this.breakpoints, added, stop.engine, frame).catch((error: unknown) => {
+      if (!before.includes(added)) this.breakpoints.discard([added]);
+      throw error;
+    });
+    return added;
   }
 
-  async syncBreakpoints(changed: readonly Breakpoint[]): Promise<void> {
-    await Promise.all(this.root.lineage.map(async ({ run }) => run?.live?.binder.sync(changed)));
+  async toggleBreakpoint(breakpoint: Breakpoint, enabled: boolean): Promise<void> {
+    if (enabled && breakpoint.watchPlace) {
+      const { stop, frame } = await this.frame(undefined);
+      await enableWatchpoint(this.breakpoints, breakpoint, stop.engine, frame);
+    } else await this.breakpoints.setEnabled(breakpoint, enabled);
+    breakpoint.status.note(enabled ? 'enabled' : 'disabled');
   }
 
-  requireSupport({ place }: BreakpointSpec): void {
-    const engine = this.run?.live?.engine;
-    if ('function' in place && engine) requireFunctionBreakpoints(engine);
+  /** The frame of that id, or else the one that the stop report showed. */
+  async frame(id: number | undefined): Promise<{ stop: Stop; frame: Frame }> {
+    const stop = id === undefined ? this.requireStop() : this.stop;
+    const frame = id === undefined ? await stop?.requireLocation() : stop?.frames.get(id);
+    if (stop && frame) return { stop, frame };
+    throw this.tree.counter.reject(id ?? 0, 'frame', stop?.references);
+  }
+
+  reference(id: number): { stop: Stop; reference: Reference } {
+    const { stop } = this;
+    const reference = stop?.references.get(id);
+    if (stop && reference) return { stop, reference };
+    throw this.tree.counter.reject(id, 'variable reference', stop?.frames);
   }
 
   requireLive(): Live {
@@ -171,49 +249,38 @@ export class Session {
     return this.stop;
   }
 
-  /** The frame of that id, or else the one that the stop report showed. */
-  async frame(id: number | undefined): Promise<{ stop: Stop; frame: Frame }> {
-    if (id === undefined) {
-      const stop = this.requireStop();
-      return { stop, frame: await stop.requireLocation() };
-    }
-    const { stop } = this;
-    const frame = stop?.frames.get(id);
-    if (stop && frame) return { stop, frame };
-    throw stop?.references.get(id)
-      ? mixedUp(id, 'a variable reference', 'a frame')
-      : this.family.counter.reject(id, 'frame');
-  }
-
-  reference(id: number): { stop: Stop; reference: Reference } {
-    const { stop } = this;
-    const reference = stop?.references.get(id);
-    if (stop && reference) return { stop, reference };
-    const kind = 'variable reference';
-    throw stop?.frames.get(id) ? mixedUp(id, 'a frame id', `a ${kind}`) : this.family.counter.reject(id, kind);
+  /** Engines answer an invented thread id in all sorts of ways, some of them silent. */
+  async requireThread(threadId: number): Promise<void> {
+    if ((await this.threads()).some(({ id }) => id === threadId)) return;
+    throw new DebugError('invalid_reference', `There is no thread ${threadId}`, 'Take an id from list_threads.');
   }
 
   wrongState(): DebugError {
-    return new DebugError('wrong_state', `Session ${this.id} ${NEXT_STEP[this.state]}.`);
+    const [is, advice] = STATES[this.state];
+    return new DebugError('wrong_state', `Session ${this.id} ${is}`, advice);
+  }
+
+  #requireSupport({ place }: BreakpointSpec): void {
+    const engine = this.run?.live?.engine;
+    if ('function' in place && engine) requireFunctionBreakpoints(engine);
   }
 
   #newRun(spec: StartSpec): Run {
-    const { breakpoints, output, counter, notices, redactor } = this.family;
-    const listeners = { onChange: () => this.#onChange(run), onChild: (child: ChildSpec) => this.#adopt(child) };
+    const { breakpoints, output, counter, notices, redactor } = this.tree;
+    const listeners = { onChange: () => this.#onChange(run), onChild: (child: ChildSpec) => this.#addChild(child) };
     const run: Run = new Run(spec, { breakpoints, output, counter, notices, redactor, ...listeners });
     return (this.run = run);
   }
 
   /** Children that are to run on must lose their breakpoints while the connections are still there. */
   async #endRun(run: Run | undefined, terminate?: boolean): Promise<void> {
-    const [, ...below] = this.lineage;
-    if (run?.spec.mode !== 'launch') await Promise.all(below.map(async (child) => child.run?.close()));
+    if (run?.spec.mode !== 'launch') await Promise.all(this.tree.below(this).map(async (child) => child.run?.close()));
     await run?.close(terminate);
   }
 
-  #adopt(spec: ChildSpec): void {
+  #addChild(spec: ChildSpec): void {
     const setup = { ...this.setup, name: clip(spec.offer.name, 200) };
-    const child = this.family.admit((number) => new Session(`${this.root.id}.${number}`, setup, this.family, this));
+    const child = this.tree.addChild((number) => new Session(`${this.root.id}.${number}`, setup, this.tree, this));
     if (!child) return spec.hooks.contain(() => spec.offer.plan.dap.close());
     // It may end before the handshake does, and either way it runs on without us.
     child
@@ -225,21 +292,7 @@ export class Session {
   #onChange(run: Run): void {
     this.updatedAt = new Date();
     this.lastStop = this.stop?.cause ?? this.lastStop;
-    if (run.outcome && !this.parent) for (const child of this.family.children) void child.run?.abandon();
-    this.family.announceChange();
+    if (run.outcome && !this.parent) for (const child of this.tree.below(this)) void child.run?.abandon();
+    this.tree.announceChange();
   }
-}
-
-export function addressScopeOf(spec: StartSpec | undefined, setup: SessionSetup): AddressScope {
-  return {
-    language: spec?.language ?? setup.language,
-    bases: spec?.bases ?? [setup.workspaceRoot],
-    defaultFile: spec?.target.program,
-    remote: spec?.mode === 'attach',
-  };
-}
-
-function mixedUp(id: number, is: string, wanted: string): DebugError {
-  const next = 'A frame id goes in `frameId`, and a variable reference in `scope` of get_variables.';
-  return new DebugError('invalid_reference', `${id} is ${is}, not ${wanted}. ${next}`);
 }

@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { DebugError } from 'debugmcp-plugin-api';
 import { Redactor } from '../safety/redaction/redactor.ts';
-import { Family } from './family.ts';
 import { HandleCounter } from './handles.ts';
-import { Session, type SessionSetup } from './session.ts';
+import { SessionTree } from './session-tree.ts';
+import { Session } from './session.ts';
+import type { SessionSetup } from './start-spec.ts';
 
 const MAX_SESSIONS = 64;
 
@@ -11,7 +12,7 @@ const MAX_SESSIONS = 64;
 export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] }> {
   readonly redactor = new Redactor();
   readonly #byId = new Map<string, Session>();
-  readonly #counter = new HandleCounter();
+  readonly counter = new HandleCounter();
   #lastId = 0;
   #isShutDown = false;
 
@@ -21,34 +22,34 @@ export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] 
   }
 
   get all(): Session[] {
-    return this.roots.flatMap(({ lineage }) => lineage);
+    return this.roots.flatMap(({ tree }) => tree.all);
   }
 
   create(setup: SessionSetup): Session {
-    if (this.#isShutDown) throw new DebugError('wrong_state', 'This connection is closing. Connect again.');
+    if (this.#isShutDown) throw new DebugError('wrong_state', 'This connection is closing', 'Connect again.');
     if (this.#byId.size >= MAX_SESSIONS) this.#makeRoom();
     const id = `s${++this.#lastId}`;
-    const session: Session = new Session(
-      id,
-      setup,
-      new Family(this.#counter, this.redactor, () => this.emit('output', session)),
+    const { root: session } = new SessionTree<Session>(
+      this,
+      (tree) => new Session(id, setup, tree),
+      (root) => this.emit('output', root),
     );
     this.#byId.set(id, session);
     this.emit('listChanged');
     return session;
   }
 
-  /** With no id: the one live session, or the newest if all have ended; and of its family, the one in focus. */
+  /** With no id: the one live session, or the newest if all have ended; and of its tree, the one in focus. */
   get(id: string | undefined): Session {
     const { all, roots } = this;
     const live = roots.filter(({ hasEnded }) => !hasEnded);
     if (id === undefined && live.length > 1) {
-      throw new DebugError('invalid_argument', `Several sessions are live, so give \`sessionId\`: ${list(live)}.`);
+      throw new DebugError('invalid_argument', 'Several sessions are live', `Give \`sessionId\`: ${list(live)}.`);
     }
     const session = id === undefined ? (live[0] ?? roots.at(-1)) : all.find((each) => each.id === id);
-    if (session) return id === undefined ? inFocus(session) : session;
-    const next = all.length > 0 ? `Use one of: ${list(all)}` : 'Call start_debugging or create_debug_session';
-    throw new DebugError('session_not_found', `There is no session${id ? ` ${id}` : ''}. ${next}.`);
+    if (session) return id === undefined ? session.tree.focus : session;
+    const advice = all.length > 0 ? `Use one of: ${list(all)}` : 'Call start_debugging or create_debug_session';
+    throw new DebugError('session_not_found', `There is no session${id ? ` ${id}` : ''}`, `${advice}.`);
   }
 
   /** The session that create_debug_session made and that no program has run in yet. */
@@ -59,7 +60,8 @@ export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] 
     if (candidates.length <= 1) return candidates[0];
     throw new DebugError(
       'invalid_argument',
-      `Several sessions await a start, so give \`sessionId\`: ${list(candidates)}.`,
+      'Several sessions await a start',
+      `Give \`sessionId\`: ${list(candidates)}.`,
     );
   }
 
@@ -78,17 +80,14 @@ export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] 
   #makeRoom(): void {
     const oldest = this.roots.find(({ hasEnded }) => hasEnded);
     if (!oldest) {
-      throw new DebugError('limit_exceeded', `At most ${MAX_SESSIONS} sessions can be live. Call close_debug_session.`);
+      throw new DebugError(
+        'limit_exceeded',
+        `At most ${MAX_SESSIONS} sessions can be live`,
+        'Call close_debug_session.',
+      );
     }
     void this.close([oldest]);
   }
-}
-
-/** Whichever paused last. A stop that the agent has seen comes first, as its next call is about that one. */
-function inFocus(root: Session): Session {
-  const paused = root.lineage.flatMap((session) => (session.stop ? [{ session, stop: session.stop }] : []));
-  paused.sort((a, b) => b.stop.reportedAt - a.stop.reportedAt || b.stop.shownAt - a.stop.shownAt);
-  return paused[0]?.session ?? root;
 }
 
 function list(sessions: Session[]): string {

@@ -48,7 +48,9 @@ export class Stack {
     const near = (await this.top()).find(isUser);
     if (near) return near;
     const all = await this.all();
-    return all.find(isUser) ?? all.find(({ kind, isAsync }) => kind === 'library' && !isAsync) ?? all[0];
+    const isLibrary = ({ kind, isAsync }: Frame): boolean => kind === 'library' && !isAsync;
+    // With nothing to run, the program is where it awaits.
+    return all.find(isUser) ?? all.find(isLibrary) ?? all.find(({ kind }) => kind === 'user') ?? all[0];
   }
 
   async positionOf({ raw, kind, index }: Frame): Promise<StepPosition> {

@@ -3,6 +3,15 @@ import type { Language } from '../plugins/catalog.ts';
 import type { Hooks } from '../plugins/hooks.ts';
 import type { BreakOnExceptions } from './handshake.ts';
 
+export interface SessionSetup {
+  language: Language;
+  workspaceRoot: string;
+  name?: string;
+  executablePath?: string;
+  /** Made by a call that also starts it, not by create_debug_session. */
+  implicit?: boolean;
+}
+
 /** All that it takes to start a run, kept for a restart. */
 export type StartSpec = LaunchSpec | AttachSpec | ChildSpec;
 

@@ -1,70 +1,58 @@
-import { DebugError } from 'debugmcp-plugin-api';
-import * as Type from 'typebox';
-import { realPath } from '../common/files.ts';
 import { isAbsolute } from 'node:path';
-import { locate, resolveBreakpoint, type BreakpointArguments } from '../session/breakpoints/address.ts';
-import type { Breakpoint } from '../session/breakpoints/breakpoint.ts';
-import { switchOn, watch } from '../session/breakpoints/watchpoints.ts';
-import type { Session } from '../session/session.ts';
-import { requireExisting } from '../session/sources/paths.ts';
-import { contextAt } from '../session/sources/source-file.ts';
-import { PREVIEW_LIMIT } from '../session/variables/references.ts';
-import { codeIn } from './code.ts';
-import { showBreakpoint, showPlace } from './replies/breakpoint.ts';
-import { fit, nextStart, roomBeside } from './replies/budget.ts';
-import { editWarning } from './replies/stop-report.ts';
+import { DebugError } from 'debugmcp-plugin-api';
 import {
   choice,
   closedObject,
-  defineSessionTool,
-  EXPRESSION,
   flag,
   FROM_ONE,
   FROM_ZERO,
+  group,
   integer,
+  list,
+  path,
+  programData,
+  required,
+  sourceText,
   text,
-} from './tool.ts';
+} from '../common/fields.ts';
+import { realPath } from '../common/files.ts';
+import { locate, resolveBreakpoint } from '../session/breakpoints/address.ts';
+import type { Breakpoint } from '../session/breakpoints/breakpoint.ts';
+import type { Session } from '../session/session.ts';
+import { requireExisting } from '../session/sources/paths.ts';
+import { editWarning } from '../session/sources/running-source.ts';
+import { contextAt } from '../session/sources/source-file.ts';
+import { PREVIEW_LIMIT } from '../session/variables/show.ts';
+import { breakpointArguments } from '../start/arguments.ts';
+import { codeIn } from '../start/code.ts';
+import { listedBreakpoint, showBinding, showBreakpoint, showPlace } from './replies/breakpoint.ts';
+import { fit, nextStart, roomBeside } from './replies/budget.ts';
+import * as shared from './replies/fields.ts';
+import { defineSessionTool } from './tool.ts';
 
-const breakpointArguments = {
-  file: text(),
-  line: integer(undefined, FROM_ONE),
-  expectedContent: text('With line: set nothing unless the line has this text'),
-  statement: text("The line's text, in place of line"),
-  nearLine: integer('Picks among several matches of statement', FROM_ONE),
-  function: text('Stop on entering this function, in place of file and line'),
-  condition: text('Stop only when this is true', EXPRESSION),
-  hitCondition: text('"5" (that hit only), ">=5" or "%5"'),
-  logMessage: text('Log this and run on; {expression} is filled in', EXPRESSION),
-  suspendPolicy: choice(['all', 'thread']),
-};
-
-/** The same arguments inside another tool's, without their descriptions: the tool list is paid for by the byte. */
-export function nestedBreakpoint(description?: string): Type.TUnsafe<BreakpointArguments> {
-  const bare: unknown = JSON.parse(
-    JSON.stringify(closedObject(breakpointArguments), (key, value: unknown) =>
-      key === 'description' ? undefined : value,
-    ),
-  );
-  return Type.Unsafe<BreakpointArguments>({ ...(bare as object), description });
-}
-
-export function breakpointList(description: string): Type.TOptional<Type.TArray<Type.TUnsafe<BreakpointArguments>>> {
-  return Type.Optional(Type.Array(nestedBreakpoint(), { description, maxItems: 1000 }));
-}
+const listed = list(closedObject(listedBreakpoint));
 
 export const setBreakpoint = defineSessionTool({
   name: 'set_breakpoint',
   description: 'Set a breakpoint or logpoint by line, by statement text or by function, also while the program runs.',
   effect: 'controls',
+  order: 'in order',
   arguments: breakpointArguments,
-  reply:
-    '`breakpointId`, `file`, `line`, `requestedLine` if it moved, `functionName`, `verified`, `message`, `content`, ' +
-    '`context` (`lineContent`, `surrounding`), `warning`',
-  async run(session, args, call): Promise<object> {
+  reply: {
+    breakpointId: text(),
+    ...shared.place,
+    verified: flag(),
+    message: programData(),
+    content: sourceText(),
+    context: group(shared.excerpt),
+    warning: shared.warning,
+  },
+  code: (args) => codeIn(args),
+  async run(session, args) {
     const { spec, warning } = await resolveBreakpoint(args, session.addressScope);
-    await call.approve(session.root.setup, codeIn(spec));
     const breakpoint = await session.addBreakpoint(spec);
-    const { id, evidence, line, linePlace } = breakpoint;
+    const { line, linePlace } = breakpoint;
+    const { id, ...binding } = showBinding(breakpoint);
     const context = contextAt(linePlace?.lines, line, session.redactor);
     const twins = linePlace
       ? session.breakpoints.all.filter((other) => other.id !== id && other.isAt(linePlace.file, linePlace.line))
@@ -76,13 +64,12 @@ export const setBreakpoint = defineSessionTool({
           .slice(0, 5)
           .map((twin) => twin.id)
           .join(', ')}; each acts on its own.`,
-      session.run && linePlace && editWarning(session.run, linePlace.file),
+      linePlace && editWarning(session, linePlace.file),
     ];
     return {
       breakpointId: id,
-      ...showPlace(breakpoint),
-      verified: evidence.verified,
-      message: session.run?.live ? evidence.message : 'It binds when the program starts.',
+      ...binding,
+      message: session.breakpoints.binders.size > 0 ? binding.message : 'It binds when the program starts.',
       content: context?.lineContent,
       context,
       warning: warnings.filter(Boolean).join(' ') || undefined,
@@ -94,19 +81,18 @@ export const setWatchpoint = defineSessionTool({
   name: 'set_watchpoint',
   description: 'While paused: stop when a variable is written or read, and give its old and new value.',
   effect: 'controls',
+  order: 'at stop',
   arguments: {
-    expression: Type.String(EXPRESSION),
+    expression: required(text()),
     access: choice(['write', 'read', 'readWrite']),
-    condition: text(undefined, EXPRESSION),
+    condition: text(),
     frameId: integer(),
   },
-  reply:
-    '`breakpointId`, `value`. Its stops have `lastStop.oldValue`, `newValue` and, if the program has left that line, `accessedAt`',
-  async run(session, { expression, access = 'write', condition, frameId }, call): Promise<object> {
-    const spec = { place: { expression, access }, condition };
-    await call.approve(session.root.setup, codeIn(spec));
-    const { id, evidence } = await watch(session, spec, frameId);
-    const value = evidence.watch?.value;
+  reply: { breakpointId: text(), value: programData() },
+  code: (args) => [{ use: 'watch expression', text: args.expression }, ...codeIn(args)],
+  async run(session, { expression, access = 'write', condition, frameId }) {
+    const { id, status } = await session.addWatchpoint({ place: { expression, access }, condition }, frameId);
+    const value = status.facts.watch?.value;
     return { breakpointId: id, value: value && session.redactor.value({ name: expression, value }, PREVIEW_LIMIT) };
   },
 });
@@ -115,14 +101,21 @@ export const listBreakpoints = defineSessionTool({
   name: 'list_breakpoints',
   description: 'List breakpoints with their hits. With breakpointId, also its recent binds, moves and hits.',
   effect: 'reads',
-  arguments: { file: text(), breakpointId: text(), start: integer(undefined, FROM_ZERO) },
-  reply:
-    '`count`, `breakpoints[]` (`id`, `file`, `line`, `verified`, `message`, `enabled`, `hits`, `conditionError`, and ' +
-    'what it was set with), `functionBreakpoints[]`, `functionCount`, `watchpoints[]`, `history[]` (`event`, `timestamp`), `nextStart`',
-  async run(session, { file, breakpointId, start = 0 }): Promise<object> {
+  order: 'in order',
+  arguments: { file: path(), breakpointId: text(), start: integer(undefined, FROM_ZERO) },
+  reply: {
+    count: integer(),
+    breakpoints: listed,
+    functionBreakpoints: listed,
+    functionCount: integer(),
+    watchpoints: listed,
+    history: list(closedObject({ event: programData(), timestamp: integer() })),
+    nextStart: integer(),
+  },
+  async run(session, { file, breakpointId, start = 0 }) {
     const one = breakpointId ? session.breakpoints.get(breakpointId) : undefined;
     const all = one ? [one] : await inFile(session, file);
-    const history = one?.history;
+    const history = one?.status.history;
     const page = all.slice(start, start + fit(all.slice(start).map(showBreakpoint), roomBeside({ history })).length);
     const watchpoints = page.filter(({ watchPlace }) => watchPlace).map(showBreakpoint);
     return {
@@ -141,13 +134,14 @@ export const removeBreakpoint = defineSessionTool({
   name: 'remove_breakpoint',
   description: 'Remove a breakpoint by breakpointId, by file and line, or by function.',
   effect: 'controls',
-  arguments: { breakpointId: text(), file: text(), line: integer(undefined, FROM_ONE), function: text() },
-  reply: '`removed[]`',
-  async run(session, args): Promise<object> {
+  order: 'in order',
+  arguments: { breakpointId: text(), file: path(), line: integer(undefined, FROM_ONE), function: text() },
+  reply: { removed: list(closedObject({ id: text(), ...shared.place })) },
+  async run(session, args) {
     const unwanted = await select(session, args);
     if (unwanted.length === 0)
-      throw new DebugError('breakpoint_not_found', 'No breakpoint is there. See list_breakpoints.');
-    await session.removeBreakpoints(unwanted);
+      throw new DebugError('breakpoint_not_found', 'No breakpoint is there', 'See list_breakpoints.');
+    await session.breakpoints.remove(unwanted);
     return {
       removed: fit(
         unwanted.map((each) => ({ id: each.id, ...showPlace(each) })),
@@ -161,11 +155,12 @@ export const clearBreakpoints = defineSessionTool({
   name: 'clear_breakpoints',
   description: 'Remove all breakpoints, or those of one file.',
   effect: 'controls',
-  arguments: { file: text() },
-  reply: '`cleared`, `files`',
-  async run(session, { file }): Promise<object> {
+  order: 'in order',
+  arguments: { file: path() },
+  reply: { cleared: integer(), files: list(path()) },
+  async run(session, { file }) {
     const unwanted = await inFile(session, file);
-    await session.removeBreakpoints(unwanted);
+    await session.breakpoints.remove(unwanted);
     const files = new Set(unwanted.flatMap(({ linePlace }) => linePlace?.file ?? []));
     return { cleared: unwanted.length, files: fit([...files], roomBeside({})) };
   },
@@ -175,18 +170,17 @@ export const toggleBreakpoint = defineSessionTool({
   name: 'toggle_breakpoint',
   description: 'Turn a breakpoint off or on, keeping it and its hits.',
   effect: 'controls',
-  arguments: { breakpointId: Type.String(), enabled: flag('Default: the opposite of now') },
-  reply: 'The breakpoint, as in `list_breakpoints`',
-  async run(session, { breakpointId, enabled }, call): Promise<object> {
+  order: 'in order',
+  arguments: { breakpointId: required(text()), enabled: flag('Default: the opposite of now') },
+  reply: listedBreakpoint,
+  code({ breakpointId, enabled }, session) {
     const breakpoint = session.breakpoints.get(breakpointId);
-    const isWanted = enabled ?? !breakpoint.enabled;
-    if (isWanted && !breakpoint.enabled) await call.approve(session.root.setup, codeIn(breakpoint.spec));
-    if (isWanted && breakpoint.watchPlace) await switchOn(session, breakpoint);
-    else {
-      breakpoint.enabled = isWanted;
-      await session.syncBreakpoints([breakpoint]);
-    }
-    breakpoint.note(isWanted ? 'enabled' : 'disabled');
+    if (breakpoint.enabled || enabled === false) return [];
+    return [{ use: 'watch expression', text: breakpoint.watchPlace?.expression }, ...codeIn(breakpoint.spec)];
+  },
+  async run(session, { breakpointId, enabled }) {
+    const breakpoint = session.breakpoints.get(breakpointId);
+    await session.toggleBreakpoint(breakpoint, enabled ?? !breakpoint.enabled);
     return showBreakpoint(breakpoint);
   },
 });
@@ -205,9 +199,9 @@ async function select(
 
 async function inFile(session: Session, file: string | undefined): Promise<readonly Breakpoint[]> {
   if (!file) return session.breakpoints.all;
-  const path = realPath(await locate(file, session.addressScope));
-  const found = session.breakpoints.all.filter(({ linePlace }) => linePlace?.file === path);
+  const real = realPath(await locate(file, session.addressScope));
+  const found = session.breakpoints.all.filter(({ linePlace }) => linePlace?.file === real);
   // A mistyped path must not pass for a file without breakpoints.
-  if (found.length === 0 && isAbsolute(path)) requireExisting(path);
+  if (found.length === 0 && isAbsolute(real)) requireExisting(real);
   return found;
 }

@@ -1,5 +1,5 @@
+import { flag, group, integer, text } from '../common/fields.ts';
 import type { Mirror } from '../mirror/mirror.ts';
-import { Own } from '../safety/redaction/reply.ts';
 import type { Session } from '../session/session.ts';
 import { defineSessionTool } from './tool.ts';
 
@@ -9,9 +9,19 @@ export const exposeSession = defineSessionTool({
   name: 'expose_session',
   description: "Open a loopback DAP endpoint on which the user's IDE can follow this session.",
   effect: 'controls',
+  order: 'in order',
   arguments: {},
-  reply: '`host`, `port`, `token`, `launchConfig` (an entry for launch.json), `message`',
-  async run(session, _args, { policy }): Promise<object> {
+  reply: {
+    host: text(),
+    port: integer(),
+    token: text(),
+    launchConfig: group(
+      { name: text(), type: text(), request: text(), debugServer: integer(), mirrorToken: text() },
+      'An entry for launch.json',
+    ),
+    message: text(),
+  },
+  async run(session, _args, { policy }) {
     const opening = mirrors.get(session) ?? openMirror(session, policy.mode === 'assisted');
     mirrors.set(session, opening);
     const { host, port, token } = await opening;
@@ -26,7 +36,7 @@ export const exposeSession = defineSessionTool({
       mirrorToken: token,
     };
     const message = 'Have the user put launchConfig in .vscode/launch.json, and start it.';
-    return { host, port, token: new Own(token), launchConfig: new Own(launchConfig), message };
+    return { host, port, token, launchConfig, message };
   },
 });
 
@@ -34,8 +44,9 @@ export const unexposeSession = defineSessionTool({
   name: 'unexpose_session',
   description: 'Close that endpoint.',
   effect: 'controls',
+  order: 'in order',
   arguments: {},
-  reply: '`wasExposed`',
+  reply: { wasExposed: flag() },
   run: async (session) => ({ wasExposed: await unexpose(session) }),
 });
 

@@ -1,6 +1,18 @@
+import {
+  choice,
+  closedObject,
+  flag,
+  FROM_ONE,
+  FROM_ZERO,
+  integer,
+  list,
+  programData,
+  required,
+  text,
+} from '../common/fields.ts';
 import { OUTPUT_CATEGORIES } from '../session/output.ts';
 import { fit, roomBeside } from './replies/budget.ts';
-import { choice, defineSessionTool, flag, FROM_ONE, FROM_ZERO, integer } from './tool.ts';
+import { defineSessionTool } from './tool.ts';
 
 const LIMIT = 100;
 
@@ -8,14 +20,30 @@ export const getOutput = defineSessionTool({
   name: 'get_output',
   description: "The program's stdout and stderr, and logpoint messages (console).",
   effect: 'reads',
+  order: 'in order',
   arguments: {
     since: integer('A nextSince from an earlier reply', FROM_ZERO),
     limit: integer(`Entries (${LIMIT})`, FROM_ONE),
     category: choice(OUTPUT_CATEGORIES),
     clear: flag('Forget the entries returned'),
   },
-  reply: '`sessionId`, `entries[]` (`seq`, `category`, `output`, `timestamp`), `nextSince`, `hasMore`, `dropped`',
-  run({ id, output }, { since = 0, limit = LIMIT, category, clear }): object {
+  reply: {
+    sessionId: text(),
+    entries: required(
+      list(
+        closedObject({
+          seq: required(integer()),
+          category: required(choice(OUTPUT_CATEGORIES)),
+          output: required(programData()),
+          timestamp: integer(),
+        }),
+      ),
+    ),
+    nextSince: integer(),
+    hasMore: required(flag()),
+    dropped: integer(),
+  },
+  run({ id, output }, { since = 0, limit = LIMIT, category, clear }) {
     const matching = output.after(since).filter((entry) => !category || entry.category === category);
     const room = roomBeside({}, limit > LIMIT);
     const entries = fit(output.redacted(fit(matching.slice(0, limit), room)), room);

@@ -20,19 +20,23 @@ function forward({ name, description, inputSchema, changesProgram }: ManifestToo
     description,
     effect: changesProgram ? 'changes' : 'reads',
     schema: { ...inputSchema, properties, additionalProperties: false },
-    reply: "The plugin's own",
-    async run({ sessionId, ...args }, { sessions }): Promise<object> {
+    reply: { type: 'object' },
+    prepare({ sessionId, ...args }, { sessions }) {
       const session = sessions.get(sessionId as string | undefined);
       if (session.language !== language) {
         throw new DebugError(
           'unsupported',
-          `${name} is for ${language}, not ${session.language}. Use it in such a session.`,
+          `${name} is for ${language}, not ${session.language}`,
+          'Use it in such a session.',
         );
       }
-      const timeout = typeof args.timeout === 'number' ? args.timeout : TIMEOUT_MS;
-      const body: unknown = await session.requireLive().engine.request(name, args, { timeout });
-      if (sizeOf(body) <= roomBeside({}, true)) return isRecord(body) ? body : { result: body };
-      throw new DebugError('limit_exceeded', `${name} ran, but its reply is too large to send. Ask it for less.`);
+      return {
+        async run() {
+          const body = await session.request(name, args, typeof args.timeout === 'number' ? args.timeout : TIMEOUT_MS);
+          if (sizeOf(body) <= roomBeside({}, true)) return isRecord(body) ? body : { result: body };
+          throw new DebugError('limit_exceeded', `${name} ran, but its reply is too large to send`, 'Ask it for less.');
+        },
+      };
     },
   };
 }

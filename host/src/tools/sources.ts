@@ -1,10 +1,11 @@
 import { DebugError } from 'debugmcp-plugin-api';
+import { flag, FROM_ONE, FROM_ZERO, integer, list, path, text } from '../common/fields.ts';
 import { resolvePath } from '../session/sources/paths.ts';
-import { linesOf } from '../session/sources/remote-source.ts';
+import { editWarning, linesOf, loadedSources } from '../session/sources/running-source.ts';
 import { excerpt, requireLine } from '../session/sources/source-file.ts';
 import { fit, nextStart, roomBeside, sizeOf } from './replies/budget.ts';
-import { editWarning } from './replies/stop-report.ts';
-import { defineSessionTool, flag, FROM_ONE, FROM_ZERO, integer, text } from './tool.ts';
+import * as shared from './replies/fields.ts';
+import { defineSessionTool } from './tool.ts';
 
 const SOURCE_PAGE = 100;
 const KIND_ORDER = ['user', 'library', 'internal'];
@@ -13,20 +14,28 @@ export const getSourceContext = defineSessionTool({
   name: 'get_source_context',
   description: 'Source lines around a place, by default the current stop.',
   effect: 'reads',
-  arguments: { file: text(), line: integer(undefined, FROM_ONE), linesContext: integer('On each side (5)', FROM_ZERO) },
-  reply: '`file`, `line`, `lineContent`, `surrounding[]` (`line`, `content`), `contextLines`, `truncation`, `warning`',
-  async run(session, args): Promise<object> {
+  order: 'at stop',
+  arguments: { file: path(), line: integer(undefined, FROM_ONE), linesContext: integer('On each side (5)', FROM_ZERO) },
+  reply: {
+    file: path(),
+    line: integer(),
+    ...shared.excerpt,
+    contextLines: integer(),
+    truncation: shared.truncation,
+    warning: shared.warning,
+  },
+  async run(session, args) {
     const here = args.file && args.line ? undefined : (await session.stop?.location())?.raw;
     const stopFile = here?.source?.path;
     const file = args.file ? resolvePath(args.file, session.addressScope.bases) : stopFile;
     const line = args.line ?? (file === stopFile ? here?.line : 1);
     if (!file || !line) {
-      throw new DebugError('invalid_argument', 'The program is not paused in a source file. Give `file` and `line`.');
+      throw new DebugError('invalid_argument', 'The program is not paused in a source file', 'Give `file` and `line`.');
     }
-    const lines = await linesOf(file, session.run?.live?.engine);
+    const lines = await linesOf(session, file);
     requireLine(file, lines, line);
 
-    const warning = session.run && editWarning(session.run, file);
+    const warning = editWarning(session, file);
     const wanted = Math.min(args.linesContext ?? 5, lines.length);
     const room = roomBeside({ file, warning });
     let contextLines = Math.min(wanted, 200);
@@ -40,17 +49,16 @@ export const listSources = defineSessionTool({
   name: 'list_sources',
   description: "The source files that the program has loaded: the user's own, or all that match filter.",
   effect: 'reads',
+  order: 'in order',
   arguments: {
     filter: text('Part of a path'),
     includeInternals: flag("Also libraries and the runtime's own"),
     start: integer(undefined, FROM_ZERO),
   },
-  reply: '`sources[]` (paths), `total`, `hidden`, `nextStart`',
-  async run(session, { filter, includeInternals, start = 0 }): Promise<object> {
-    const { engine } = session.requireLive();
-    engine.require('supportsLoadedSourcesRequest', 'does not list its sources. get_stack_trace shows those in use');
-    const loaded = (await engine.request('loadedSources', {})).sources
-      .map(({ path, name }) => ({ file: path ?? name ?? '', rank: KIND_ORDER.indexOf(engine.classify({ path })) }))
+  reply: { sources: list(path()), total: integer(), hidden: integer(), nextStart: integer() },
+  async run(session, { filter, includeInternals, start = 0 }) {
+    const loaded = (await loadedSources(session))
+      .map(({ file, kind }) => ({ file, rank: KIND_ORDER.indexOf(kind) }))
       .filter(({ file }) => file.toLowerCase().includes(filter?.toLowerCase() ?? ''));
     const lastRank = KIND_ORDER.indexOf(includeInternals ? 'internal' : filter ? 'library' : 'user');
     const visible = loaded.filter(({ rank }) => rank <= lastRank).sort((a, b) => a.rank - b.rank);

@@ -1,21 +1,22 @@
-import * as Type from 'typebox';
+import { closedObject, text, type Fields, type ValuesOf } from '../common/fields.ts';
 import { precompiled, type Schema } from '../common/schema.ts';
 import type { Policy } from '../config/policy.ts';
 import type { Catalog } from '../plugins/catalog.ts';
 import type { Code } from '../safety/approval/approvals.ts';
-import type { Session, SessionSetup } from '../session/session.ts';
+import type { Session } from '../session/session.ts';
 import type { Sessions } from '../session/sessions.ts';
+import type { SessionSetup } from '../session/start-spec.ts';
+import type { Order, Turn } from './call-queue.ts';
 
 /** What a tool has to work with during one call. */
 export interface Call {
   sessions: Sessions;
   policy: Policy;
-  /** Fails unless the user allows whatever of this code the policy wants them asked about. */
-  approve: (session: SessionSetup, code: Code[]) => Promise<void>;
-  /** Reads the config and the plugin folders anew, so that a mended file or a new plugin needs no restart. */
+  /** Reads the config and the plugin folders anew, so that a fixed file or a new plugin needs no restart. */
   catalog: () => Promise<Catalog>;
-  /** Set when the call left `sessionId` out, and so is about the whole family. */
-  isUnaddressed?: boolean;
+  turn: Turn;
+  /** Set when the call left `sessionId` out, and so is about a session's children too. */
+  isUnaddressed: boolean;
   /** Aborted when the client cancels the call. */
   signal: AbortSignal;
   progress: (message: string) => void;
@@ -24,98 +25,59 @@ export interface Call {
 /** `reads` leaves all as it is, `controls` moves the program or the session, and `changes` can alter or end it. */
 export type Effect = 'reads' | 'controls' | 'changes';
 
-/** One definition feeds the tool list, validation and the reference page. */
-export interface Tool {
+/** A call that has had no effect yet. The toolbox has its code approved, and then runs it. */
+export interface Prepared<Reply> {
+  approval?: { setup: SessionSetup; code: Code[] };
+  run(): Reply | Promise<Reply>;
+}
+
+/** One definition feeds the tool list, validation, redaction, path translation and the reference page. */
+export interface Tool<Reply extends object = object> {
   name: string;
   description: string;
   effect: Effect;
+  /** Absent for a tool that is about no session. */
+  order?: Order;
   schema: Schema;
-  /** The fields of its reply, for the reference page. */
-  reply: string;
-  run(args: Record<string, unknown>, call: Call): object | Promise<object>;
+  reply: Schema;
+  prepare(args: Record<string, unknown>, call: Call): Prepared<Reply> | Promise<Prepared<Reply>>;
 }
 
-export type ArgumentsOf<Properties extends Type.TProperties> = Type.Static<Type.TObject<Properties>>;
+type Definition<Arguments, Reply> = Pick<Tool, 'name' | 'description' | 'effect' | 'order'> & {
+  arguments: Arguments;
+  reply: Reply;
+};
 
-type Definition<Properties, Run> = Omit<Tool, 'schema' | 'run'> & { arguments: Properties; run: Run };
-
-export function defineTool<Properties extends Type.TProperties>(
-  definition: Definition<Properties, (args: ArgumentsOf<Properties>, call: Call) => object | Promise<object>>,
-): Tool {
-  const { arguments: properties, run, ...rest } = definition;
-  return { ...rest, schema: precompiled(closedObject(properties)) as Schema, run: run as Tool['run'] };
+export function defineTool<Arguments extends Fields, Reply extends Fields>(
+  definition: Definition<Arguments, Reply> & {
+    prepare(args: ValuesOf<Arguments>, call: Call): Prepared<ValuesOf<Reply>> | Promise<Prepared<ValuesOf<Reply>>>;
+  },
+): Tool<ValuesOf<Reply>> {
+  const { arguments: fields, reply, ...rest } = definition;
+  const schemas = { schema: precompiled(closedObject(fields)), reply: { type: 'object', properties: reply } };
+  return { ...rest, ...schemas } as Tool<ValuesOf<Reply>>;
 }
 
 /** A tool that acts on the session that `sessionId` names, or on the only one. */
-export function defineSessionTool<Properties extends Type.TProperties>(
-  definition: Definition<
-    Properties,
-    (session: Session, args: ArgumentsOf<Properties>, call: Call) => object | Promise<object>
-  >,
-): Tool {
-  const { arguments: properties, run, ...rest } = definition;
-  return {
-    ...rest,
-    schema: precompiled(closedObject({ sessionId: text(), ...properties })) as Schema,
-    run: ({ sessionId, ...args }, call) =>
-      run(call.sessions.get(sessionId as string | undefined), args as ArgumentsOf<Properties>, {
-        ...call,
-        isUnaddressed: !sessionId,
-      }),
-  };
-}
-
-export function closedObject<Properties extends Type.TProperties>(
-  properties: Properties,
-  description?: string,
-): Type.TObject<Properties> {
-  return Type.Object(properties, { additionalProperties: false, ...described(description) });
-}
-
-// Optional arguments, which nearly all are. Each schema is flat, because several clients reject anything else.
-
-export function text(description?: string, bounds?: { maxLength: number }): Type.TOptional<Type.TString> {
-  return Type.Optional(Type.String({ ...described(description), ...bounds }));
-}
-
-export function flag(description?: string): Type.TOptional<Type.TBoolean> {
-  return Type.Optional(Type.Boolean(described(description)));
-}
-
-export function integer(
-  description?: string,
-  bounds?: { minimum?: number; maximum?: number },
-): Type.TOptional<Type.TInteger> {
-  return Type.Optional(Type.Integer({ ...described(description), ...bounds }));
-}
-
-export function texts(description?: string): Type.TOptional<Type.TArray<Type.TString>> {
-  return Type.Optional(Type.Array(Type.String(), described(description)));
-}
-
-export function choice<const Values extends readonly string[]>(
-  values: Values,
-  description?: string,
-): Type.TOptional<Type.TUnsafe<Values[number]>> {
-  return Type.Optional(Type.Unsafe<Values[number]>({ type: 'string', enum: values, ...described(description) }));
-}
-
-export function record<Value = unknown>(
-  description: string,
-  values?: Schema,
-): Type.TOptional<Type.TUnsafe<Record<string, Value>>> {
-  const schema = { type: 'object', description, ...(values && { additionalProperties: values }) };
-  return Type.Optional(Type.Unsafe<Record<string, Value>>(schema));
-}
-
-export function timeout(defaultMs: number, what = 'Wait'): Type.TOptional<Type.TInteger> {
-  return integer(`${what}, ms (${defaultMs})`, { minimum: 0, maximum: 600_000 });
-}
-
-export const FROM_ZERO = { minimum: 0 };
-export const FROM_ONE = { minimum: 1 };
-export const EXPRESSION = { maxLength: 10_000 };
-
-function described(description: string | undefined): { description?: string } {
-  return description ? { description } : {};
+export function defineSessionTool<Arguments extends Fields, Reply extends Fields>(
+  definition: Definition<Arguments, Reply> & {
+    order: Order;
+    /** What its arguments would have the program run. */
+    code?(args: ValuesOf<Arguments>, session: Session): Code[];
+    run(session: Session, args: ValuesOf<Arguments>, call: Call): ValuesOf<Reply> | Promise<ValuesOf<Reply>>;
+  },
+): Tool<ValuesOf<Reply>> {
+  return defineTool<Fields, Reply>({
+    ...definition,
+    arguments: { sessionId: text(), ...definition.arguments },
+    prepare({ sessionId, ...rest }, call) {
+      const session = call.sessions.get(sessionId as string | undefined);
+      const args = rest as ValuesOf<Arguments>;
+      call.turn.sessionId = session.id;
+      return {
+        approval: { setup: session.root.setup, code: definition.code?.(args, session) ?? [] },
+        run: () => definition.run(session, args, call),
+      };
+    },
+  });
 }

@@ -1,6 +1,8 @@
-import { DebugError, isDebugError, messageOf } from 'debugmcp-plugin-api';
+import { DebugError } from 'debugmcp-plugin-api';
+import { checkArguments } from '../common/arguments.ts';
+import { isRecord } from '../common/json.ts';
 import { log } from '../common/log.ts';
-import { nearest } from '../common/text.ts';
+import { brief, nearest } from '../common/text.ts';
 import { loadConfig, type Config } from '../config/config.ts';
 import type { Flags } from '../config/overrides.ts';
 import type { Policy } from '../config/policy.ts';
@@ -8,73 +10,17 @@ import { Catalog } from '../plugins/catalog.ts';
 import { Approvals, type Ask } from '../safety/approval/approvals.ts';
 import { redactReply } from '../safety/redaction/reply.ts';
 import { Sessions } from '../session/sessions.ts';
-import { checkArguments } from './arguments.ts';
-import { attachToProcess, detachFromProcess } from './attach.ts';
-import {
-  clearBreakpoints,
-  listBreakpoints,
-  removeBreakpoint,
-  setBreakpoint,
-  setWatchpoint,
-  toggleBreakpoint,
-} from './breakpoints.ts';
-import { movePaths } from './client-paths.ts';
-import { continueExecution, pauseExecution, stepInto, stepOut, stepOver, waitForStop } from './execution.ts';
-import { exposeSession, unexposeSession } from './expose.ts';
-import { listSupportedLanguages } from './languages.ts';
-import { restartDebugging, startDebugging } from './launch.ts';
-import { disassemble, rawCommand, readMemory } from './low-level.ts';
-import { getOutput } from './output.ts';
+import { translatePaths } from '../start/client-paths.ts';
+import { HOST_TOOLS } from './all.ts';
+import { CallQueue, Turn } from './call-queue.ts';
+import { describeFailure, shortenError, type Failure } from './failure.ts';
 import { pluginTools } from './plugin-tools.ts';
-import { fitText, roomBeside, sizeOf } from './replies/budget.ts';
+import { sizeOf } from './replies/budget.ts';
 import { listed, objectionTo } from './selection.ts';
-import { closeDebugSession, createDebugSession, listDebugSessions } from './sessions.ts';
-import { getSourceContext, listSources } from './sources.ts';
-import { getStackTrace, listThreads } from './stack.ts';
 import type { Call, Tool } from './tool.ts';
-import { traceCalls } from './trace.ts';
-import { evaluateExpression, getLocalVariables, getScopes, getVariables, setVariable } from './variables.ts';
-
-export const HOST_TOOLS: readonly Tool[] = [
-  listSupportedLanguages,
-  createDebugSession,
-  listDebugSessions,
-  closeDebugSession,
-  startDebugging,
-  restartDebugging,
-  attachToProcess,
-  detachFromProcess,
-  setBreakpoint,
-  listBreakpoints,
-  removeBreakpoint,
-  clearBreakpoints,
-  toggleBreakpoint,
-  setWatchpoint,
-  continueExecution,
-  stepOver,
-  stepInto,
-  stepOut,
-  pauseExecution,
-  waitForStop,
-  traceCalls,
-  listThreads,
-  getStackTrace,
-  getScopes,
-  getVariables,
-  getLocalVariables,
-  evaluateExpression,
-  setVariable,
-  getSourceContext,
-  listSources,
-  getOutput,
-  readMemory,
-  disassemble,
-  rawCommand,
-  exposeSession,
-  unexposeSession,
-];
 
 export type CallRequest = Pick<Call, 'signal' | 'progress'> & { ask: Ask };
+export type Outcome<Reply = object> = ({ success: true } & Reply) | Failure;
 
 const MAX_REQUEST = 4 * 1024 * 1024;
 
@@ -90,6 +36,7 @@ export class Toolbox {
   readonly sessions = new Sessions();
   readonly #flags: Flags;
   readonly #approvals = new Approvals();
+  readonly #queue = new CallQueue();
   #firstConfig: Config | undefined;
 
   constructor(flags: Flags, config?: Config) {
@@ -114,36 +61,60 @@ export class Toolbox {
   }
 
   /** Never rejects: every failure becomes a reply of the one error shape. */
-  async call(name: string, given: unknown, request: CallRequest): Promise<{ success: boolean }> {
-    log('info', `Call ${name}`);
-    return redactReply(await this.#run(name, given, request).catch(failure), this.sessions.redactor);
+  async call<Reply extends object>(
+    which: string | Tool<Reply>,
+    given: unknown,
+    request: CallRequest,
+  ): Promise<Outcome<Reply>> {
+    const name = typeof which === 'string' ? which : which.name;
+    log('info', `Call ${brief(name)}`);
+    let tool = HOST_TOOLS.find((each) => each.name === name);
+    const sessionId = isRecord(given) && typeof given.sessionId === 'string' ? given.sessionId : undefined;
+    const turn = new Turn(tool ? tool.order : 'at stop', sessionId || undefined);
+    const outcome = await this.#queue
+      .run(turn, request.signal, async (waitForTurn) => {
+        if (sizeOf(given) > MAX_REQUEST) {
+          throw new DebugError('limit_exceeded', 'The request is over 4 MiB', 'Put large input in a file.');
+        }
+        tool ??= await this.#findPluginTool(name);
+        return this.#run(tool, given, { ...request, turn }, waitForTurn);
+      })
+      .catch(describeFailure);
+    if (!outcome.success) outcome.error = shortenError(outcome.error, given);
+    return redactReply(tool?.reply, outcome, this.sessions.redactor) as Outcome<Reply>;
   }
 
   close(): Promise<void> {
     return this.sessions.shutDown();
   }
 
-  async #run(name: string, given: unknown, { ask, ...request }: CallRequest): Promise<{ success: boolean }> {
-    if (sizeOf(given) > MAX_REQUEST) {
-      throw new DebugError('limit_exceeded', 'The request is over 4 MiB. Put large input in a file.');
-    }
-    const tool = await this.#find(name);
-    const { policy, clientRoot, workspaceRoot } = await this.settings();
+  async #run(
+    tool: Tool,
+    given: unknown,
+    { ask, ...request }: CallRequest & Pick<Call, 'turn'>,
+    waitForTurn: (timeout: number) => Promise<void>,
+  ): Promise<Outcome> {
+    const config = await this.settings();
+    const { policy } = config;
     const objection = objectionTo(tool, policy);
     if (objection) throw new DebugError('denied', objection);
-    const call: Call = {
+    const args = translatePaths(tool.schema, checkArguments(tool.schema, given), config, 'server');
+    await waitForTurn(Number(args.timeout) || 0);
+
+    const catalog = (): Promise<Catalog> => loadCatalog(this.#flags);
+    const prepared = await tool.prepare(args, {
       ...request,
       policy,
       sessions: this.sessions,
-      catalog: () => loadCatalog(this.#flags),
-      approve: (session, code) => {
-        const rules = session.language.manifest.expressionRules;
-        return this.#approvals.require(code, { session, level: policy.expressionValidation, rules, ask });
-      },
-    };
-    const args = checkArguments(tool.schema, given);
-    const reply = await tool.run(clientRoot ? movePaths(args, clientRoot, workspaceRoot) : args, call);
-    return { success: true, ...(clientRoot ? movePaths(reply, workspaceRoot, clientRoot) : reply) };
+      catalog,
+      isUnaddressed: !args.sessionId,
+    });
+    if (prepared.approval) {
+      const { setup, code } = prepared.approval;
+      const rules = setup.language.manifest.expressionRules;
+      await this.#approvals.require(code, { session: setup, level: policy.expressionValidation, rules, ask });
+    }
+    return { success: true, ...translatePaths(tool.reply, await prepared.run(), config, 'client') };
   }
 
   #adopt(config: Config): Config {
@@ -155,23 +126,11 @@ export class Toolbox {
     return [...HOST_TOOLS, ...(await loadCatalog(this.#flags).then(pluginTools, () => []))];
   }
 
-  async #find(name: string): Promise<Tool> {
-    const isIt = (tool: Tool): boolean => tool.name === name;
-    const tools = HOST_TOOLS.some(isIt) ? HOST_TOOLS : await this.#allTools();
-    const tool = tools.find(isIt);
+  async #findPluginTool(name: string): Promise<Tool> {
+    const tools = await this.#allTools();
+    const tool = tools.find((each) => each.name === name);
     if (tool) return tool;
-    const guess = nearest(
-      name,
-      tools.map((each) => each.name),
-    );
-    throw new DebugError('unknown_tool', `There is no tool ${name}. Did you mean ${guess}?`);
+    const names = tools.map((each) => each.name);
+    throw new DebugError('unknown_tool', `There is no tool ${brief(name)}`, `Did you mean ${nearest(name, names)}?`);
   }
-}
-
-function failure(thrown: unknown): { success: false; error: string; code: string } {
-  if (!isDebugError(thrown)) log('error', thrown instanceof Error ? String(thrown.stack) : String(thrown));
-  const { message, code } = isDebugError(thrown)
-    ? thrown
-    : new DebugError('internal_error', `debugmcp failed: ${messageOf(thrown)}. This is its own bug; please report it.`);
-  return { success: false, error: fitText(message, roomBeside({}), 'start'), code };
 }

@@ -1,11 +1,13 @@
-import * as Type from 'typebox';
+import { FROM_ONE, group, integer, list, path, text, timeout } from '../common/fields.ts';
 import { resolveBreakpoint } from '../session/breakpoints/address.ts';
-import { trace } from '../session/tracing/trace.ts';
-import { codeIn } from './code.ts';
+import { NAME } from '../start/arguments.ts';
+import { codeIn } from '../start/code.ts';
 import { roomBeside } from './replies/budget.ts';
+import { miss as missFields } from './replies/fields.ts';
 import { stopReport } from './replies/stop-report.ts';
-import { showCalls, withoutUnasked } from './replies/trace.ts';
-import { defineSessionTool, EXPRESSION, FROM_ONE, integer, text, timeout } from './tool.ts';
+import { showCalls, tracedCall, withoutUnasked } from './replies/trace.ts';
+import { waitAndReport } from './report.ts';
+import { defineSessionTool } from './tool.ts';
 
 const MAX_CALLS = 20;
 const TRACE_MS = 10_000;
@@ -16,35 +18,31 @@ export const traceCalls = defineSessionTool({
     'Run on and record whole calls of a function: caller, arguments, each line with what it changed, and the result. ' +
     'Or, given a line, record expressions at each hit. Use it in place of many steps.',
   effect: 'controls',
+  order: 'at stop',
   arguments: {
-    function: text(),
-    file: text(),
+    function: text(undefined, NAME),
+    file: path(),
     line: integer(undefined, FROM_ONE),
     statement: text(),
     nearLine: integer(undefined, FROM_ONE),
-    expressions: Type.Optional(Type.Array(Type.String(EXPRESSION), { maxItems: 32 })),
-    condition: text('Picks the calls', EXPRESSION),
+    expressions: list(text(), undefined, { maxItems: 32 }),
+    condition: text('Picks the calls'),
     maxCalls: integer(`${MAX_CALLS} by default`, { minimum: 1, maximum: 1000 }),
     timeout: timeout(TRACE_MS),
   },
-  reply:
-    '`calls[]` (`depth`, `caller`, `args`, `values` (at a line with no expressions: `locals`), `lines[]`, `returnValue` or `exception`, `partial`, and `function`, ' +
-    '`file` and `threadId` where they change), `miss` if there are none, then the brief stop report. Each of `lines` has ' +
-    '`changed`, and `line`, or `folded` (so many passes of a loop) or `skipped` (the rest of a long loop)',
-  async run(session, { expressions = [], maxCalls = MAX_CALLS, timeout: wait, ...place }, call): Promise<object> {
+  reply: {
+    calls: list(tracedCall, '`function`, `file` and `threadId` are given where they change'),
+    miss: group(missFields, 'Why there are no calls'),
+    ...stopReport,
+  },
+  code: (args) => [...codeIn(args), ...(args.expressions ?? []).map((each) => ({ use: 'expression', text: each }))],
+  async run(session, { expressions = [], maxCalls = MAX_CALLS, timeout: wait = TRACE_MS, ...place }, call) {
     const { spec, warning } = await resolveBreakpoint(place, session.addressScope);
-    session.requireSupport(spec);
-    await call.approve(session.root.setup, [
-      ...codeIn(spec),
-      ...expressions.map((each) => ({ use: 'expression', text: each })),
-    ]);
-    const { calls, miss } = await trace(
-      session,
-      spec,
-      { expressions, maxCalls, timeout: wait ?? TRACE_MS },
-      call.signal,
-    );
-    const report = await stopReport(session, { timeout: 0, detail: 'brief', warnings: [warning], room: 800 }, call);
+    const { calls, miss } = await session.trace(spec, { expressions, maxCalls }, () => {
+      call.turn.acted.resolve();
+      return session.waitForStop({ timeout: wait, others: 'new' }, call.signal);
+    });
+    const report = await waitAndReport(session, { timeout: 0, detail: 'brief', warnings: [warning], room: 800 }, call);
     const { shown, cut } = showCalls(
       call.policy.variableAccess === 'open' ? calls : calls.map(withoutUnasked),
       roomBeside({ report, miss }, maxCalls > MAX_CALLS),

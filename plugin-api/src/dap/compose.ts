@@ -1,6 +1,7 @@
 import { DebugError, messageOf } from '../errors.ts';
 import { EventChannel } from './event-channel.ts';
-import type { Arguments, Body, Command, Dap, DapEvent, Requests } from './types.ts';
+import type { Dap, DapEvent } from '../plan.ts';
+import type { Arguments, Body, Command, Requests } from './types.ts';
 
 /** Answers to requests, by command. */
 export type Handlers = { [C in keyof Requests]?: (args: Arguments<C>) => Body<C> | Promise<Body<C>> };
@@ -17,7 +18,7 @@ export function serveDap(engine: { requests: Handlers; events: EventChannel; clo
   return { request: route(engine.requests, refuse), onEvent: engine.events.listen, close: () => engine.close() };
 }
 
-/** Mends an engine's quirks. What `changes` leaves out passes through, and events stay in order. */
+/** Corrects an engine's quirks. What `changes` leaves out passes through, and events stay in order. */
 export function wrapDap(inner: Dap, changes: { requests?: Handlers; event?: EventHandler }): Dap {
   const { requests = {}, event: handle = (event, emit): void => emit(event) } = changes;
   const events = new EventChannel();

@@ -1,26 +1,21 @@
 import type { Readable, Writable } from 'node:stream';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { DebugError, engineLost, ERROR_CODES, messageOf } from '../errors.ts';
+import { DebugError, ERROR_CODES, messageOf } from '../errors.ts';
+import { PendingRequests } from '../pending-requests.ts';
 import { EventChannel } from './event-channel.ts';
 import { encodeMessage, MessageDecoder } from './framing.ts';
-import type { Arguments, Body, Command, Dap, DapEvent, FailureBody } from './types.ts';
+import type { Dap, DapEvent } from '../plan.ts';
+import type { Arguments, Body, Command, FailureBody } from './types.ts';
 
 /** Speaks DAP to an engine over a child's stdout and stdin, or over a socket given twice. */
 export function connectDap(fromEngine: Readable, toEngine: Writable): Dap {
   return new Connection(fromEngine, toEngine);
 }
 
-interface Waiter {
-  resolve(body: unknown): void;
-  reject(error: Error): void;
-}
-
 class Connection implements Dap {
   readonly #events = new EventChannel();
-  readonly #waiters = new Map<number, Waiter>();
+  readonly #pending = new PendingRequests();
   readonly #toEngine: Writable;
-  #lastSeq = 0;
-  #closedBecause: string | undefined;
 
   readonly onEvent = this.#events.listen;
 
@@ -28,7 +23,7 @@ class Connection implements Dap {
     this.#toEngine = toEngine;
     const decoder = new MessageDecoder();
     fromEngine.on('data', (chunk: Buffer) => {
-      if (this.#closedBecause) return;
+      if (this.#pending.closedBecause !== undefined) return;
       try {
         for (const message of decoder.push(chunk)) this.#receive(message as DebugProtocol.ProtocolMessage);
       } catch (error) {
@@ -42,20 +37,17 @@ class Connection implements Dap {
   }
 
   request<C extends Command>(command: C, args: Arguments<C>): Promise<Body<C>> {
-    if (this.#closedBecause) return Promise.reject(engineLost(this.#closedBecause));
-    return new Promise((resolve, reject) => {
-      const seq = this.#send({ type: 'request', command, arguments: args });
-      this.#waiters.set(seq, { resolve, reject });
-    });
+    return this.#pending.send((seq) => this.#send({ seq, type: 'request', command, arguments: args })) as Promise<
+      Body<C>
+    >;
   }
 
   close(): void {
     this.#end('the connection was closed');
   }
 
-  #send(message: object): number {
-    this.#toEngine.write(encodeMessage({ seq: ++this.#lastSeq, ...message }));
-    return this.#lastSeq;
+  #send(message: object): void {
+    this.#toEngine.write(encodeMessage(message));
   }
 
   #receive(message: DebugProtocol.ProtocolMessage): void {
@@ -64,23 +56,26 @@ class Connection implements Dap {
       this.#events.emit({ event, body: body ?? {} } as DapEvent);
     } else if (message.type === 'response') {
       const response = message as DebugProtocol.Response;
-      const waiter = this.#waiters.get(response.request_seq);
-      this.#waiters.delete(response.request_seq);
-      if (response.success) waiter?.resolve(response.body ?? {});
-      else waiter?.reject(failureOf(response));
+      if (response.success) this.#pending.resolve(response.request_seq, response.body ?? {});
+      else this.#pending.reject(response.request_seq, failureOf(response));
     } else if (message.type === 'request') {
       const { seq, command } = message as DebugProtocol.Request;
-      this.#send({ type: 'response', request_seq: seq, command, success: false, message: 'not supported' });
+      this.#send({
+        seq: this.#pending.nextId(),
+        type: 'response',
+        request_seq: seq,
+        command,
+        success: false,
+        message: 'not supported',
+      });
     }
   }
 
   #end(reason: string): void {
-    if (this.#closedBecause) return;
-    this.#closedBecause = reason;
+    if (this.#pending.closedBecause !== undefined) return;
+    this.#pending.close(reason);
     this.#toEngine.end();
     this.#events.emit({ event: 'closed', body: { reason } });
-    for (const waiter of this.#waiters.values()) waiter.reject(engineLost(reason));
-    this.#waiters.clear();
   }
 }
 

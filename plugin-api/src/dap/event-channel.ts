@@ -1,4 +1,4 @@
-import type { DapEvent } from './types.ts';
+import type { DapEvent } from '../plan.ts';
 
 /** Delivers events in order, and keeps those that come before the first listener. */
 export class EventChannel {

@@ -2,6 +2,7 @@ const HEADER_END = '\r\n\r\n';
 const MAX_HEADER_BYTES = 1024;
 const MAX_BODY_BYTES = 256 * 1024 * 1024;
 
+/** A DAP message with its header. */
 export function encodeMessage(message: object): string {
   const json = JSON.stringify(message);
   return `Content-Length: ${Buffer.byteLength(json)}${HEADER_END}${json}`;

@@ -1,5 +1,6 @@
 import { wrapDap } from './compose.ts';
-import type { Dap, StopFacts } from './types.ts';
+import type { Dap } from '../plan.ts';
+import type { StopFacts } from './types.ts';
 
 /** Spares each stop a round trip, for an engine that adds `top: { levels, stackFrames }` to its `stopped` events. */
 export function withTopFrames(inner: Dap): Dap {

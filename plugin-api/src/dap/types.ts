@@ -1,15 +1,5 @@
 import type { DebugProtocol as P } from '@vscode/debugprotocol';
 import type { DebugError, ErrorCode } from '../errors.ts';
-import type { Plan } from '../plan.ts';
-
-/** An engine: a process, a socket, or code inside the plugin. */
-export interface Dap {
-  /** Resolves to the body of the response, or rejects with the engine's own message. */
-  request<C extends Command>(command: C, args: Arguments<C>): Promise<Body<C>>;
-  /** Events from before the first listener are kept for it. */
-  onEvent(listener: (event: DapEvent) => void): void;
-  close(): void;
-}
 
 /** What a plugin may add to DAP's description of a value. */
 export interface ValueFacts {
@@ -139,10 +129,11 @@ export interface StopFacts {
 }
 
 /** Event bodies, by name. */
-export interface Events {
+export interface EngineEvents {
   initialized: unknown;
   /**
    * On a breakpoint stop, an empty `hitBreakpointIds` says that it is for none of them, and the host resumes.
+   * A pause's `description` says what its place does not, such as that the program is inside native code.
    * On an entry stop, the ids name breakpoints that will not get a stop of their own.
    */
   stopped: P.StoppedEvent['body'] & StopFacts;
@@ -158,15 +149,8 @@ export interface Events {
   /** With `signal`, such as `SIGSEGV`, the exit code is not reported. */
   exited: P.ExitedEvent['body'] & { signal?: string };
   terminated: unknown;
-  /**
-   * Not part of DAP: a process or worker of the program waits for a debugger. The host attaches to the plan as a child
-   * session with the same breakpoints. Closing its `dap`, even before the handshake, must let it run on.
-   */
-  child: { name: string; pid?: number; plan: Plan };
   /** Not part of DAP: ends the run with this error, for a fault that shows only once the program runs. */
   failed: { error: DebugError };
   /** Not part of DAP: the connection has ended, and this is the last event. */
   closed: { reason: string };
 }
-
-export type DapEvent = { [Name in keyof Events]: { event: Name; body: Events[Name] } }[keyof Events];

@@ -2,10 +2,12 @@ import { after, before, describe, it } from 'node:test';
 import { Bench, type Checks } from './bench.ts';
 import { attachChecks } from './checks/attach.ts';
 import { breakpointChecks } from './checks/breakpoints.ts';
+import { childChecks } from './checks/child.ts';
 import { executionChecks } from './checks/execution.ts';
 import { faultChecks } from './checks/faults.ts';
 import { lifecycleChecks } from './checks/lifecycle.ts';
 import { lowLevelChecks } from './checks/low-level.ts';
+import { truthChecks } from './checks/truth.ts';
 import { valueChecks } from './checks/values.ts';
 import type { Declaration, Setting } from './declaration.ts';
 
@@ -13,6 +15,7 @@ const CHECKS = {
   ...breakpointChecks,
   ...executionChecks,
   ...valueChecks,
+  ...truthChecks,
   ...lowLevelChecks,
   ...attachChecks,
   ...lifecycleChecks,
@@ -21,7 +24,7 @@ const CHECK_TIMEOUT_MS = 180_000;
 
 /** Registers the kit's tests with `node:test`. They drive the real server, and the plugin's real engine. */
 export function conformance(declaration: Declaration, setting: Setting = {}): void {
-  register('conformance', CHECKS, declaration, setting);
+  register('conformance', { ...CHECKS, ...(declaration.child && childChecks) }, declaration, setting);
 }
 
 /** Registers tests that kill the server, the engine and the program at the worst moments, in a launch and each attach. */

@@ -1,4 +1,4 @@
-import type { Environment } from '../plugin.ts';
+import type { Environment } from '../context.ts';
 import type { Command } from './processes.ts';
 
 /** What a plugin may lack, with the words for it. All else is required. */
@@ -61,6 +61,8 @@ export interface Declaration {
   target?: (how: { way: 'port' | 'pid'; port: number; folder: string; env: Environment }) => Command | Promise<Command>;
   /** A test with a line marked `@test`, and another test with one marked `@other`. Required unless it cannot run tests. */
   test?: { program: string; name: string };
+  /** For a plugin that sends `child` events: a program whose child runs a line marked `@child`. Both end with code 0. */
+  child?: { program: string };
   /** What makes the toolchain go missing. By default, an `executablePath` that does not exist. */
   withoutToolchain?: Pick<Setting, 'executablePath' | 'options' | 'env'> | 'it needs none';
 }
@@ -82,6 +84,8 @@ export interface Names {
 export interface Expected {
   /** At `@add`: true when `b` is 3. */
   condition: string;
+  /** At `@spin`: a condition that is always false. */
+  never?: string;
   /** At `@add`: one that fails to evaluate. */
   brokenCondition: string;
   /** At `@add`: `a` times 10, plus `b`. */
@@ -117,6 +121,7 @@ export function expectedOf(declaration: Declaration): Expected {
   const { a, b, items } = namesOf(declaration);
   return {
     condition: `${b} == 3`,
+    never: '1 > 2',
     brokenCondition: 'nosuchname > 1',
     expression: `${a} * 10 + ${b}`,
     crash: /boom/,

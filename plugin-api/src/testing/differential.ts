@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, describe, it } from 'node:test';
-import type { Environment } from '../plugin.ts';
+import type { Environment } from '../context.ts';
 import { folderOf } from './bench.ts';
 import type { Setting } from './declaration.ts';
 import { TestHost, type Reply } from './host.ts';

@@ -7,7 +7,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ErrorCode } from '../errors.ts';
-import type { Environment } from '../plugin.ts';
+import type { Environment } from '../context.ts';
 
 /** A tool's reply, parsed. Tests reach into it freely. */
 // oxlint-disable-next-line typescript/no-explicit-any

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import type { Environment } from '../plugin.ts';
+import type { Environment } from '../context.ts';
 
 export interface Command {
   command: string;

@@ -5,7 +5,10 @@ export const Options = Type.Object(
   {
     ...nativeOptions(),
     sources: Type.Optional(
-      Type.Array(Type.String(), { description: 'More source files to compile with the program', runsCode: true }),
+      Type.Array(Type.String({ holds: 'path' }), {
+        description: 'More source files to compile with the program',
+        runsCode: true,
+      }),
     ),
     compilerFlags: Type.Optional(
       Type.Array(Type.String(), { description: 'For the compiler and the linker', runsCode: true }),

@@ -12,7 +12,9 @@ export const Options = Type.Object(
     ),
     classpath: Type.Optional(textOrList('Folders and jars, as a list or joined as for `java -cp`; relative to `cwd`')),
     vmArgs: Type.Optional(textOrList("The JVM's own arguments, such as `-ea` or `-Dname=value`")),
-    sourcePaths: Type.Optional(Type.Array(Type.String(), { description: 'More folders to look for sources in' })),
+    sourcePaths: Type.Optional(
+      Type.Array(Type.String({ holds: 'path' }), { description: 'More folders to look for sources in' }),
+    ),
     javaHome: Type.Optional(
       Type.String({ description: 'The JDK to use, when the session has no `executablePath`', runsCode: true }),
     ),

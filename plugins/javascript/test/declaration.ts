@@ -6,6 +6,7 @@ export const declaration: Declaration = {
   program: 'main.cjs',
   cannot: ['watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],
   expected: { endless: '(() => { for (;;); })()' },
+  child: { program: 'parent.cjs' },
   test: { program: 'sum.test.cjs', name: 'adds (1 + 1)' },
   target: ({ way, port }) => ({
     command: process.execPath,

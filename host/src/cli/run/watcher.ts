@@ -1,27 +1,16 @@
 import type { Exit } from 'debugmcp-plugin-api';
+import { continueExecution, waitForStop } from '../../tools/execution.ts';
+import { getOutput } from '../../tools/output.ts';
+import type { StopReport } from '../../tools/replies/stop-report.ts';
+import { getSourceContext } from '../../tools/sources.ts';
+import { getStackTrace } from '../../tools/stack.ts';
+import { startDebugging } from '../../tools/start.ts';
+import type { Tool } from '../../tools/tool.ts';
 import type { Toolbox } from '../../tools/toolbox.ts';
+import { getLocalVariables } from '../../tools/variables.ts';
 import { ownRequest } from '../process.ts';
-import type { Format, Local, RunFrame } from './events.ts';
+import type { Format, RunFrame } from './events.ts';
 import { inert } from './formats.ts';
-
-/** The fields of tool replies that are read here. */
-interface Reply extends Exit {
-  success: boolean;
-  error?: string;
-  warning?: string;
-  sessionId: string;
-  state: string;
-  lastStop: { reason: string; text?: string };
-  location?: { frameId: number };
-  missedBreakpoints?: { file: string; line: number; reason: string }[];
-  entries: { seq: number; category: string; output: string }[];
-  nextSince: number;
-  hasMore: boolean;
-  stackFrames: (RunFrame & { id: number })[];
-  total: number;
-  variables: Local[];
-  surrounding: RunFrame['source'];
-}
 
 /** How often a running program's output is passed on. */
 const WAIT = { timeout: 100, detail: 'brief' };
@@ -41,13 +30,13 @@ export class Watcher {
   }
 
   async watch(launch: object): Promise<Exit> {
-    let report = await this.#call('start_debugging', { ...launch, ...WAIT });
+    let report: StopReport = await this.#call(startDebugging, { ...launch, ...WAIT });
     for (;;) {
       await this.#passOutput();
       if (report.warning) this.#print({ event: 'warning', text: report.warning });
       if (report.state === 'stopped') break;
       if (report.state === 'paused') await this.#describeStop(report);
-      report = await this.#call(report.state === 'paused' ? 'continue_execution' : 'wait_for_stop', WAIT);
+      report = await this.#call(report.state === 'paused' ? continueExecution : waitForStop, WAIT);
     }
     for (const { file, line, reason } of report.missedBreakpoints ?? []) {
       this.#print({ event: 'warning', text: `${file}:${line} never hit: ${reason}.` });
@@ -57,9 +46,9 @@ export class Watcher {
     return { exitCode, signal };
   }
 
-  async #describeStop({ sessionId, lastStop, location }: Reply): Promise<void> {
-    const { stackFrames, total } = await this.#call('get_stack_trace', { sessionId, count: FRAMES.listed });
-    const isCrash = lastStop.reason === 'exception';
+  async #describeStop({ sessionId, lastStop, location }: StopReport): Promise<void> {
+    const { stackFrames, total } = await this.#call(getStackTrace, { sessionId, count: FRAMES.listed });
+    const isCrash = lastStop?.reason === 'exception';
     const { stop } = this.#toolbox.sessions.get(sessionId);
     const isOwn = (id: number): boolean =>
       id === location?.frameId || (isCrash && stop?.frames.get(id)?.kind === 'user');
@@ -75,16 +64,14 @@ export class Watcher {
       });
     }
     const moreFrames = total - stackFrames.length || undefined;
-    if (isCrash) this.#print({ event: 'post-mortem', exception: lastStop.text ?? 'exception', frames, moreFrames });
-    else this.#print({ event: 'stop', reason: lastStop.reason, frames });
+    if (isCrash) this.#print({ event: 'post-mortem', exception: lastStop?.text ?? 'exception', frames, moreFrames });
+    else this.#print({ event: 'stop', reason: lastStop?.reason ?? 'pause', frames });
   }
 
   /** A frame without its source or its locals is still worth listing. */
-  async #open(sessionId: string, frameId: number, place: object): Promise<Partial<RunFrame>> {
-    const source = await this.#call('get_source_context', { sessionId, ...place, linesContext: 2 }).catch(
-      () => undefined,
-    );
-    const locals = await this.#call('get_local_variables', { sessionId, frameId }).then(
+  async #open(sessionId: string | undefined, frameId: number, place: object): Promise<Partial<RunFrame>> {
+    const source = await this.#call(getSourceContext, { sessionId, ...place, linesContext: 2 }).catch(() => undefined);
+    const locals = await this.#call(getLocalVariables, { sessionId, frameId }).then(
       ({ variables, total }) => [
         ...variables.map(({ name, value }) => ({ name, value })),
         ...(total > variables.length ? [{ name: `(and ${total - variables.length} more)` }] : []),
@@ -96,18 +83,18 @@ export class Watcher {
 
   async #passOutput(): Promise<void> {
     for (let hasMore = true; hasMore;) {
-      const page = await this.#call('get_output', { since: this.#since, limit: 1000 });
+      const page = await this.#call(getOutput, { since: this.#since, limit: 1000 });
       if ((page.entries[0]?.seq ?? 0) > this.#since + 1)
         this.#print({ event: 'warning', text: 'Output came too fast, and some is left out here.' });
       for (const { category, output } of page.entries) this.#print({ event: 'output', category, text: output });
-      ({ hasMore, nextSince: this.#since } = page);
+      ({ hasMore, nextSince: this.#since = this.#since } = page);
     }
   }
 
-  async #call(tool: string, args: object): Promise<Reply> {
+  async #call<Reply extends object>(tool: Tool<Reply>, args: object): Promise<Reply> {
     // The person at the terminal typed whatever would need approval.
-    const reply = (await this.#toolbox.call(tool, args, ownRequest('once', this.#progress))) as Reply;
-    if (!reply.success) throw new Error(inert(reply.error ?? ''));
+    const reply = await this.#toolbox.call(tool, args, ownRequest('once', this.#progress));
+    if (!reply.success) throw new Error(inert(reply.error));
     return reply;
   }
 }

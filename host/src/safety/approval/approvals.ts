@@ -1,5 +1,5 @@
 import { DebugError, type ExpressionRules } from 'debugmcp-plugin-api';
-import { clip } from '../../common/text.ts';
+import { brief } from '../../common/text.ts';
 import { assess, RISKS, type Assessment, type Risk } from './risk.ts';
 
 /** Text that the agent wants run. */
@@ -16,7 +16,7 @@ export type Ask = (question: string) => Promise<'once' | 'session' | 'deny' | 'u
 
 const ASKS_FROM: Record<string, Risk> = { strict: 'low', moderate: 'medium', permissive: 'high' };
 
-/** Asks the user before risky code runs, and remembers what they allowed for a session. */
+/** Asks the user one question about all of a call's risky code, and remembers what they allowed for a session. */
 export class Approvals {
   readonly #allowed = new WeakMap<object, Set<string>>();
 
@@ -28,27 +28,28 @@ export class Approvals {
     if (!threshold) return;
     const forSession = this.#allowed.get(scope.session) ?? new Set<string>();
     this.#allowed.set(scope.session, forSession);
-    const forCall = new Set<string>();
+    const risky = new Map<string, Code & Assessment & { text: string }>();
     for (const { use, text, atLeast } of code) {
       if (!text) continue;
       const own = assess(text, scope.rules);
       const { risk, why } = atLeast && RISKS.indexOf(atLeast.risk) > RISKS.indexOf(own.risk) ? atLeast : own;
       const key = `${risk} ${text}`;
-      if (RISKS.indexOf(risk) < RISKS.indexOf(threshold) || forSession.has(key) || forCall.has(key)) continue;
-
-      // Quoted, so that the text cannot pass for a part of the question.
-      const answer = await scope.ask(
-        `Let the agent run this ${use}? Risk: ${risk}, as ${why}.\n\n${JSON.stringify(text)}`,
-      );
-      if (answer === 'once' || answer === 'session') (answer === 'once' ? forCall : forSession).add(key);
-      else {
-        const cause = answer === 'deny' ? 'The user did not allow it' : 'This client cannot ask the user';
-        const what = `The ${use} ${JSON.stringify(clip(text, 200))} needs approval (${risk} risk: ${why})`;
-        throw new DebugError(
-          'denied',
-          `${what}. ${cause}, so nothing ran. Read variables instead, or talk to the user.`,
-        );
-      }
+      if (RISKS.indexOf(risk) >= RISKS.indexOf(threshold) && !forSession.has(key))
+        risky.set(key, { use, text, risk, why });
     }
+    const [first] = risky.values();
+    if (!first) return;
+
+    // Quoted, so that the text cannot pass for a part of the question.
+    const questions = [...risky.values()].map(
+      ({ use, text, risk, why }) =>
+        `Let the agent run this ${use}? Risk: ${risk}, as ${why}.\n\n${JSON.stringify(text)}`,
+    );
+    const answer = await scope.ask(questions.join('\n\n'));
+    if (answer === 'session') for (const key of risky.keys()) forSession.add(key);
+    if (answer === 'once' || answer === 'session') return;
+    const what = `The ${first.use} ${JSON.stringify(brief(first.text))} needs approval (${first.risk} risk: ${first.why})`;
+    const why = answer === 'deny' ? 'The user did not allow it' : 'This client cannot ask the user';
+    throw new DebugError('denied', `${what}. ${why}, so nothing ran`, 'Read variables instead, or talk to the user.');
   }
 }

@@ -1,11 +1,12 @@
 import { dirname, isAbsolute } from 'node:path';
 import { DebugError } from 'debugmcp-plugin-api';
 import { kindOf, realPath } from '../../common/files.ts';
-import { clip, nearest } from '../../common/text.ts';
+import { brief, clip, nearest } from '../../common/text.ts';
 import type { Language } from '../../plugins/catalog.ts';
 import { findSource } from '../../plugins/probe.ts';
 import { requireFile, resolvePath } from '../sources/paths.ts';
 import { readLines, requireLine } from '../sources/source-file.ts';
+import type { SessionSetup, StartSpec } from '../start-spec.ts';
 import type { BreakpointSpec, FunctionPlace, LinePlace } from './breakpoint.ts';
 import { parseHitCondition } from './hit-condition.ts';
 import { parseLogMessage } from './log-message.ts';
@@ -37,6 +38,15 @@ export interface Resolved {
 
 const MAX_LISTED = 10;
 
+export function addressScopeOf(spec: StartSpec | undefined, setup: SessionSetup): AddressScope {
+  return {
+    language: spec?.language ?? setup.language,
+    bases: spec?.bases ?? [setup.workspaceRoot],
+    defaultFile: spec?.target.program,
+    remote: spec?.mode === 'attach',
+  };
+}
+
 /** Checks a breakpoint's arguments against the source. It changes nothing. */
 export async function resolveBreakpoint(args: BreakpointArguments, scope: AddressScope): Promise<Resolved> {
   const { condition, hitCondition, logMessage, suspendPolicy } = args;
@@ -60,8 +70,8 @@ async function resolvePlace(
   if (ways.length !== 1) {
     throw invalid(`Give one of \`line\`, \`statement\` or \`function\`, not ${ways.join(' and ') || 'none'}.`);
   }
-  if (expectedContent && !line) throw invalid('`expectedContent` goes with `line`. Leave it out.');
-  if (args.nearLine && !statement) throw invalid('`nearLine` goes with `statement`. Leave it out.');
+  if (expectedContent && !line) throw invalid('`expectedContent` goes with `line`', 'Leave it out.');
+  if (args.nearLine && !statement) throw invalid('`nearLine` goes with `statement`', 'Leave it out.');
   if (args.function) {
     const warning = args.file && '`file` does not narrow a function breakpoint; qualify the name instead.';
     return { place: { function: args.function.trim() }, warning };
@@ -74,7 +84,7 @@ async function resolvePlace(
     return { place: { file: path, line }, warning: 'There is no such file here, so the line was not checked.' };
   }
   const file = realPath(requireFile(path));
-  const lines = readLines(file);
+  const lines = readLines(file, scope.language.manifest);
   const comments = scope.language.manifest.lineComments ?? [];
   if (!line) return byStatement({ file, lines, statement: statement?.trim() ?? '' }, args.nearLine, comments);
   const content = requireLine(file, lines, line);
@@ -85,8 +95,8 @@ async function resolvePlace(
       lines,
       [-3, -2, -1, 0, 1, 2, 3].map((offset) => line + offset).filter((near) => near >= 1 && near <= lines.length),
     );
-    const cause = `Line ${line} of ${file} is not "${clip(expectedContent, 200)}", so nothing was set`;
-    throw new DebugError('content_mismatch', `${cause}. ${next}. The lines around:\n${around}`);
+    const cause = `Line ${line} of ${file} is not "${brief(expectedContent)}", so nothing was set`;
+    throw new DebugError('content_mismatch', cause, `${next}. The lines around:\n${around}`);
   }
   return { place: { file, line, lines, statement: expectedContent?.trim() } };
 }
@@ -105,22 +115,22 @@ function byStatement(
 ): { place: LinePlace; warning?: string } {
   const { file, lines, statement } = wanted;
   if (!statement || /[\r\n]/.test(statement)) throw invalid('`statement` must be the text of one line.');
-  const quoted = `"${clip(statement, 200)}"`;
+  const quoted = `"${brief(statement)}"`;
   const matches = findStatement(lines, statement, comments);
   const line = nearestLine(matches.lines, nearLine ?? 1);
   if (!line) {
     const trimmed = lines.map((each) => each.trim().slice(0, 200));
     const guess = nearest(statement, trimmed.filter(Boolean));
-    const hint = guess ? ` The most like it is\n${listing(lines, [trimmed.indexOf(guess) + 1])}\n` : ' ';
-    throw new DebugError(
-      'invalid_location',
-      `No line of ${file} has ${quoted}.${hint}Copy the text, or give \`line\`.`,
-    );
+    const hint = guess ? ` The most like it is\n${listing(lines, [trimmed.indexOf(guess) + 1])}` : '';
+    const advice = guess?.includes('\uFFFD')
+      ? 'That line is not valid UTF-8, so give `line`.'
+      : 'Copy the text, or give `line`.';
+    throw new DebugError('invalid_location', `No line of ${file} has ${quoted}.${hint}`, advice);
   }
   if (matches.lines.length > 1 && !nearLine) {
     const cause = `${matches.lines.length} lines of ${file} have ${quoted}`;
     const listed = listing(lines, matches.lines.slice(0, MAX_LISTED));
-    throw new DebugError('invalid_location', `${cause}. Pick one with \`nearLine\`:\n${listed}`);
+    throw new DebugError('invalid_location', cause, `Pick one with \`nearLine\`:\n${listed}`);
   }
   return {
     place: { ...wanted, line },
@@ -132,6 +142,6 @@ function listing(lines: readonly string[], numbers: number[]): string {
   return numbers.map((number) => `${number}: ${clip(lines[number - 1] ?? '', 160)}`).join('\n');
 }
 
-function invalid(message: string): DebugError {
-  return new DebugError('invalid_argument', message);
+function invalid(cause: string, advice?: string): DebugError {
+  return new DebugError('invalid_argument', cause, advice);
 }

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { tryReadLines } from '../sources/source-file.ts';
+import { tryReadLines, type Syntax } from '../sources/source-file.ts';
 import type { Breakpoint, LinePlace } from './breakpoint.ts';
 import { findStatement, nearestLine } from './statement.ts';
 
@@ -13,25 +13,25 @@ export interface AnchorResolution {
 const MAX_EDITED_LINES = 2000;
 
 /** Moves each breakpoint to where its line has gone since the file was last read. */
-export function followEdits(breakpoints: readonly Breakpoint[], comments: string[]): AnchorResolution {
+export function followEdits(breakpoints: readonly Breakpoint[], syntax: Syntax): AnchorResolution {
   const resolution: AnchorResolution = { moved: [], stale: [] };
   const lineMaps = new Map<readonly string[], Map<number, number>>();
   for (const breakpoint of breakpoints) {
     const place = breakpoint.linePlace;
     if (!place?.lines) continue;
-    const now = tryReadLines(place.file) ?? [];
+    const now = tryReadLines(place.file, syntax) ?? [];
     if (now === place.lines) continue;
     const lineMap = lineMaps.get(place.lines) ?? mapLines(place.lines, now);
     lineMaps.set(place.lines, lineMap);
 
     const { file, line: from, statement } = place;
-    const to = lineMap.get(from) ?? findAgain(place, now, comments);
+    const to = lineMap.get(from) ?? findAgain(place, now, syntax.lineComments ?? []);
     if (to === undefined) {
       resolution.stale.push({ breakpointId: breakpoint.id, file, line: from, statement });
-      breakpoint.note(`its text is gone; it stays on line ${from}`);
+      breakpoint.status.note(`its text is gone; it stays on line ${from}`);
     } else if (to !== from) {
       resolution.moved.push({ breakpointId: breakpoint.id, file, from, to, statement });
-      breakpoint.note(`moved from line ${from} to ${to}`);
+      breakpoint.status.move(from, to);
     }
     Object.assign(place, { line: to ?? from, lines: now });
   }

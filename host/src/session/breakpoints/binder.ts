@@ -1,9 +1,8 @@
-import { isDebugError, messageOf, type DebugProtocol, type Events, type Suspension } from 'debugmcp-plugin-api';
+import { causeOf, isDebugError, type DebugProtocol, type Events, type Suspension } from 'debugmcp-plugin-api';
 import { SerialQueue } from '../../common/serial-queue.ts';
 import type { Engine } from '../engine.ts';
 import type { Notices } from '../notices.ts';
 import type { Breakpoint } from './breakpoint.ts';
-import type { BreakpointStore } from './store.ts';
 
 /** DAP sets a file's breakpoints as one list, all function breakpoints as another, and watchpoints as a third. */
 const FUNCTIONS = Symbol('functions');
@@ -16,31 +15,37 @@ type Group = [Breakpoint, ...Breakpoint[]];
 /** Keeps the engine's breakpoints in step with the session's. The engine only ever learns the places. */
 export class Binder {
   readonly #engine: Engine;
-  readonly #store: BreakpointStore;
+  readonly #stored: () => readonly Breakpoint[];
   readonly #notices: Notices;
   readonly #queue = new SerialQueue();
-  /** News of an engine's breakpoint can overtake the answer that tells us its id. */
-  readonly #earlyNews = new Map<number, DebugProtocol.Breakpoint>();
+  /** An update of an engine's breakpoint can overtake the answer that tells us its id. */
+  readonly #earlyUpdates = new Map<number, DebugProtocol.Breakpoint>();
   readonly #engineIds = new WeakMap<Breakpoint, number | undefined>();
   /** The other way round, for each list as it was last sent. */
   readonly #byEngineId = new Map<ListKey, Map<number, Breakpoint[]>>();
   /** Those whose false hits the engine passes over itself. */
   readonly #prefiltered = new WeakSet<Breakpoint>();
-  readonly #temporary = { move: [] as Breakpoint[], trace: [] as Breakpoint[] };
+  /** This engine's code stays as it was loaded, so its lines stay too when an edit moves a breakpoint for others. */
+  readonly #lines = new WeakMap<Breakpoint, { asked: number; bound?: number }>();
+  #temporary: readonly Breakpoint[] = [];
   #isWithdrawn = false;
 
-  constructor(engine: Engine, store: BreakpointStore, notices: Notices) {
+  constructor(engine: Engine, stored: () => readonly Breakpoint[], notices: Notices) {
     this.#notices = notices;
     this.#engine = engine;
-    this.#store = store;
+    this.#stored = stored;
   }
 
   get active(): Breakpoint[] {
-    const isOurs = ({ enabled, evidence: { watch } }: Breakpoint): boolean =>
-      enabled && (!watch || watch.engine === this.#engine);
-    return this.#isWithdrawn
-      ? []
-      : [...this.#store.all, ...this.#temporary.move, ...this.#temporary.trace].filter(isOurs);
+    const isOurs = ({ enabled, watchPlace, status }: Breakpoint): boolean =>
+      enabled && (!watchPlace || status.facts.watch?.engine === this.#engine);
+    return this.#isWithdrawn ? [] : [...this.#stored(), ...this.#temporary].filter(isOurs);
+  }
+
+  /** The line that it stops on in this engine. */
+  lineOf(breakpoint: Breakpoint): number | undefined {
+    const { asked, bound = asked } = this.#lines.get(breakpoint) ?? {};
+    return bound ?? breakpoint.line;
   }
 
   isAmong(breakpoint: Breakpoint, engineIds: (number | undefined)[]): boolean {
@@ -56,12 +61,18 @@ export class Binder {
     await this.#send(keys);
   }
 
-  /** Replaces those of the current move, or those of a trace, which outlast many moves. */
-  async setTemporary(breakpoints: Breakpoint[], holder: 'move' | 'trace' = 'move'): Promise<void> {
-    const before = this.#temporary[holder];
+  async setTemporary(breakpoints: readonly Breakpoint[]): Promise<void> {
+    const before = this.#temporary;
     const changed = [...before, ...breakpoints].filter((each) => before.includes(each) !== breakpoints.includes(each));
-    this.#temporary[holder] = breakpoints;
+    this.#temporary = breakpoints;
     if (changed.length > 0) await this.sync(changed);
+  }
+
+  /** The engine has read their file anew. */
+  async takeNewLines(breakpoints: readonly Breakpoint[]): Promise<void> {
+    const moved = breakpoints.filter((each) => this.#askedLine(each) !== each.linePlace?.line);
+    for (const breakpoint of moved) this.#lines.delete(breakpoint);
+    await this.sync(moved);
   }
 
   /** Takes every breakpoint out of the engine, before a detach. */
@@ -80,8 +91,8 @@ export class Binder {
     await this.#send(new Set([linePlace.file]));
   }
 
-  onBreakpointEvent({ reason, breakpoint: news }: Events['breakpoint']): void {
-    const { id } = news;
+  onBreakpointEvent({ reason, breakpoint: update }: Events['breakpoint']): void {
+    const { id } = update;
     if (id === undefined) return;
     const known = [...this.#byEngineId.values()].flatMap((list) => list.get(id) ?? []).filter(({ enabled }) => enabled);
     if (reason === 'removed') {
@@ -93,21 +104,34 @@ export class Binder {
       }
       return;
     }
-    for (const breakpoint of known) breakpoint.bind(news, this);
-    if (known.length === 0) this.#earlyNews.set(id, news);
+    for (const breakpoint of known) this.#bind(breakpoint, update);
+    if (known.length === 0) this.#earlyUpdates.set(id, update);
+  }
+
+  #askedLine(breakpoint: Breakpoint): number | undefined {
+    const { linePlace } = breakpoint;
+    if (linePlace && !this.#lines.has(breakpoint)) this.#lines.set(breakpoint, { asked: linePlace.line });
+    return this.#lines.get(breakpoint)?.asked;
+  }
+
+  #bind(breakpoint: Breakpoint, answer: DebugProtocol.Breakpoint): void {
+    const lines = this.#lines.get(breakpoint);
+    if (lines && answer.verified) lines.bound = answer.line ?? lines.bound;
+    const isCurrent = lines?.asked === breakpoint.linePlace?.line;
+    breakpoint.status.bind(isCurrent ? answer : { ...answer, line: undefined }, this);
   }
 
   #send(keys: Set<ListKey>): Promise<unknown> {
     return this.#queue.run(async () => {
       await Promise.all([...keys].map((key) => this.#sendList(key)));
-      this.#earlyNews.clear();
+      this.#earlyUpdates.clear();
     });
   }
 
   async #sendList(key: ListKey): Promise<void> {
     const byPlace = new Map<string | number, Group>();
     for (const breakpoint of this.active.filter((each) => listKeyOf(each) === key)) {
-      const place = breakpoint.linePlace?.line ?? breakpoint.functionName ?? breakpoint.id;
+      const place = this.#askedLine(breakpoint) ?? breakpoint.functionName ?? breakpoint.id;
       byPlace.set(place, [breakpoint, ...(byPlace.get(place) ?? [])]);
     }
     const groups = [...byPlace.values()];
@@ -118,16 +142,16 @@ export class Binder {
     } catch (error) {
       // The run's end is told elsewhere. The breakpoints stay in the session for the next one.
       if (isDebugError(error, 'engine_lost')) return;
-      answers = groups.map(() => ({ verified: false, message: messageOf(error) }));
+      answers = groups.map(() => ({ verified: false, message: causeOf(error) }));
     }
     const byEngineId = new Map<number, Breakpoint[]>();
     this.#byEngineId.set(key, byEngineId);
     groups.forEach((group, index) => {
       const answer = answers[index] ?? { verified: false };
-      const latest = (answer.id !== undefined && !answer.verified && this.#earlyNews.get(answer.id)) || answer;
+      const latest = (answer.id !== undefined && !answer.verified && this.#earlyUpdates.get(answer.id)) || answer;
       if (latest.id !== undefined) byEngineId.set(latest.id, [...(byEngineId.get(latest.id) ?? []), ...group]);
       for (const breakpoint of group) {
-        breakpoint.bind(latest, this);
+        this.#bind(breakpoint, latest);
         this.#engineIds.set(breakpoint, latest.id);
       }
     });
@@ -139,7 +163,7 @@ export class Binder {
       const [first] = group;
       const held = this.#prefiltered.has(first) ? first.spec.condition : undefined;
       const condition = held && hooks.callSync('conditions', () => plan.conditions?.toPrefilter?.(held));
-      return { line: first.linePlace?.line ?? 0, condition, ...suspensionOf(group) };
+      return { line: this.#askedLine(first) ?? 0, condition, ...suspensionOf(group) };
     });
     return (await this.#engine.request('setBreakpoints', { source: { path }, breakpoints })).breakpoints;
   }
@@ -151,8 +175,8 @@ export class Binder {
   }
 
   async #setWatches(groups: Group[]): Promise<DebugProtocol.Breakpoint[]> {
-    const breakpoints = groups.map(([{ evidence, watchPlace }]) => ({
-      dataId: evidence.watch?.dataId ?? '',
+    const breakpoints = groups.map(([{ status, watchPlace }]) => ({
+      dataId: status.facts.watch?.dataId ?? '',
       accessType: watchPlace?.access,
     }));
     return (await this.#engine.request('setDataBreakpoints', { breakpoints })).breakpoints;
@@ -160,7 +184,11 @@ export class Binder {
 }
 
 export function requireFunctionBreakpoints(engine: Engine): void {
-  engine.require('supportsFunctionBreakpoints', 'has no function breakpoints. Give `file` with `line` or `statement`');
+  engine.require(
+    'supportsFunctionBreakpoints',
+    'has no function breakpoints',
+    'Give `file` with `line` or `statement`.',
+  );
 }
 
 function listKeyOf({ linePlace, watchPlace }: Breakpoint): ListKey {

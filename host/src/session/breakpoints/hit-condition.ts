@@ -16,5 +16,5 @@ export function parseHitCondition(text: string): (hit: number) => boolean {
   const bound = Number(digits);
   if (test && (bound > 0 || operator.startsWith('>'))) return (hit) => test(hit, bound);
   const forms = '"5" (the fifth hit only), ">=5" (also >, <, <=) or "%5" (every fifth)';
-  throw new DebugError('invalid_argument', `\`hitCondition\` "${text}" is not understood. Write ${forms}.`);
+  throw new DebugError('invalid_argument', `\`hitCondition\` "${text}" is not understood`, `Write ${forms}.`);
 }

@@ -30,5 +30,5 @@ function closingBrace(message: string, start: number): number {
     break;
   }
   const cause = `\`logMessage\` has a { at character ${start + 1} that encloses no expression`;
-  throw new DebugError('invalid_argument', `${cause}. Write {name} for a value, and {{ for a plain brace.`);
+  throw new DebugError('invalid_argument', cause, 'Write {name} for a value, and {{ for a plain brace.');
 }

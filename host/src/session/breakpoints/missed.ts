@@ -8,27 +8,24 @@ export interface Miss {
 }
 
 /** Why a breakpoint never fired. `loaded` holds the program's files, and is absent when the engine cannot say. */
-export function explainMiss(
-  breakpoint: Breakpoint,
-  loaded: ReadonlySet<string> | undefined,
-  hadChildren: boolean,
-): Miss {
-  const { evidence, linePlace } = breakpoint;
-  if (evidence.hits > 0) return { reason: 'hit count not met', message: `It had ${plural(evidence.hits, 'hit')}.` };
-  if (evidence.reached) {
-    const message = evidence.conditionError && `The condition failed: ${evidence.conditionError}`;
+export function explainMiss(breakpoint: Breakpoint, loaded?: ReadonlySet<string>, hadChildren = false): Miss {
+  const { linePlace } = breakpoint;
+  const { facts } = breakpoint.status;
+  if (facts.hits > 0) return { reason: 'hit count not met', message: `It had ${plural(facts.hits, 'hit')}.` };
+  if (facts.reached) {
+    const message = facts.conditionError && `The condition failed: ${facts.conditionError}`;
     return { reason: 'condition never true', message };
   }
   if (breakpoint.watchPlace) return { reason: 'not reached', message: 'Nothing touched it.' };
   if (!linePlace) {
-    const unbound = `No function of that name was called. ${evidence.message ?? ''}`.trim();
-    return { reason: 'not reached', message: evidence.verified ? undefined : unbound };
+    const unbound = `It never bound. ${facts.message ?? 'No function of that name was found.'}`;
+    return { reason: 'not reached', message: facts.verified ? undefined : unbound };
   }
-  if (loaded && !loaded.has(linePlace.file) && !(hadChildren && evidence.verified)) {
+  if (loaded && !loaded.has(linePlace.file) && !(hadChildren && facts.verified)) {
     const namesake = [...loaded].find((file) => basename(file) === basename(linePlace.file));
     return { reason: 'file never loaded', message: namesake && `The program loaded ${namesake} instead.` };
   }
-  if (!evidence.verified) return { reason: loaded ? 'no code on that line' : 'not reached', message: evidence.message };
+  if (!facts.verified) return { reason: loaded ? 'no code on that line' : 'not reached', message: facts.message };
   if (breakpoint.line !== linePlace.line) {
     return { reason: 'no code on that line', message: `It moved to line ${breakpoint.line}, which was not reached.` };
   }

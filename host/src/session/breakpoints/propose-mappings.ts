@@ -1,21 +1,28 @@
 import type { PathMapping } from 'debugmcp-plugin-api';
-import type { Session } from '../session.ts';
+import type { Notices } from '../notices.ts';
+import type { Run } from '../run.ts';
 import type { Breakpoint } from './breakpoint.ts';
 
 /** On an attached target, a breakpoint that does not bind may be in a file that lies elsewhere there. */
-export async function proposeMappings(session: Session, breakpoints: readonly Breakpoint[]): Promise<void> {
-  const { run } = session;
+export async function proposeMappings(
+  run: Run | undefined,
+  breakpoints: readonly Breakpoint[],
+  notices: Notices,
+): Promise<void> {
   const engine = run?.spec.mode === 'attach' ? run.live?.engine : undefined;
-  const unbound = breakpoints.filter(({ enabled, evidence, linePlace }) => enabled && linePlace && !evidence.verified);
+  const unbound = breakpoints.filter(
+    ({ enabled, status, linePlace }) => enabled && linePlace && !status.facts.verified,
+  );
   if (unbound.length === 0 || !engine?.capabilities.supportsLoadedSourcesRequest) return;
 
   const answer = await engine.request('loadedSources', {}).catch(() => undefined);
   const loaded = answer?.sources.flatMap(({ path }) => path ?? []) ?? [];
-  for (const { id, evidence, linePlace } of unbound) {
+  for (const { id, status, linePlace } of unbound) {
     const mapping = linePlace && !loaded.includes(linePlace.file) && guessMapping(linePlace.file, loaded);
     if (!mapping) continue;
-    evidence.message = `The target has a file of this name elsewhere. Attach with pathMappings: [${JSON.stringify(mapping)}].`;
-    session.family.notices.add(`${id} is not bound. ${evidence.message}`);
+    const message = `The target has a file of this name elsewhere. Attach with pathMappings: [${JSON.stringify(mapping)}].`;
+    status.explainUnbound(message);
+    notices.add(`${id} is not bound. ${message}`);
   }
 }
 

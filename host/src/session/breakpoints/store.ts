@@ -1,18 +1,25 @@
 import { DebugError } from 'debugmcp-plugin-api';
+import type { Binder } from './binder.ts';
 import { Breakpoint, type BreakpointSpec } from './breakpoint.ts';
 
 const MAX_BREAKPOINTS = 1000;
 
-/** A session's breakpoints. They outlast its runs. */
+/** The breakpoints of a session and its children. They outlast its runs. */
 export class BreakpointStore {
+  /** One for each engine that takes breakpoints now. */
+  readonly binders = new Set<Binder>();
   #lastId = 0;
   all: readonly Breakpoint[] = [];
 
-  /** Adds all or none. Asking again for a breakpoint that exists gives that one. */
+  get enabled(): Breakpoint[] {
+    return this.all.filter(({ enabled }) => enabled);
+  }
+
+  /** Adds all or none, and tells no engine yet. Asking again for a breakpoint that exists gives that one. */
   add(specs: BreakpointSpec[]): Breakpoint[] {
     const byKey = new Map(this.all.map((breakpoint) => [keyOf(breakpoint.spec), breakpoint]));
     if (new Set([...byKey.keys(), ...specs.map(keyOf)]).size > MAX_BREAKPOINTS) {
-      throw new DebugError('limit_exceeded', `A session holds at most ${MAX_BREAKPOINTS} breakpoints. Remove some.`);
+      throw new DebugError('limit_exceeded', `A session holds at most ${MAX_BREAKPOINTS} breakpoints`, 'Remove some.');
     }
     const added = specs.map((spec) => {
       const breakpoint = byKey.get(keyOf(spec)) ?? new Breakpoint(`b${++this.#lastId}`, spec);
@@ -27,11 +34,26 @@ export class BreakpointStore {
   get(id: string): Breakpoint {
     const found = this.all.find((breakpoint) => breakpoint.id === id);
     if (found) return found;
-    throw new DebugError('breakpoint_not_found', `There is no breakpoint ${id}. See list_breakpoints.`);
+    throw new DebugError('breakpoint_not_found', `There is no breakpoint ${id}`, 'See list_breakpoints.');
   }
 
-  remove(unwanted: readonly Breakpoint[]): void {
+  remove(unwanted: readonly Breakpoint[]): Promise<void> {
+    this.discard(unwanted);
+    return this.#sync(unwanted);
+  }
+
+  /** For those that no engine has. */
+  discard(unwanted: readonly Breakpoint[]): void {
     this.all = this.all.filter((breakpoint) => !unwanted.includes(breakpoint));
+  }
+
+  setEnabled(breakpoint: Breakpoint, enabled: boolean): Promise<void> {
+    breakpoint.enabled = enabled;
+    return this.#sync([breakpoint]);
+  }
+
+  async #sync(changed: readonly Breakpoint[]): Promise<void> {
+    await Promise.all([...this.binders].map((binder) => binder.sync(changed)));
   }
 }
 

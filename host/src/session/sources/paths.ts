@@ -17,23 +17,23 @@ export function requireExisting(path: string): string {
   const folder = dirname(path);
   const guess = kindOf(folder) === 'folder' ? nearest(basename(path), readdirSync(folder)) : undefined;
   const hint = guess ? `The nearest name in that folder is ${guess}.` : 'Check the path, or give an absolute one.';
-  throw new DebugError('file_not_found', `${path} does not exist. ${hint}`);
+  throw new DebugError('file_not_found', `${path} does not exist`, hint);
 }
 
 export function requireFile(path: string): string {
   if (kindOf(requireExisting(path)) === 'file') return path;
-  throw new DebugError('file_not_found', `${path} is not a regular file. Name a source file.`);
+  throw new DebugError('file_not_found', `${path} is not a regular file`, 'Name a source file.');
 }
 
 export function requireFolder(path: string): string {
   if (kindOf(requireExisting(path)) === 'folder') return path;
-  throw new DebugError('file_not_found', `${path} is not a folder. Name a folder.`);
+  throw new DebugError('file_not_found', `${path} is not a folder`, 'Name a folder.');
 }
 
 function fromUrl(url: string): string {
   try {
     return fileURLToPath(url);
   } catch (error) {
-    throw new DebugError('invalid_argument', `${url} is not a local file URL (${messageOf(error)}). Give a path.`);
+    throw new DebugError('invalid_argument', `${url} is not a local file URL (${messageOf(error)})`, 'Give a path.');
   }
 }

@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { DebugError, decodeText, messageOf } from 'debugmcp-plugin-api';
+import { DebugError, decodeText, messageOf, type Manifest } from 'debugmcp-plugin-api';
 import { clip, plural } from '../../common/text.ts';
 import type { Redactor } from '../../safety/redaction/redactor.ts';
+
+export type Syntax = Pick<Manifest, 'lineComments' | 'lineEnds'>;
 
 export interface Excerpt {
   lineContent: string;
@@ -16,29 +18,37 @@ const CACHED_FILES = 32;
 const cache = new Map<string, { version: string; lines: readonly string[] }>();
 
 /** A file's lines as they are now. An unchanged file gives the very same array. */
-export function readLines(file: string): readonly string[] {
+export function readLines(file: string, syntax: Syntax): readonly string[] {
   try {
     const stats = statSync(file, { bigint: true });
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error('it is not a regular file of at most 64 MiB');
-    const version = `${stats.ino} ${stats.size} ${stats.ctimeNs}`;
+    const version = `${stats.ino} ${stats.size} ${stats.ctimeNs} ${syntax.lineEnds?.join()}`;
     const cached = cache.get(file);
     if (cached?.version === version) return cached.lines;
-    const lines = decodeText(readFileSync(file)).split(/\r\n?|\n/);
-    if (lines.at(-1) === '') lines.pop();
+    const lines = splitLines(decodeText(readFileSync(file)), syntax);
     if (cache.size >= CACHED_FILES) cache.clear();
     cache.set(file, { version, lines });
     return lines;
   } catch (error) {
     throw new DebugError(
       'file_not_found',
-      `${file} cannot be read: ${messageOf(error)}. Check the path and its rights.`,
+      `${file} cannot be read: ${messageOf(error)}`,
+      'Check the path and its rights.',
     );
   }
 }
 
-export function tryReadLines(file: string): readonly string[] | undefined {
+/** Lines as the language's engine counts them. */
+export function splitLines(text: string, { lineEnds = ['\n'] }: Syntax): string[] {
+  const others = lineEnds.filter((end) => end !== '\n').toSorted((a, b) => b.length - a.length);
+  const lines = others.reduce((whole, end) => whole.replaceAll(end, '\n'), text).split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines.map((line) => (line.endsWith('\r') ? line.slice(0, line.search(/(?<!\r)\r+$/)) : line));
+}
+
+export function tryReadLines(file: string, syntax: Syntax): readonly string[] | undefined {
   try {
-    return readLines(file);
+    return readLines(file, syntax);
   } catch {
     return undefined;
   }
@@ -48,7 +58,7 @@ export function requireLine(file: string, lines: readonly string[], line: number
   const content = lines[line - 1];
   if (content !== undefined) return content;
   const cause = `Line ${line} is past the end of ${file}, which has ${plural(lines.length, 'line')}`;
-  throw new DebugError('invalid_location', `${cause}. Pick a line within it.`);
+  throw new DebugError('invalid_location', cause, 'Pick a line within it.');
 }
 
 export function excerpt(lines: readonly string[], line: number, radius: number, redactor: Redactor): Excerpt {

@@ -1,28 +1,11 @@
-import { DebugError, isDebugError, messageOf } from 'debugmcp-plugin-api';
-import type { Binder } from '../breakpoints/binder.ts';
 import { Breakpoint } from '../breakpoints/breakpoint.ts';
-import { holds } from '../breakpoints/judge.ts';
-import type { Pilot } from '../control.ts';
+import { isNamed } from '../breakpoints/function-name.ts';
 import type { Frame } from '../stack.ts';
-import type { StepRequest } from '../stepping/step.ts';
 import type { Stop } from '../stop.ts';
 import { OpenCall } from './open-call.ts';
-import { beginRecord, valuesAt, valuesLeft } from './reading.ts';
+import { beginRecord, isPicked, valuesAt, valuesLeft } from './reading.ts';
 import type { TracedCall } from './record.ts';
-
-export interface TraceRequest {
-  /** On a function, or on a line. */
-  entry: Breakpoint;
-  condition?: string;
-  expressions: string[];
-  maxCalls: number;
-}
-
-export interface Tracer extends Pilot {
-  readonly calls: TracedCall[];
-  /** The trace has ended, perhaps by this stop. */
-  finish(stop: Stop | undefined): void;
-}
+import type { Tracer, TraceRequest } from './tracer.ts';
 
 /** Lines stepped in a whole trace. Later calls have their arguments and results only. */
 const TRACE_BUDGET = 3000;
@@ -33,7 +16,6 @@ const LINES_AFTER_LOOP = 12;
 export class CallTracer implements Tracer {
   readonly calls: TracedCall[] = [];
   readonly #request: TraceRequest;
-  readonly #binder: Binder;
   /** Outermost first, and all in one thread. */
   readonly #open: OpenCall[] = [];
   /** A condition is evaluated once for each call. */
@@ -44,9 +26,20 @@ export class CallTracer implements Tracer {
   #steps = 0;
   #isSteppingOver = false;
 
-  constructor(request: TraceRequest, binder: Binder) {
+  constructor(request: TraceRequest) {
     this.#request = request;
-    this.#binder = binder;
+  }
+
+  get breakpoints(): Breakpoint[] {
+    const { entry, maxCalls } = this.#request;
+    return this.calls.length < maxCalls ? [entry, ...this.#exits] : this.#exits;
+  }
+
+  async isAtEntry(stop: Stop): Promise<boolean> {
+    const { functionName = '' } = this.#request.entry;
+    if (stop.enteredAs.includes(functionName)) return true;
+    const hasEntered = stop.isStepIntoCall || stop.enteredAs.length > 0;
+    return hasEntered && isNamed((await stop.requireLocation()).raw.name, functionName);
   }
 
   async wants(stop: Stop, reached: Breakpoint[]): Promise<boolean> {
@@ -59,7 +52,7 @@ export class CallTracer implements Tracer {
     if (call && isOurThread && depth <= call.depth) return true;
     if (!isEntry) {
       // That line is another function's, and so are those after it.
-      if (isOurThread) await this.#arm(this.#exits.filter(({ line = 0 }) => line < frame.raw.line));
+      if (isOurThread) this.#exits = this.#exits.filter(({ line = 0 }) => line < frame.raw.line);
       return false;
     }
     if (isOurThread) return this.#isWanted(stop, frame);
@@ -67,12 +60,11 @@ export class CallTracer implements Tracer {
       const record = await beginRecord(stop, frame, this.#request.expressions, 0);
       const partial = "It ran while another thread's call was being stepped.";
       this.calls.push({ ...record, args: (await valuesAt(stop, frame)).args, partial });
-      await this.#arm(this.#exits);
     }
     return false;
   }
 
-  async steer(stop: Stop): Promise<StepRequest | 'continue' | 'show'> {
+  async record(stop: Stop): ReturnType<Tracer['record']> {
     const [frame, depth] = await positionAt(stop);
     const isReentry = await this.#closeEnded(stop, frame, depth);
     const outer = this.#open.at(-1);
@@ -87,14 +79,14 @@ export class CallTracer implements Tracer {
 
     const call = this.#open.at(-1);
     const loopEnd = call?.depth === depth || isInBlock ? call?.endOfLongLoop : undefined;
-    if (!call || call.depth === depth || isInBlock) await this.#arm(loopEnd ? exitsAfter(frame, loopEnd) : []);
-    if (!call) return this.calls.length < this.#request.maxCalls ? 'continue' : 'show';
+    if (!call || call.depth === depth || isInBlock) this.#exits = loopEnd ? exitsAfter(frame, loopEnd) : [];
+    if (!call) return this.calls.length < this.#request.maxCalls ? 'continue' : 'done';
     if (loopEnd) call.skipLoop();
     const isSpent = call.isSpent || ++this.#steps > TRACE_BUDGET;
     if (isSpent) call.record.partial = 'Its later lines were not stepped.';
     const direction = isSpent || loopEnd || (depth > call.depth && !isInBlock) ? 'out' : 'over';
     this.#isSteppingOver = direction === 'over';
-    return { direction, threadId: stop.cause.threadId, count: 1, justMyCode: false, catchReturn: true };
+    return direction;
   }
 
   finish(stop: Stop | undefined): void {
@@ -149,17 +141,9 @@ export class CallTracer implements Tracer {
   async #isWanted(stop: Stop, frame: Frame): Promise<boolean> {
     const { condition, maxCalls } = this.#request;
     if (this.calls.length >= maxCalls) return false;
-    const verdict =
-      this.#verdicts.get(stop) ?? (!condition || (await holds(condition, stop, frame).catch(badCondition)));
+    const verdict = this.#verdicts.get(stop) ?? (await isPicked(condition, stop, frame));
     this.#verdicts.set(stop, verdict);
     return verdict;
-  }
-
-  /** With no more calls to record, those that are left must cost nothing. */
-  #arm(exits: Breakpoint[]): Promise<void> {
-    const { entry, maxCalls } = this.#request;
-    this.#exits = exits;
-    return this.#binder.setTemporary(this.calls.length < maxCalls ? [entry, ...exits] : exits, 'trace');
   }
 }
 
@@ -171,10 +155,5 @@ async function positionAt(stop: Stop): Promise<[Frame, number]> {
 function exitsAfter({ raw: { source } }: Frame, loopEnd: number): Breakpoint[] {
   const file = source?.path;
   const lines = Array.from({ length: LINES_AFTER_LOOP }, (_, offset) => loopEnd + offset + 1);
-  return file ? lines.map((line) => Breakpoint.temporary('trace', { place: { file, line } })) : [];
-}
-
-function badCondition(error: unknown): never {
-  if (isDebugError(error, 'engine_lost')) throw error;
-  throw new DebugError('evaluation_failed', `The trace's condition failed: ${messageOf(error)}.`);
+  return file ? lines.map((line) => Breakpoint.temporary({ place: { file, line } })) : [];
 }

@@ -1,7 +1,7 @@
 import type { Redactor } from '../../safety/redaction/redactor.ts';
 import type { Frame } from '../stack.ts';
 import type { Returned } from '../stop.ts';
-import { PREVIEW_LIMIT } from '../variables/references.ts';
+import { PREVIEW_LIMIT } from '../variables/show.ts';
 import { changesBetween, type TracedCall, type TracedLine, type Values } from './record.ts';
 
 /** Lines that one call may spend before a loop's other passes are skipped, and lines before it is run to its end. */

@@ -1,17 +1,18 @@
 import { basename } from 'node:path';
-import { isDebugError, messageOf, type Variable } from 'debugmcp-plugin-api';
-import { clip } from '../../common/text.ts';
+import { causeOf, DebugError, isDebugError, type Variable } from 'debugmcp-plugin-api';
 import type { Redactor } from '../../safety/redaction/redactor.ts';
+import { holds } from '../breakpoints/hits.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop } from '../stop.ts';
-import { evaluateRaw } from '../variables/evaluate.ts';
-import { PREVIEW_LIMIT } from '../variables/references.ts';
+import { previewExpression } from '../variables/evaluate.ts';
+import { PREVIEW_LIMIT } from '../variables/show.ts';
 import { isSpecial, readLocals } from '../variables/scopes.ts';
 import type { TracedCall, Values } from './record.ts';
 
 /** All of a frame's variables, and those that are not known to be other than arguments. */
-export async function valuesAt({ engine }: Stop, frame: Frame): Promise<{ locals: Values; args: Values }> {
-  const shown = (await readLocals(engine, frame)).variables.filter((each) => !isSpecial(each));
+export async function valuesAt(stop: Stop, frame: Frame): Promise<{ locals: Values; args: Values }> {
+  const { engine } = stop;
+  const shown = (await readLocals(stop, frame)).variables.filter((each) => !isSpecial(each));
   return {
     locals: previews(shown, engine.redactor),
     args: previews(
@@ -30,18 +31,22 @@ function previews(variables: Variable[], redactor: Redactor): Values {
   return Object.fromEntries(variables.map((each) => [each.name, redactor.value(each, PREVIEW_LIMIT)]));
 }
 
+/** Whether a trace's condition picks this call or pass. */
+export async function isPicked(condition: string | undefined, stop: Stop, frame: Frame): Promise<boolean> {
+  try {
+    return !condition || (await holds(condition, stop, frame));
+  } catch (error) {
+    if (isDebugError(error, 'engine_lost')) throw error;
+    throw new DebugError('evaluation_failed', `The trace's condition failed: ${causeOf(error)}`, 'Fix the condition.');
+  }
+}
+
 /** The start of a record: where the program is, who called, and what the expressions give. */
 export async function beginRecord(stop: Stop, frame: Frame, expressions: string[], depth: number): Promise<TracedCall> {
   const caller = (await stop.stack().top()).slice(frame.index + 1).find(({ kind }) => kind !== 'internal')?.raw;
   const values: Values = {};
   for (const name of expressions) {
-    values[name] = await evaluateRaw(stop.engine, frame, name, { timeout: 5000, maxLength: 256 }).then(
-      ({ result: value }) => stop.engine.redactor.value({ name, value }, PREVIEW_LIMIT),
-      (error: unknown) => {
-        if (isDebugError(error, 'engine_lost')) throw error;
-        return `<${clip(messageOf(error), 120)}>`;
-      },
-    );
+    values[name] = await previewExpression(stop.engine, frame, name, { timeout: 5000, maxLength: PREVIEW_LIMIT });
   }
   return {
     depth,

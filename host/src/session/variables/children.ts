@@ -1,8 +1,9 @@
 import type { ChildrenPage, ChildrenQuery, Variable } from 'debugmcp-plugin-api';
 import type { Engine } from '../engine.ts';
+import type { Stop } from '../stop.ts';
 
 /** One page of what a scope or a value holds. */
-export async function readChildren(engine: Engine, query: ChildrenQuery): Promise<ChildrenPage> {
+export async function readChildren({ engine }: Stop, query: ChildrenQuery): Promise<ChildrenPage> {
   const { mapVariables } = engine.plan;
   const stock = (asked: ChildrenQuery): Promise<ChildrenPage> => readFromEngine(engine, asked);
   const page = await engine.hooks.call('mapVariables', () => mapVariables?.children?.(query, stock) ?? stock(query));

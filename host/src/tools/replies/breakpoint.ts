@@ -1,25 +1,43 @@
+import { flag, group, integer, programData, sourceText, text, type ValuesOf } from '../../common/fields.ts';
+import { clip } from '../../common/text.ts';
 import type { Breakpoint } from '../../session/breakpoints/breakpoint.ts';
+import { place } from './fields.ts';
 
-export interface ShownPlace {
-  file?: string;
-  line?: number;
-  /** Only when the engine moved it. */
-  requestedLine?: number;
-  functionName?: string;
-  expression?: string;
-  access?: string;
-}
+export const binding = { id: text(), ...place, verified: flag(), message: programData() };
 
-export function showPlace({ linePlace, line, functionName, watchPlace }: Breakpoint): ShownPlace {
-  if (!linePlace) return watchPlace ?? { functionName };
+export const listedBreakpoint = {
+  ...binding,
+  enabled: flag(),
+  hits: integer(),
+  anchor: group({ statement: sourceText() }),
+  condition: sourceText(),
+  hitCondition: text(),
+  logMessage: sourceText(),
+  suspendPolicy: text(),
+  conditionError: programData(),
+};
+
+/** `requestedLine` is given only when the engine moved it. */
+export function showPlace({ linePlace, line, functionName, watchPlace }: Breakpoint): ValuesOf<typeof place> {
+  if (!linePlace) return watchPlace ? { ...watchPlace, expression: short(watchPlace.expression) } : { functionName };
   return { file: linePlace.file, line, requestedLine: line === linePlace.line ? undefined : linePlace.line };
 }
 
-export function showBreakpoint(breakpoint: Breakpoint): object {
-  const { id, enabled, evidence, linePlace } = breakpoint;
+export function showBinding(breakpoint: Breakpoint): ValuesOf<typeof binding> {
+  const { verified, message } = breakpoint.status.facts;
+  return { id: breakpoint.id, ...showPlace(breakpoint), verified, message: short(message) };
+}
+
+export function showBreakpoint(breakpoint: Breakpoint): ValuesOf<typeof listedBreakpoint> {
+  const { enabled, status, linePlace } = breakpoint;
   const { condition, hitCondition, logMessage, suspendPolicy } = breakpoint.spec;
-  const { verified, message, hits, conditionError } = evidence;
-  const anchor = linePlace?.statement ? { statement: linePlace.statement } : undefined;
-  const setWith = { anchor, condition, hitCondition, logMessage, suspendPolicy };
-  return { id, ...showPlace(breakpoint), verified, message, enabled, hits, ...setWith, conditionError };
+  const { hits, conditionError } = status.facts;
+  const anchor = linePlace?.statement ? { statement: short(linePlace.statement) } : undefined;
+  const setWith = { anchor, condition: short(condition), hitCondition, logMessage: short(logMessage), suspendPolicy };
+  return { ...showBinding(breakpoint), enabled, hits, ...setWith, conditionError };
+}
+
+/** So that any one breakpoint fits a reply. */
+function short(given: string | undefined): string | undefined {
+  return given && clip(given, 1000);
 }

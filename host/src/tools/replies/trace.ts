@@ -1,7 +1,25 @@
+import { closedObject, flag, integer, list, path, programData, record, text } from '../../common/fields.ts';
 import { clip, plural } from '../../common/text.ts';
 import { foldLoops } from '../../session/tracing/fold.ts';
 import type { TracedCall, Values } from '../../session/tracing/record.ts';
 import { fit, sizeOf } from './budget.ts';
+
+const values = record<string>();
+
+export const tracedCall = closedObject({
+  depth: integer(),
+  threadId: integer(),
+  function: programData(),
+  file: path(),
+  caller: programData(),
+  args: values,
+  locals: record<string>('At a line, with no `expressions`'),
+  values,
+  lines: list(closedObject({ line: integer(), folded: integer(), skipped: flag(), changed: values })),
+  returnValue: programData(),
+  exception: programData(),
+  partial: text(),
+});
 
 /** Ever terser ways to show a trace: the passes kept at each end of a loop, and the length of a value. */
 const STYLES = [
@@ -12,7 +30,7 @@ const STYLES = [
 const NARROW = 'Narrow the trace with `condition` or `maxCalls`.';
 
 /** Lines give way before calls do, and later calls before earlier ones. */
-export function showCalls(calls: TracedCall[], room: number): { shown: object[]; cut?: string } {
+export function showCalls(calls: TracedCall[], room: number): { shown: Partial<TracedCall>[]; cut?: string } {
   let shown: Partial<TracedCall>[] = [];
   for (const style of STYLES) {
     shown = calls.map((call, index) => showCall(call, calls[index - 1], style));
@@ -50,10 +68,10 @@ function showCall(
   style: (typeof STYLES)[number],
 ): Partial<TracedCall> {
   const short = (value: string): string => clip(value, style.valueLength);
-  const shorten = (values: Values | undefined): Values | undefined =>
-    values &&
+  const shorten = (whole: Values | undefined): Values | undefined =>
+    whole &&
     Object.fromEntries(
-      Object.entries(values)
+      Object.entries(whole)
         .slice(0, 32)
         .map(([name, value]) => [clip(name, 100), short(value)]),
     );

@@ -15,7 +15,7 @@ export interface ShownVariable {
   name: string;
   value: string;
   type?: string;
-  truncated?: true;
+  truncated?: boolean;
   variablesReference?: number;
 }
 

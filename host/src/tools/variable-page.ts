@@ -1,9 +1,22 @@
 import type { ChildrenPage, Variable } from 'debugmcp-plugin-api';
-import type { Stop } from '../../session/stop.ts';
-import { readChildren } from '../../session/variables/children.ts';
-import { showVariable, type ShownVariable } from '../../session/variables/references.ts';
-import { FROM_ONE, FROM_ZERO, integer, texts, type ArgumentsOf } from '../tool.ts';
-import { fit, nextStart, roomBeside, sizeOf } from './budget.ts';
+import * as Type from 'typebox';
+import {
+  closedObject,
+  flag,
+  FROM_ONE,
+  FROM_ZERO,
+  integer,
+  list,
+  programData,
+  required,
+  text,
+  type ValuesOf,
+} from '../common/fields.ts';
+import type { Stop } from '../session/stop.ts';
+import { readChildren } from '../session/variables/children.ts';
+import type { ShownVariable } from '../session/variables/show.ts';
+import { fit, nextStart, roomBeside, sizeOf } from './replies/budget.ts';
+import * as shared from './replies/fields.ts';
 
 const PAGE = 32;
 const MAX_PAGE = 200;
@@ -12,10 +25,21 @@ const MAX_DEPTH = 8;
 const SEARCHED = 10_000;
 
 export const pageArguments = {
-  names: texts('Only these'),
+  names: list(text(), 'Only these'),
   start: integer(undefined, FROM_ZERO),
   count: integer(`${PAGE} by default, at most ${MAX_PAGE}`, FROM_ONE),
   depth: integer('Levels to show (1)', { minimum: 0, maximum: MAX_DEPTH }),
+};
+
+const opened = { children: Type.Optional(Type.Unsafe<object[]>({ type: 'array' })), total: integer() };
+
+export const pageReply = {
+  variables: required(list(closedObject({ ...shared.variable, expandable: flag(), ...opened }))),
+  count: integer(),
+  total: required(integer()),
+  nextStart: integer(),
+  notFound: list(programData()),
+  truncation: shared.truncation,
 };
 
 interface Listed extends ShownVariable {
@@ -33,11 +57,11 @@ export interface PageSource {
 }
 
 /** One page of variables, opened to `depth` for as long as the reply has room. */
-export async function variablePage(
+export async function variablePage<Head extends object>(
   source: PageSource,
-  args: ArgumentsOf<typeof pageArguments>,
-  head: object,
-): Promise<object> {
+  args: ValuesOf<typeof pageArguments>,
+  head: Head,
+): Promise<ValuesOf<typeof pageReply> & Head> {
   const { start = 0, depth = 1 } = args;
   const count = Math.min(args.count ?? PAGE, MAX_PAGE);
   const names = args.names?.length ? args.names : undefined;
@@ -46,7 +70,7 @@ export async function variablePage(
   const notFound = found?.missing.length && !found.note ? fit(found.missing, 1000) : undefined;
 
   const room = roomBeside({ head, notFound }, count > PAGE);
-  const variables = fit(list(source.stop, page.variables, source.ancestors), room);
+  const variables = fit(show(source.stop, page.variables, source.ancestors), room);
   const isWhole = await open(source.stop, variables, depth - 1, room - sizeOf(variables));
   const next = nextStart(start, variables.length, page.total);
   const notes = [
@@ -79,11 +103,9 @@ async function search(
   return { variables, missing, note };
 }
 
-function list(stop: Stop, variables: Variable[], ancestors: string[]): Listed[] {
+function show(stop: Stop, variables: Variable[], ancestors: string[]): Listed[] {
   return variables.map((variable) => {
-    const { variablesReference = 0, ...shown } = showVariable(variable, stop.engine.redactor, stop.references, {
-      ancestors,
-    });
+    const { variablesReference = 0, ...shown } = stop.show(variable, ancestors);
     return { ...shown, variablesReference, expandable: variablesReference > 0 };
   });
 }
@@ -95,8 +117,8 @@ async function open(stop: Stop, top: Listed[], levels: number, room: number): Pr
     for (const variable of level) {
       const reference = stop.references.get(variable.variablesReference);
       if (!reference) continue;
-      const { variables, total } = await readChildren(stop.engine, { parent: reference.parent, start: 0, count: PAGE });
-      const children = fit(list(stop, variables, reference.ancestors), room);
+      const { variables, total } = await readChildren(stop, { parent: reference.parent, start: 0, count: PAGE });
+      const children = fit(show(stop, variables, reference.ancestors), room);
       const addition = { children, total: children.length < total ? total : undefined };
       room -= sizeOf(addition);
       if (room < 0) return false;

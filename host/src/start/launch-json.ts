@@ -1,15 +1,15 @@
 import { dirname, resolve } from 'node:path';
 import { DebugError } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
-import type * as Type from 'typebox';
+import { checkArguments } from '../common/arguments.ts';
+import { closedObject, type Fields } from '../common/fields.ts';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
 import type { Schema } from '../common/schema.ts';
+import { brief } from '../common/text.ts';
 import { readEnvFile } from '../config/env-file.ts';
 import { readLaunchEntry } from '../config/launch-json.ts';
 import type { Catalog } from '../plugins/catalog.ts';
-import { checkArguments } from './arguments.ts';
-import { closedObject } from './tool.ts';
 
 type Settings = Record<string, unknown>;
 type Mode = 'launch' | 'attach';
@@ -23,7 +23,7 @@ const BAGS = { launch: 'adapterLaunchConfig', attach: 'adapterConfig' };
 /** A call's arguments over those of the launch.json entry that it names. */
 export function withConfiguration<
   Args extends { configuration?: string; scriptPath?: string; cwd?: string; language?: string },
->(given: Args, mode: Mode, properties: Type.TProperties, catalog: Catalog): { args: Args; notes: string[] } {
+>(given: Args, mode: Mode, properties: Fields, catalog: Catalog): { args: Args; notes: string[] } {
   const { configuration: name, scriptPath, cwd } = given;
   if (!name) return { args: given, notes: [] };
   const { workspaceRoot } = catalog.config;
@@ -31,15 +31,18 @@ export function withConfiguration<
     path ? resolve(workspaceRoot, path) : [],
   );
   const { settings, workspace, unresolved } = readLaunchEntry(name, near);
-  const problem = (words: string): DebugError =>
-    new DebugError('invalid_argument', `The configuration "${name}" ${words}.`);
+  const problem = (cause: string, advice: string): DebugError =>
+    new DebugError('invalid_argument', `The configuration "${brief(name)}" ${cause}`, advice);
   const { request = 'launch', type } = settings;
   if (request !== mode)
-    throw problem(`has the request ${JSON.stringify(request)}. Use ${TOOLS[mode === 'launch' ? 'attach' : 'launch']}`);
+    throw problem(
+      `has the request ${JSON.stringify(request)}`,
+      `Use ${TOOLS[mode === 'launch' ? 'attach' : 'launch']}.`,
+    );
   const [manifest, rival] = given.language
     ? [catalog.byName(given.language).manifest]
     : catalog.usable.map((each) => each.manifest).filter(({ launchTypes }) => launchTypes?.includes(String(type)));
-  if (!manifest) throw problem(`has the type ${JSON.stringify(type)}, which no plugin claims. Give \`language\` too`);
+  if (!manifest) throw problem(`has the type ${JSON.stringify(type)}, which no plugin claims`, 'Give `language` too.');
 
   const keyOf = (key: string): string =>
     (Object.hasOwn(manifest.launchKeys ?? {}, key) && manifest.launchKeys?.[key]) || key;
@@ -47,7 +50,7 @@ export function withConfiguration<
   const open = [...unresolved].find(([key]) => overrides[keyOf(key)] === undefined && !TASKS.includes(key));
   if (open) {
     const instead = keyOf(open[0]) === 'program' ? 'scriptPath' : keyOf(open[0]);
-    throw problem(`has ${open[1]} in \`${open[0]}\`, which needs an editor. Give \`${instead}\` in the call`);
+    throw problem(`has ${open[1]} in \`${open[0]}\`, which needs an editor`, `Give \`${instead}\` in the call.`);
   }
 
   const notes = TASKS.filter((key) => settings[key]).map(

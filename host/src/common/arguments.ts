@@ -1,6 +1,6 @@
 import { DebugError } from 'debugmcp-plugin-api';
-import { isRecord } from '../common/json.ts';
-import { describeViolation, findViolation, type Schema } from '../common/schema.ts';
+import { isRecord } from './json.ts';
+import { describeViolation, findViolation, type Schema } from './schema.ts';
 
 /** Arguments as the schema wants them, or an error that names the one at fault. */
 export function checkArguments(schema: Schema, given: unknown, path: string[] = []): Record<string, unknown> {
@@ -8,7 +8,7 @@ export function checkArguments(schema: Schema, given: unknown, path: string[] = 
   const violation = findViolation(schema, args);
   if (!violation) return args as Record<string, unknown>;
   const problem = describeViolation({ ...violation, path: [...path, ...violation.path] });
-  throw new DebugError('invalid_argument', `The argument ${problem}. Call again with that mended.`);
+  throw new DebugError('invalid_argument', `The argument ${problem}.`);
 }
 
 /**

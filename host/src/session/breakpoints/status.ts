@@ -1,0 +1,116 @@
+import type { DebugProtocol } from 'debugmcp-plugin-api';
+
+export interface HistoryEntry {
+  event: string;
+  timestamp: number;
+}
+
+export interface Watch {
+  /** The one engine that `dataId` means something to. */
+  readonly engine: object;
+  readonly dataId: string;
+  /** As it was last seen. */
+  readonly value?: string;
+}
+
+interface Facts {
+  verified: boolean;
+  /** Where the engine put it. */
+  boundLine?: number;
+  /** Why it is not bound. */
+  message?: string;
+  /** Whether the program came by, whatever the condition said. */
+  reached: boolean;
+  /** Passes with the condition true. `hitCondition` counts these. */
+  hits: number;
+  /** Whether it has stopped the program, or logged. */
+  fired: boolean;
+  conditionError?: string;
+  /** Present while a watchpoint's variable exists. */
+  watch?: Watch;
+}
+
+const HISTORY_LENGTH = 10;
+const UNTOUCHED: Facts = { verified: false, reached: false, hits: 0, fired: false };
+
+/** What the current run has made of a breakpoint. Only these methods write it. */
+export class BreakpointStatus {
+  readonly history: HistoryEntry[] = [];
+  /** The engines that have bound it: the program's, and its children's. */
+  readonly #boundBy = new Set<object>();
+  #facts = { ...UNTOUCHED };
+
+  get facts(): Readonly<Facts> {
+    return this.#facts;
+  }
+
+  bind({ verified, line, message }: DebugProtocol.Breakpoint, engine: object): void {
+    const facts = this.#facts;
+    if (verified) this.#boundBy.add(engine);
+    else this.#boundBy.delete(engine);
+    // Some engines cannot vouch for a place until the program is there.
+    const isBound = this.#boundBy.size > 0 || facts.reached;
+    const boundLine = verified ? (line ?? facts.boundLine) : facts.boundLine;
+    if (isBound && (!facts.verified || boundLine !== facts.boundLine)) {
+      this.note(boundLine ? `bound at line ${boundLine}` : 'bound');
+    }
+    this.#update({ verified: isBound, boundLine, message: isBound ? undefined : message });
+  }
+
+  explainUnbound(message: string): void {
+    this.#update({ message });
+  }
+
+  move(from: number, to: number): void {
+    this.#update({ boundLine: undefined });
+    this.note(`moved from line ${from} to ${to}`);
+  }
+
+  reach(): void {
+    this.#update({ reached: true, verified: true, message: undefined });
+  }
+
+  failCondition(conditionError: string): void {
+    this.#update({ conditionError });
+    this.note(`condition failed: ${conditionError}`);
+  }
+
+  /** Counts a pass, and says whether `fires` picks it. */
+  hit(fires: (hit: number) => boolean): boolean {
+    const hits = this.#facts.hits + 1;
+    const isPicked = fires(hits);
+    this.#update({ hits, fired: this.#facts.fired || isPicked });
+    this.note(`hit ${hits}`);
+    return isPicked;
+  }
+
+  /** A watchpoint has a variable, which the engine has yet to accept. */
+  watch(watch: Watch): void {
+    this.#update({ watch, reached: false, verified: false });
+  }
+
+  see(value: string | undefined): void {
+    const { watch } = this.#facts;
+    this.#update({ watch: watch && { ...watch, value } });
+  }
+
+  /** A watchpoint's variable is gone. */
+  lapse(message: string): void {
+    this.#update({ verified: false, watch: undefined, message });
+    this.note(message);
+  }
+
+  reset(): void {
+    this.#boundBy.clear();
+    this.#facts = { ...UNTOUCHED };
+  }
+
+  note(event: string): void {
+    this.history.push({ event, timestamp: Date.now() });
+    if (this.history.length > HISTORY_LENGTH) this.history.shift();
+  }
+
+  #update(changes: Partial<Facts>): void {
+    Object.assign(this.#facts, changes);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Session } from './session.ts';
+
+/**
+ * Pauses a session, and returns the one to report on. If it has none of the user's code on its stack, as a test runner
+ * that waits for a worker, a child that has some is paused in its place.
+ */
+export async function pause(
+  session: Session,
+  { threadId, timeout }: { threadId?: number; timeout: number },
+  cancel: AbortSignal,
+): Promise<Session> {
+  if (session.state === 'initializing') throw session.wrongState();
+  if (session.state !== 'running') return session;
+  const deadline = performance.now() + timeout;
+  const pauseOne = async (each: Session, thread?: number): Promise<Session> => {
+    const settled = each.waitForStop({ timeout: deadline - performance.now(), scope: 'alone' }, cancel);
+    // An engine that does not answer must not hold the reply past its time.
+    return Promise.race([settled, each.requestPause(thread).then(() => settled)]);
+  };
+  await pauseOne(session, threadId);
+
+  const children = session.tree.below(session).filter(({ state }) => state === 'running');
+  const isWanted = children.length > 0 && threadId === undefined && session.stop?.cause.reason === 'pause';
+  if (!isWanted || (await isInUserCode(session))) return session;
+  const chosen = await Promise.any(
+    children.map(async (child) => ((await isInUserCode(await pauseOne(child))) ? child : Promise.reject(child))),
+  ).catch(() => session);
+  const others = [session, ...children].filter((each) => each !== chosen);
+  await Promise.allSettled(others.map(async ({ run }) => run?.live?.control.withdrawPause()));
+  return chosen;
+}
+
+async function isInUserCode({ stop }: Session): Promise<boolean> {
+  const frames = await stop?.stack().all();
+  return frames?.some(({ kind }) => kind === 'user') ?? false;
+}

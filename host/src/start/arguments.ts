@@ -1,0 +1,109 @@
+// Every way of naming a program.
+import * as Type from 'typebox';
+import {
+  choice,
+  closedObject,
+  flag,
+  FROM_ONE,
+  integer,
+  list,
+  path,
+  record,
+  required,
+  text,
+  timeout,
+  type ValuesOf,
+} from '../common/fields.ts';
+import type { BreakpointArguments } from '../session/breakpoints/address.ts';
+
+/** How long a start waits for a first stop, once the program runs. */
+export const START_WAIT_MS = 3000;
+export const ATTACH_TIMEOUT_MS = 10_000;
+export const NAME = { maxLength: 1000 };
+
+export const detail = choice(['full', 'brief'], 'brief omits context, locals, stack');
+
+export const breakpointArguments = {
+  file: path(),
+  line: integer(undefined, FROM_ONE),
+  expectedContent: text('With line: set nothing unless the line has this text'),
+  statement: text("The line's text, in place of line"),
+  nearLine: integer('Picks among several matches of statement', FROM_ONE),
+  function: text('Stop on entering this function, in place of file and line', NAME),
+  condition: text('Stop only when this is true'),
+  hitCondition: text('"5" (that hit only), ">=5" or "%5"', NAME),
+  logMessage: text('Log this and run on; {expression} is filled in'),
+  suspendPolicy: choice(['all', 'thread']),
+};
+
+/** The same arguments inside another tool's, without their descriptions: the tool list is paid for by the byte. */
+export function nestedBreakpoint(description?: string): Type.TUnsafe<BreakpointArguments> {
+  const bare: unknown = JSON.parse(
+    JSON.stringify(closedObject(breakpointArguments), (key, value: unknown) =>
+      key === 'description' ? undefined : value,
+    ),
+  );
+  return Type.Unsafe<BreakpointArguments>({ ...(bare as object), description });
+}
+
+export const pathMappings = list(closedObject({ localRoot: required(path()), remoteRoot: Type.String() }));
+const configuration = text('The name of an entry in .vscode/launch.json');
+const pluginOptions = record("The language plugin's options, for this run");
+const MAX_BREAKPOINTS = { maxItems: 1000 };
+
+/** These may also come inside `dapLaunchArgs` or `adapterLaunchConfig`. */
+export const launchOptions = {
+  args: list(Type.String()),
+  cwd: path("Default: the program's folder, or its package's"),
+  env: record<string>("Added to the server's environment", { type: 'string' }),
+  stopOnEntry: flag(),
+};
+
+export const launchArguments = {
+  sessionId: text(),
+  scriptPath: path('The program to run'),
+  language: text("Default: from the file's name"),
+  breakpoints: list(nestedBreakpoint(), 'As in set_breakpoint; file defaults to scriptPath', MAX_BREAKPOINTS),
+  ...launchOptions,
+  stdin: text("The program's input", {}),
+  test: text('Run only this test of scriptPath, or "*" for all of them'),
+  configuration,
+  breakOnExceptions: choice(['uncaught', 'all', 'none'], 'Default: uncaught'),
+  dapLaunchArgs: record('justMyCode: false steps into libraries'),
+  adapterLaunchConfig: pluginOptions,
+  dryRunSpawn: flag('Only report the toolchain and command'),
+  timeout: timeout(START_WAIT_MS),
+  detail,
+};
+
+/** These may also come inside `adapterConfig`. */
+export const attachOptions = {
+  pathMappings,
+  sourcePaths: list(path(), 'Local source folders'),
+  stopOnEntry: flag('Pause at once (default, unless breakpoints are given)'),
+  justMyCode: flag(),
+};
+
+export const connectionArguments = {
+  host: text('Default: 127.0.0.1'),
+  port: integer(undefined, { minimum: 1, maximum: 65_535 }),
+  timeout: timeout(ATTACH_TIMEOUT_MS, 'Time to attach'),
+  verifyTimeout: integer('Added to timeout', { minimum: 0, maximum: 600_000 }),
+  adapterConfig: pluginOptions,
+};
+
+export const attachArguments = {
+  sessionId: text(),
+  language: text(),
+  ...connectionArguments,
+  configuration,
+  url: text('In place of host and port'),
+  processId: integer('In place of port', FROM_ONE),
+  breakpoints: list(nestedBreakpoint(), 'As in set_breakpoint', MAX_BREAKPOINTS),
+  ...attachOptions,
+  breakOnExceptions: choice(['uncaught', 'all', 'none'], 'Default: none'),
+  detail,
+};
+
+export type LaunchArguments = ValuesOf<typeof launchArguments>;
+export type AttachArguments = ValuesOf<typeof attachArguments>;

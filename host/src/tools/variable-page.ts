@@ -12,6 +12,7 @@ import {
   text,
   type ValuesOf,
 } from '../common/fields.ts';
+import { brief } from '../common/text.ts';
 import type { Stop } from '../session/stop.ts';
 import { readChildren } from '../session/variables/children.ts';
 import type { ShownVariable } from '../session/variables/show.ts';
@@ -67,7 +68,13 @@ export async function variablePage<Head extends object>(
   const names = args.names?.length ? args.names : undefined;
   const found = names ? await search(source, names) : undefined;
   const page = found ? slicePage(found.variables, start, count) : await source.read(start, count);
-  const notFound = found?.missing.length && !found.note ? fit(found.missing, 1000) : undefined;
+  const notFound =
+    found?.missing.length && !found.note
+      ? fit(
+          found.missing.map((name) => brief(name)),
+          1000,
+        )
+      : undefined;
 
   const room = roomBeside({ head, notFound }, count > PAGE);
   const variables = fit(show(source.stop, page.variables, source.ancestors), room);

@@ -281,5 +281,5 @@ function partialBuild(folders) {
   return bundles.filter(({ output: { dir } }) => folders.some((folder) => isIn(dir, folder)) || isLacking(dir));
 }
 
-export default ({ configOnly = process.env.ONLY, configUnlessCurrent }) =>
+export default ({ configOnly, configUnlessCurrent }) =>
   configOnly ? partialBuild(String(configOnly).split(',')) : wholeBuild(configUnlessCurrent);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { parseSpec } from '../../host/src/plugins/install/spec.ts';
 import { readPackage } from '../../host/src/plugins/package.ts';
 import { scratch, write } from '../packaging/workshop.ts';
 import { startHost } from '../support.ts';
@@ -65,5 +66,30 @@ test("a plugin's options schema may be of any draft, with keywords of its own", 
     assert.match(await refusal({ pair: ['a', 'b'] }), /`adapterLaunchConfig\.pair\[1\]` must be of type integer/);
     assert.match(await refusal({ level: 'mid' }), /must be one of: low, high/);
     assert.match(await refusal({ site: 'no address' }), /must match format "uri"/);
+  }
+});
+
+test('`plugins add` takes a name from a registry or a tarball, and nothing else', () => {
+  const tarball = write(join(scratch(), 'a@1 #100%', 'zig.tar.gz'), '');
+  const accepted = {
+    zig: 'debugmcp-plugin-zig@latest',
+    'zig@*': 'debugmcp-plugin-zig@*',
+    'zig@next': 'debugmcp-plugin-zig@next',
+    'debugmcp-plugin-zig@1.2.3': 'debugmcp-plugin-zig@1.2.3',
+    '@acme/zig@>=1 <3': '@acme/debugmcp-plugin-zig@>=1 <3',
+    [tarball]: `file:${tarball}`,
+  };
+  for (const [given, expected] of Object.entries(accepted)) assert.equal(parseSpec(given).forNpm, expected);
+  for (const given of [
+    '',
+    'z*',
+    'acme/zig',
+    'github:acme/zig',
+    'zig@acme/zig',
+    'zig@file:..',
+    'zig@a.tgz',
+    '--global',
+  ]) {
+    assert.throws(() => parseSpec(given), /cannot be added/, given);
   }
 });

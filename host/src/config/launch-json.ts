@@ -48,7 +48,7 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
     const cause = groups.some(isNamed)
       ? `"${brief(name)}" is a compound, whose entries are started one by one`
       : `${file} has no entry "${brief(name)}"`;
-    const known = entries.map((each) => JSON.stringify(brief(String(each.name)))).join(', ') || 'none';
+    const known = entries.map((each) => brief(JSON.stringify(each.name) ?? 'one with no name')).join(', ') || 'none';
     throw new DebugError('invalid_argument', cause, `Its entries: ${known}.`);
   }
 

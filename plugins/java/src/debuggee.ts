@@ -1,6 +1,7 @@
 import type { DapEvent } from 'debugmcp-plugin-api';
 import type { Requests } from './control/requests.ts';
 import type { Calls } from './mirrors/calls.ts';
+import type { EarlyWrites } from './mirrors/early-writes.ts';
 import type { Vm } from './mirrors/vm.ts';
 import type { Sources } from './sources/sources.ts';
 
@@ -9,6 +10,7 @@ export interface Debuggee {
   vm: Vm;
   requests: Requests;
   calls: Calls;
+  earlyWrites: EarlyWrites;
   sources: Sources;
   justMyCode: boolean;
   emit: (event: DapEvent) => void;

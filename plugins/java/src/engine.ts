@@ -19,19 +19,21 @@ import { watchEntry } from './control/entry.ts';
 import { Exceptions } from './control/exceptions.ts';
 import { Execution } from './control/execution.ts';
 import { Requests } from './control/requests.ts';
+import { stepPolicy } from './control/step-policy.ts';
 import type { Debuggee } from './debuggee.ts';
 import { classify } from './frames.ts';
 import { redefineClasses, type SwapRequest } from './hot-swap.ts';
 import { Inspection } from './inspection.ts';
 import { Calls } from './mirrors/calls.ts';
+import { EarlyWrites } from './mirrors/early-writes.ts';
 import { isInternal } from './mirrors/type-names.ts';
 import { Vm } from './mirrors/vm.ts';
 import type { Sources } from './sources/sources.ts';
 import type { Connection } from './wire/connection.ts';
 import type { EventSet } from './wire/events.ts';
-import { ifRefused } from './wire/protocol.ts';
+import { onJdwpError } from './wire/protocol.ts';
 
-export interface Setting {
+export interface EngineOptions {
   sources: Sources;
   pathMappings: PathMapping[];
   justMyCode: boolean;
@@ -49,7 +51,7 @@ const ENTRY_WAIT_MS = 15_000;
 
 /** DAP on top of JDWP. */
 export class JavaEngine {
-  readonly #setting: Setting;
+  readonly #options: EngineOptions;
   readonly #events = new EventChannel();
   readonly #debuggee: Debuggee;
   readonly #breakpoints: Breakpoints;
@@ -62,7 +64,7 @@ export class JavaEngine {
   #isAtStart = false;
   #isConfigured = false;
 
-  constructor(wire: Connection, setting: Setting, context: Pick<Context, 'warn'>) {
+  constructor(wire: Connection, options: EngineOptions, context: Pick<Context, 'warn'>) {
     const vm = new Vm(wire);
     const requests = new Requests(wire);
     let breakpoints = 0;
@@ -70,19 +72,21 @@ export class JavaEngine {
       vm,
       requests,
       calls: new Calls(vm, requests),
-      sources: setting.sources,
-      justMyCode: setting.justMyCode,
+      earlyWrites: new EarlyWrites(vm.heap),
+      sources: options.sources,
+      justMyCode: options.justMyCode,
       emit: this.#events.emit,
       warn: (message) => context.warn(message),
       nextBreakpointId: () => ++breakpoints,
     });
-    this.#setting = setting;
-    this.#breakpoints = new Breakpoints(debuggee, setting.pathMappings);
-    this.#exceptions = new Exceptions(debuggee, setting.testMethods !== undefined);
-    this.#inspection = new Inspection(debuggee);
+    this.#options = options;
+    this.#breakpoints = new Breakpoints(debuggee, options.pathMappings);
+    this.#exceptions = new Exceptions(debuggee, options.testMethods !== undefined);
+    this.#inspection = new Inspection(debuggee, (thread) => this.#exceptions.stoppedAt(thread));
     this.#execution = new Execution(debuggee, () => {
       this.#inspection.forget();
-      this.#breakpoints.watchpoints.undoEarlyWrites();
+      this.#exceptions.leaveStop();
+      debuggee.earlyWrites.undo();
     });
     this.#vmStarted = new Promise((resolve) => (this.#onVmStarted = resolve));
     wire.listen({
@@ -93,8 +97,13 @@ export class JavaEngine {
 
   get plan(): Plan {
     const { stepper } = this.#execution;
-    const { launched } = this.#setting;
-    const requests = { ...this.#lifecycle(), ...this.#breakpoints.handlers, ...this.#movement(), ...this.#reading() };
+    const { launched } = this.#options;
+    const requests = {
+      ...this.#lifecycleHandlers(),
+      ...this.#breakpoints.handlers,
+      ...this.#executionHandlers(),
+      ...this.#inspectionHandlers(),
+    };
     return {
       dap: serveDap({ requests, events: this.#events, close: () => this.#debuggee.vm.wire.close('the session ended') }),
       config: {},
@@ -103,10 +112,10 @@ export class JavaEngine {
       exceptionFilters: { uncaught: ['uncaught'], all: ['all'] },
       mapVariables: { children: (query) => this.#inspection.children(query) },
       classify,
-      step: stepper.policy,
-      returnValue: async ({ id }) => {
+      step: stepPolicy(this.#options.justMyCode),
+      returnValue: async () => {
         const outcome = await stepper.outcome();
-        return outcome && this.#inspection.describeOutcome(outcome, id).catch(ifRefused(undefined));
+        return outcome && this.#inspection.describeOutcome(outcome).catch(onJdwpError(undefined));
       },
     };
   }
@@ -121,8 +130,8 @@ export class JavaEngine {
     } else this.#execution.onEvents(set);
   }
 
-  #lifecycle(): Handlers & Record<'redefine_classes', (args: SwapRequest) => Promise<object>> {
-    const { launched, cwd } = this.#setting;
+  #lifecycleHandlers(): Handlers & Record<'redefine_classes', (args: SwapRequest) => Promise<object>> {
+    const { launched, cwd } = this.#options;
     const { wire } = this.#debuggee.vm;
     const begin = async (): Promise<void> => {
       if (launched) await whileAlive(launched, this.#vmStarted);
@@ -143,18 +152,18 @@ export class JavaEngine {
       configurationDone: () => this.#start(),
       disconnect: async ({ terminateDebuggee }) => {
         await this.#inspection.finish();
-        this.#breakpoints.watchpoints.undoEarlyWrites();
+        this.#debuggee.earlyWrites.undo();
         await (terminateDebuggee ? wire.send('Vm.Exit', (out) => out.int(1)) : wire.send('Vm.Dispose'));
       },
       redefine_classes: (args) =>
-        this.#inspection.inTurn(() =>
+        this.#inspection.enqueue(() =>
           redefineClasses(this.#debuggee, this.#breakpoints, { ...args, classesDir: resolve(cwd, args.classesDir) }),
         ),
     };
   }
 
   async #start(): Promise<void> {
-    const { launched, stopOnEntry, testMethods } = this.#setting;
+    const { launched, stopOnEntry, testMethods } = this.#options;
     this.#isConfigured = true;
     if (!this.#isAtStart) return;
     const isWatched = stopOnEntry || (launched && !testMethods);
@@ -172,7 +181,7 @@ export class JavaEngine {
     await Promise.race(waits);
   }
 
-  #movement(): Handlers {
+  #executionHandlers(): Handlers {
     const execution = this.#execution;
     const step =
       (direction: StepDirection) =>
@@ -191,7 +200,7 @@ export class JavaEngine {
     };
   }
 
-  #reading(): Handlers {
+  #inspectionHandlers(): Handlers {
     const inspection = this.#inspection;
     const { threads, suspension } = this.#execution;
     return {
@@ -201,7 +210,7 @@ export class JavaEngine {
       }),
       scopes: async ({ frameId }) => ({ scopes: await inspection.scopes(frameId) }),
       exceptionInfo: ({ threadId }) =>
-        inspection.inTurn(() => this.#exceptions.describe(threads.byNumber(threadId).id)),
+        inspection.enqueue(() => this.#exceptions.describe(threads.byNumber(threadId).id)),
       evaluate: async (args) => {
         const { value, ...rest } = await inspection.evaluate(args.expression, args.frameId, args);
         return { ...rest, result: value };
@@ -216,7 +225,7 @@ export class JavaEngine {
   async #loadedSources(): Promise<DebugProtocol.Source[]> {
     const { vm, sources } = this.#debuggee;
     try {
-      const types = await vm.loadedClasses((name) => !name.includes('$'));
+      const types = await vm.classes.loaded((name) => !name.includes('$'));
       const found = await Promise.all(
         types.map(async (type) => ({
           name: await sources.keyOf(type),

@@ -5,7 +5,7 @@ import { parseClassFile } from './class-file.ts';
 import type { Debuggee } from './debuggee.ts';
 import type { ClassType } from './mirrors/class-type.ts';
 import { filesUnder } from './sources/tree.ts';
-import { ifRefused, Refusal } from './wire/protocol.ts';
+import { onJdwpError, JdwpError } from './wire/protocol.ts';
 
 export interface SwapRequest {
   classesDir: string;
@@ -44,11 +44,11 @@ export async function redefineClasses(
     for (const { path } of files.filter(({ modified }) => modified > sinceTimestamp)) {
       const bytes = await readFile(path).catch(() => Buffer.alloc(0));
       const fqcn = parseClassFile(bytes)?.name;
-      const types = fqcn ? await vm.typesNamed(fqcn) : [];
+      const types = fqcn ? await vm.classes.named(fqcn) : [];
       if (!fqcn) failed.push({ fqcn: path, error: 'This is not a class file. Compile it again.' });
       else if (types.length === 0) skippedNotLoaded++;
       else {
-        const errors = await Promise.all(types.map((type) => swap(type, bytes)));
+        const errors = await Promise.all(types.map((type) => swap(debuggee, type, bytes)));
         swapped.push(...types.filter((_, index) => !errors[index]));
         const error = errors.find(Boolean);
         if (error) failed.push({ fqcn, error });
@@ -80,26 +80,29 @@ async function classFilesIn(folder: string): Promise<{ path: string; modified: n
   if (paths.length === 0) {
     throw new DebugError(
       'file_not_found',
-      `There are no .class files under ${folder}. Compile with javac -g -d first.`,
+      `There are no .class files under ${folder}`,
+      'Compile with javac -g -d first.',
     );
   }
   return Promise.all(paths.sort().map(async (path) => ({ path, modified: Math.ceil((await stat(path)).mtimeMs) })));
 }
 
 /** Returns why the JVM refused, if it did. */
-async function swap(type: ClassType, bytes: Buffer): Promise<string | undefined> {
+async function swap({ vm }: Debuggee, type: ClassType, bytes: Buffer): Promise<string | undefined> {
   try {
-    await type.vm.wire.send('Vm.RedefineClasses', (out) => out.int(1).id('type', type.id).bytes(bytes));
-    type.forgetMethods();
+    await vm.wire.send('Vm.RedefineClasses', (out) => out.int(1).id('type', type.id).bytes(bytes));
+    type.forgetCode();
     return undefined;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof JdwpError)) throw error;
     return `The JVM refused it: ${error.message}. Restart the program to use this version.`;
   }
 }
 
 async function warnOfOldCode({ vm }: Debuggee): Promise<string | undefined> {
-  const stacks = await Promise.all((await vm.platformThreads()).map((thread) => thread.frames().catch(ifRefused([]))));
+  const stacks = await Promise.all(
+    (await vm.platformThreads()).map((thread) => thread.frames().catch(onJdwpError([]))),
+  );
   const names = new Set(stacks.flat().flatMap(({ method, type }) => (method ? [] : [type.name])));
   if (names.size === 0) return undefined;
   return `Calls under way in ${[...names].join(', ')} finish in the old code, without breakpoints. New calls run the new.`;

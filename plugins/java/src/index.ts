@@ -1,7 +1,7 @@
 import { definePlugin, requireAddress, whileAlive } from 'debugmcp-plugin-api';
 import { JavaEngine } from './engine.ts';
 import { programFor } from './launch/program.ts';
-import { withUtf8 } from './launch/workshop.ts';
+import { withUtf8 } from './launch/build-context.ts';
 import type { Options } from './options.ts';
 import { findSource } from './sources/find-source.ts';
 import { Sources } from './sources/sources.ts';

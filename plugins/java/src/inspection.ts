@@ -10,6 +10,7 @@ import pLimit from 'p-limit';
 import type { WatchedField } from './breakpoints/watchpoints.ts';
 import type { Outcome } from './control/return-catcher.ts';
 import type { Debuggee } from './debuggee.ts';
+import { evaluationFailed } from './expressions/errors.ts';
 import { Evaluator } from './expressions/evaluator.ts';
 import type { Expression } from './expressions/syntax.ts';
 import { describeFrame } from './frames.ts';
@@ -18,8 +19,9 @@ import { Thrown } from './mirrors/calls.ts';
 import type { Frame } from './mirrors/frame.ts';
 import type { JavaThread } from './mirrors/thread.ts';
 import { previewText, VALUE_ROOM } from './values/preview.ts';
-import { describeThrowable, MESSAGE_MS } from './values/throwable.ts';
+import { describeThrowable } from './values/throwable.ts';
 import { Variables } from './values/variables.ts';
+import type { JavaObject } from './wire/value.ts';
 
 /** The parser is loaded on first use, which keeps it off the way to the first stop. */
 const loadParser = lazy(() => import('./expressions/parse.ts'));
@@ -29,15 +31,17 @@ const MAX_PARSED = 2000;
 
 /** Reads the stopped program, one request at a time: a thread has no frames to read while it runs a call of ours. */
 export class Inspection {
-  readonly inTurn = pLimit(1);
+  readonly enqueue = pLimit(1);
   readonly #debuggee: Debuggee;
+  readonly #exceptionIn: (thread: bigint) => JavaObject | undefined;
   readonly #deadlines = new Set<AbortController>();
   /** Conditions and log messages come again at every hit. */
   readonly #parsed = new Map<string, Expression>();
   readonly #frames = new Handles<Frame>();
   readonly #variables: Variables;
 
-  constructor(debuggee: Debuggee) {
+  constructor(debuggee: Debuggee, exceptionIn: (thread: bigint) => JavaObject | undefined) {
+    this.#exceptionIn = exceptionIn;
     this.#debuggee = debuggee;
     this.#variables = new Variables(debuggee);
   }
@@ -45,7 +49,7 @@ export class Inspection {
   /** Ends any evaluation, and settles when all requests are through. */
   finish(): Promise<void> {
     for (const deadline of this.#deadlines) deadline.abort();
-    return this.inTurn(() => {});
+    return this.enqueue(() => {});
   }
 
   forget(): void {
@@ -54,7 +58,7 @@ export class Inspection {
   }
 
   stackTrace(thread: JavaThread, levels: number | undefined): Promise<DebugProtocol.StackFrame[]> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const frames = await thread.frames(levels || Infinity);
       return Promise.all(frames.map((frame) => describeFrame(frame, this.#frames.add(frame), this.#debuggee.sources)));
     });
@@ -65,17 +69,15 @@ export class Inspection {
   }
 
   children(query: ChildrenQuery): Promise<ChildrenPage> {
-    return this.inTurn(() => this.#variables.children(query));
+    return this.enqueue(() => this.#variables.children(query));
   }
 
-  describeOutcome(outcome: Outcome, frameId: number): Promise<Variable & { thrown?: boolean }> {
-    const { vm, calls } = this.#debuggee;
-    const { thread } = this.#frames.get(frameId);
-    return this.inTurn(async () => {
-      if ('value' in outcome) return this.#variables.describe('return', outcome.value, thread);
+  describeOutcome(outcome: Outcome): Promise<Variable & { thrown?: boolean }> {
+    return this.enqueue(async () => {
+      if ('value' in outcome) return this.#variables.describe('return', outcome.value);
       const [shown, { typeName, message }] = await Promise.all([
-        this.#variables.describe('exception', outcome.exception, thread),
-        describeThrowable(vm, outcome.exception, calls.caller(thread, AbortSignal.timeout(MESSAGE_MS))),
+        this.#variables.describe('exception', outcome.exception),
+        describeThrowable(this.#debuggee.vm, outcome.exception),
       ]);
       return { ...shown, value: message ? `${typeName}: ${message}` : typeName, thrown: true };
     });
@@ -113,7 +115,7 @@ export class Inspection {
     return this.#withEvaluator(frame, timeout, async (evaluator) => {
       const result = await evaluator.evaluate(expression);
       if (result.type !== 'text')
-        return this.#variables.describe('', result, frame.thread, { room, declared: result.declared });
+        return this.#variables.describe('', result, { room, declared: result.declared?.name });
       const { text, truncated } = previewText(result.value, room);
       return { name: '', value: text, truncated, type: 'String', variablesReference: 0 };
     });
@@ -124,19 +126,19 @@ export class Inspection {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeout);
     this.#deadlines.add(deadline);
-    const call = debuggee.calls.caller(frame.thread, deadline.signal);
+    const call = debuggee.calls.caller(debuggee.vm.thread(frame.threadId), deadline.signal);
     const run = async (): Promise<T> => {
       try {
-        return await use(new Evaluator(debuggee, frame, await debuggee.sources.importsOf(frame.type), call));
+        return await use(new Evaluator(debuggee, frame, call, this.#exceptionIn(frame.threadId)));
       } catch (error) {
         // Whatever went wrong, a JVM that has died meanwhile is the cause.
         debuggee.vm.wire.assertOpen();
         if (!(error instanceof Thrown)) throw error;
-        const { typeName, message } = await describeThrowable(debuggee.vm, error.exception, call);
-        throw new Error(`${error.message}: ${typeName}${message && `: ${message}`}`, { cause: error });
+        const { typeName, message } = await describeThrowable(debuggee.vm, error.exception, { call });
+        throw evaluationFailed(`${error.message}: ${typeName}${message && `: ${message}`}`);
       }
     };
-    return this.inTurn(run).finally(() => {
+    return this.enqueue(run).finally(() => {
       clearTimeout(timer);
       this.#deadlines.delete(deadline);
     });

@@ -44,5 +44,5 @@ async function askVersion(java: string, { cwd, env }: Target, context: Context):
   const version = /version "([^"]+)"/.exec(stderr)?.[1];
   if (version) return version;
   const words = (stderr || stdout).trim().slice(0, 300);
-  throw new DebugError('missing_toolchain', `${java} is not Java: to -version it said "${words}". ${INSTALL}`);
+  throw new DebugError('missing_toolchain', `${java} is not Java: to -version it said "${words}"`, INSTALL);
 }

@@ -48,7 +48,7 @@ describe('attaching', { skip: jdk.skip }, async () => {
       (socket) => socket.write('HTTP/1.1 400 Bad Request\r\n'),
       /not a working JDWP port: it answered "HTTP/,
     ],
-    ['hangs up', (socket) => socket.end(), /hung up without a greeting/],
+    ['hangs up', (socket) => socket.end(), /hung up without a handshake/],
     ['stays silent', () => {}, /No debugger answered in 1000 ms/],
     [
       'stops inside a packet',

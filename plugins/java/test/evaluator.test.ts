@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { isDebugError } from 'debugmcp-plugin-api';
 import fc from 'fast-check';
 import { lines, write } from '../../../test/support.ts';
 import { parseExpression } from '../src/expressions/parse.ts';
@@ -103,7 +104,7 @@ it('any text is parsed, or refused in words of ours', () => {
     try {
       assert.ok(parseExpression(words.join(' ')).kind);
     } catch (error) {
-      assert.equal((error as Error).constructor, Error, String(error));
+      assert.ok(isDebugError(error, 'evaluation_failed'), String(error));
     }
   });
   fc.assert(property, { seed: 7, numRuns: 1000 });

@@ -47,8 +47,8 @@ const RESULTS = {
 
 const REFUSALS = {
   nosuch: /no variable, field or class nosuch here/,
-  'base.lable': /Expressions has no field lable; the nearest is label/,
-  'name.lenght()': /String has no method lenght; the nearest is length/,
+  'base.lable': /Expressions has no field lable. The nearest is label/,
+  'name.lenght()': /String has no method lenght. The nearest is length/,
   'nothing.length()': /nothing is null, so it has no length/,
   'numbers[3]': /Index 3 is out of bounds for length 3/,
   'list[0]': /Only an array can be indexed, not ArrayList/,

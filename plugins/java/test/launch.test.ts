@@ -47,16 +47,17 @@ describe('launching', { skip: jdk.skip }, async () => {
     write(sample, 'app/src/shop/Prices.java', prices(7));
   });
 
-  it('sources may have a byte order mark, CRLF or another encoding, and lie outside their package', async () => {
+  it('sources may have a byte order mark, CRLF or comments in another encoding, and lie outside their package', async () => {
     const scriptPath = write(sample, 'flat/Main.java', `\ufeff${MAIN.replaceAll('\n', '\r\n')}`);
-    const other = write(
-      sample,
-      'flat/Prices.java',
-      Buffer.from(`${prices(7).replace('int TAX = 7', 'String TAX = "£"')}`, 'latin1'),
-    );
+    const other = write(sample, 'flat/Prices.java', Buffer.from(`${prices(7)} // in £`, 'latin1'));
     const stop = await run({ scriptPath, breakpoints: [{ line: 7 }] });
     assert.deepEqual([stop.location.file, byName(stop.locals).text], [scriptPath, '"é1"']);
-    assert.equal((await host.move('continue_execution')).output, 'é1£\n');
+    assert.equal((await host.move('continue_execution')).output, 'é17\n');
+
+    write(sample, 'flat/Prices.java', Buffer.from(prices(7).replace('int TAX = 7', 'String TAX = "//£"'), 'latin1'));
+    const unreadable = await host.refuse('start_debugging', { scriptPath }, 'launch_failed');
+    assert.ok(unreadable.includes(`${other}:1: error: unmappable character`), unreadable);
+    assert.match(unreadable, /Save that file as UTF-8/);
 
     write(sample, 'flat/Prices.java', prices(7).replace('7', 'seven'));
     const error = await host.refuse('start_debugging', { scriptPath }, 'launch_failed');

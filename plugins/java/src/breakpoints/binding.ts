@@ -3,8 +3,9 @@ import { cancelAll, type Cancel, type Hit, type Scope } from '../control/request
 import type { Debuggee } from '../debuggee.ts';
 import { remember } from '../lazy.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
-import { filters } from '../wire/events.ts';
+import { filters, type VmEvent } from '../wire/events.ts';
 import type { Location } from '../wire/value.ts';
+import { Arrivals, type Site } from './arrivals.ts';
 
 /** One of the host's breakpoints, which is any number of the JVM's: in each class loader, overload and lambda. */
 export class Binding {
@@ -12,7 +13,7 @@ export class Binding {
   readonly #hit: Hit;
   readonly #byClass = new Map<ClassType, Cancel[]>();
   #isRemoved = false;
-  #told: string | undefined;
+  #lastReported: string | undefined;
   line: number | undefined;
   /** Why it is not bound. */
   message: string | undefined;
@@ -26,15 +27,21 @@ export class Binding {
     return this.#byClass.size > 0;
   }
 
-  async bind(type: ClassType, locations: Location[]): Promise<void> {
+  async bind(type: ClassType, sites: Site[]): Promise<void> {
+    const arrivals = new Arrivals(sites);
+    const { locations } = arrivals;
     if (locations.length === 0 || this.#byClass.has(type)) return;
     const cancels = remember(this.#byClass, type, () => []);
+    const handle = (event: VmEvent<'breakpoint'>): Hit | undefined => (arrivals.isHit(event) ? this.#hit : undefined);
     const add = async (location: Location): Promise<void> => {
-      const wish = { suspend: this.#hit.scope, filters: [filters.at(location)], handle: () => this.#hit };
-      cancels.push(await this.#debuggee.requests.add('breakpoint', wish));
+      const request = { suspend: this.#hit.scope, filters: [filters.at(location)], handle };
+      cancels.push(await this.#debuggee.requests.add('breakpoint', request));
     };
-    await Promise.all(locations.map(add));
+    const failure = (await Promise.allSettled(locations.map(add))).find((each) => each.status === 'rejected');
     if (this.#isRemoved) cancelAll(cancels);
+    if (!failure) return;
+    this.unbind(type);
+    throw failure.reason;
   }
 
   unbind(type: ClassType): void {
@@ -51,16 +58,17 @@ export class Binding {
   report(): DebugProtocol.Breakpoint {
     const { isBound: verified, line, message } = this;
     const status = { id: this.#hit.breakpointId, verified, line, message: verified ? undefined : message };
-    this.#told = JSON.stringify(status);
+    this.#lastReported = JSON.stringify(status);
     return status;
   }
 
   /** Tells the host of a change since its request was answered. */
   announce(): void {
-    const before = this.#told;
+    const before = this.#lastReported;
     if (before === undefined || this.#isRemoved) return;
     const breakpoint = this.report();
-    if (this.#told !== before) this.#debuggee.emit({ event: 'breakpoint', body: { reason: 'changed', breakpoint } });
+    if (this.#lastReported !== before)
+      this.#debuggee.emit({ event: 'breakpoint', body: { reason: 'changed', breakpoint } });
   }
 }
 

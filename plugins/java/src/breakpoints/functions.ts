@@ -2,9 +2,14 @@ import { watchClasses } from '../control/class-watch.ts';
 import { OUTSIDE_INTERNALS, type Cancel, type Scope } from '../control/requests.ts';
 import type { Debuggee } from '../debuggee.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
+import type { Method } from '../mirrors/method.ts';
 import { isInternal } from '../mirrors/type-names.ts';
 import { filters } from '../wire/events.ts';
+import type { Site } from './arrivals.ts';
 import { Binding } from './binding.ts';
+
+/** HotSpot has its own code for these, even when it interprets, so a breakpoint in them is never met. */
+const INTRINSIC = /^java\.lang\.(Math\.((sin|cos|tan|sqrt|log|log10|pow|exp)\(|abs\(D)|ref\.Reference\.get\()/;
 
 /** A breakpoint on every overload of `method`, `Class.method`, `pkg.Class.method` or `Class.<init>`. */
 export class FunctionBreakpoint extends Binding {
@@ -56,11 +61,13 @@ export class FunctionBreakpoint extends Binding {
   async #bindIn(type: ClassType): Promise<void> {
     const { sources, justMyCode } = this.#debuggee;
     if (!this.#className && justMyCode && !(await sources.isOwn(type))) return;
-    const named = (await type.methods()).filter(({ name, isGlue }) => name === this.#methodName && !isGlue);
-    const locations = named.filter(({ hasCode }) => hasCode).map((method) => method.at(0));
-    if (locations.length > 0) this.#classes.add(type);
+    const named = (await type.methods()).filter(({ name, isGenerated }) => name === this.#methodName && !isGenerated);
+    const methods = named.filter((method) => method.hasCode && !isIntrinsic(method));
+    if (methods.length > 0) this.#classes.add(type);
+    else if (named.some(isIntrinsic))
+      this.message = `The JVM runs ${type.name}.${this.#methodName} without its bytecode. Break in its caller.`;
     else if (this.#className) this.message = await this.#explain(type, named.length > 0);
-    await this.bind(type, locations);
+    await this.bind(type, await Promise.all(methods.map(entryOf)));
     this.announce();
   }
 
@@ -73,4 +80,14 @@ export class FunctionBreakpoint extends Binding {
     const names = new Set((await type.methods()).filter((each) => !each.is('synthetic')).map((each) => each.name));
     return `${type.name} has no method ${name}. It has: ${[...names].slice(0, 20).join(', ')}.`;
   }
+}
+
+/** A method that begins with a loop comes back to its first instruction, which is no new call. */
+async function entryOf(method: Method): Promise<Site> {
+  const quietFrom = [...(await method.bytecode()).values()].filter(({ successors }) => successors.includes(0));
+  return { method, starts: [0], quietFrom };
+}
+
+function isIntrinsic({ owner, name, signature }: Method): boolean {
+  return INTRINSIC.test(`${owner.name}.${name}${signature}`);
 }

@@ -5,9 +5,10 @@ import type { Scope } from '../control/requests.ts';
 import type { Debuggee } from '../debuggee.ts';
 import { lazy, remember } from '../lazy.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
-import { ifRefused } from '../wire/protocol.ts';
-import type { Location } from '../wire/value.ts';
+import { enclosingNamesOf } from '../mirrors/type-names.ts';
+import { onJdwpError } from '../wire/protocol.ts';
 import { Binding, reconcile } from './binding.ts';
+import { LineStarts } from './line-starts.ts';
 import type { SourceTarget } from './source-target.ts';
 
 const NOT_LOADED = 'Its class is not loaded yet. It binds when that happens.';
@@ -23,8 +24,8 @@ class LineBinding extends Binding {
   }
 }
 
-/** A class's code by line: for each method that has some there, where its pieces start. */
-type Code = Map<number, Location[][]>;
+/** For each line, a class's methods that have code there. */
+type Code = Map<number, (() => Promise<LineStarts>)[]>;
 
 /** The line breakpoints of one source file, in all the classes that come from it. */
 export class FileBreakpoints {
@@ -32,7 +33,7 @@ export class FileBreakpoints {
   readonly #target: SourceTarget;
   readonly #bindings = new Map<string, LineBinding>();
   readonly #classes = new Set<ClassType>();
-  readonly #inTurn = pLimit(1);
+  readonly #enqueue = pLimit(1);
 
   constructor(debuggee: Debuggee, target: SourceTarget) {
     this.#debuggee = debuggee;
@@ -46,7 +47,7 @@ export class FileBreakpoints {
   async set({ breakpoints = [] }: Arguments<'setBreakpoints'>): Promise<DebugProtocol.Breakpoint[]> {
     const wanted = breakpoints.map(({ line, suspendPolicy = 'all' }) => ({ line, suspendPolicy }));
     await this.#watch();
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const known = new Set(this.#bindings.values());
       const all = reconcile(
         this.#bindings,
@@ -61,7 +62,7 @@ export class FileBreakpoints {
 
   /** A hot swap clears a class's breakpoints, and may have moved its lines. */
   rebind(swapped: ClassType[]): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const types = swapped.filter((type) => this.#classes.has(type));
       const bindings = [...this.#bindings.values()];
       for (const binding of bindings) for (const type of types) binding.unbind(type);
@@ -74,7 +75,7 @@ export class FileBreakpoints {
       ...this.#target,
       onClass: async (type) => {
         if (!(await this.#target.includes(type))) return;
-        await this.#inTurn(() => {
+        await this.#enqueue(() => {
           this.#classes.add(type);
           return this.#bind([...this.#bindings.values()], [type]);
         });
@@ -86,14 +87,13 @@ export class FileBreakpoints {
     if (bindings.length === 0) return;
     const read = async (type: ClassType): Promise<[ClassType, Code | undefined]> => [
       type,
-      await codeOf(type).catch(ifRefused(undefined)),
+      await codeOf(type).catch(onJdwpError(undefined)),
     ];
     const classes = await Promise.all(types.map(read));
-    const lines = new Set(classes.flatMap(([, code]) => [...(code?.keys() ?? [])]).sort((a, b) => a - b));
-    const hasNoLines = lines.size === 0 && classes.some(([, code]) => code);
+    const hasNoLines = classes.every(([, code]) => !code?.size) && classes.some(([, code]) => code);
     const bindOne = async (binding: LineBinding): Promise<void> => {
-      if (!binding.isBound) binding.line = await this.#settle(binding.asked, lines, types[0]);
-      await Promise.all(classes.map(([type, code]) => this.#bindIn(type, binding, code).catch(ifRefused(undefined))));
+      if (!binding.isBound) binding.line = await this.#resolveLine(binding.asked, classes);
+      await Promise.all(classes.map(([type, code]) => this.#bindIn(type, binding, code).catch(onJdwpError(undefined))));
       const lacksLines = hasNoLines && binding.message !== NO_CODE;
       binding.message = this.#target.problem ?? (this.isLoaded ? (lacksLines ? NO_LINES : NO_CODE) : NOT_LOADED);
       binding.announce();
@@ -102,36 +102,39 @@ export class FileBreakpoints {
   }
 
   /** The line itself, or else the next with code. Only the source can tell that no class is still to come for it. */
-  async #settle(asked: number, lines: Set<number>, type: ClassType | undefined): Promise<number> {
-    if (lines.has(asked) || !type) return asked;
-    const outline = await this.#debuggee.sources.outlineOf(type);
-    return [...lines].find((line) => line > asked && outline?.mayMove(asked, line)) ?? asked;
+  async #resolveLine(asked: number, classes: [ClassType, Code | undefined][]): Promise<number> {
+    const [first] = classes;
+    if (!first || classes.some(([, code]) => code?.has(asked))) return asked;
+    const outline = await this.#debuggee.sources.outlineOf(first[0]);
+    const depth = outline?.classDepthAt(asked);
+    const lines = classes
+      .flatMap(([{ name }, code]) => (enclosingNamesOf(name).length === depth ? [...(code?.keys() ?? [])] : []))
+      .filter((line) => line > asked);
+    const next = Math.min(...lines);
+    return lines.length > 0 && outline?.mayMove(asked, next) ? next : asked;
   }
 
   async #bindIn(type: ClassType, binding: LineBinding, code: Code | undefined): Promise<void> {
     const { line = 0 } = binding;
-    const places = code?.get(line) ?? [];
-    const outline = places.some((each) => each.length > 1) ? await this.#debuggee.sources.outlineOf(type) : undefined;
-    const wantsAll = outline?.isRevisited(line) ?? true;
-    await binding.bind(
-      type,
-      places.flatMap((each) => (wantsAll ? each : each.slice(0, 1))),
-    );
+    const handlesExceptions = async (): Promise<boolean> =>
+      (await this.#debuggee.sources.outlineOf(type))?.handlesExceptions(line) ?? true;
+    const sites = (code?.get(line) ?? []).map(async (starts) => (await starts()).siteOf(line, handlesExceptions));
+    await binding.bind(type, await Promise.all(sites));
   }
 }
 
 /** Nothing for a class without any. */
 async function codeOf(type: ClassType): Promise<Code | undefined> {
-  const methods = (await type.methods()).filter((method) => method.hasCode && !method.isGlue);
+  const methods = (await type.methods()).filter((method) => method.hasCode && !method.isGenerated);
   const tables = await Promise.all(methods.map(async (method) => ({ method, entries: await method.lines() })));
   const isAnonymous = /\$\d+$/.test(type.name);
   const code: Code = new Map();
   for (const { method, entries } of tables) {
+    const starts = lazy(async () => new LineStarts(type, method, await method.bytecode(), entries));
+    const lines = new Set(entries.map(({ line }) => line));
     // An anonymous class's constructor starts on the line of its `new`, which has had its stop.
-    const skipped = isAnonymous && method.name === '<init>' ? 1 : 0;
-    const pieces = new Map<number, Location[]>();
-    for (const { line, index } of entries.slice(skipped)) remember(pieces, line, () => []).push(method.at(index));
-    for (const [line, places] of pieces) remember(code, line, () => []).push(places);
+    if (isAnonymous && method.name === '<init>') lines.delete(entries[0]?.line ?? 0);
+    for (const line of lines) remember(code, line, () => []).push(starts);
   }
   return methods.length > 0 ? code : undefined;
 }

@@ -1,7 +1,9 @@
 import type { Arguments, Body, DebugProtocol } from 'debugmcp-plugin-api';
 import type { Cancel, Hit } from '../control/requests.ts';
 import type { Debuggee } from '../debuggee.ts';
+import { isConstantField } from '../expressions/write-checks.ts';
 import type { Field } from '../mirrors/class-type.ts';
+import { MODIFIERS } from '../mirrors/method.ts';
 import { preview, VALUE_ROOM } from '../values/preview.ts';
 import { filters, type VmEvent } from '../wire/events.ts';
 import type { JavaObject } from '../wire/value.ts';
@@ -30,26 +32,22 @@ export class Watchpoints {
   readonly #debuggee: Debuggee;
   readonly #targets: WatchedField[] = [];
   readonly #active = new Map<string, Watchpoint>();
-  readonly #undo: (() => Promise<void>)[] = [];
 
   constructor(debuggee: Debuggee) {
     this.#debuggee = debuggee;
   }
 
-  offer(target: WatchedField | undefined): Body<'dataBreakpointInfo'> {
-    if (!target)
-      return { dataId: null, description: 'the JVM watches only fields, not local variables or array items' };
+  async offer(target: WatchedField | undefined): Promise<Body<'dataBreakpointInfo'>> {
+    const description = target
+      ? await whyUnwatchable(target.field)
+      : 'the JVM watches only fields, not local variables or array items';
+    if (!target || description) return { dataId: null, description: description ?? '' };
     return { dataId: String(this.#targets.push(target) - 1), description: target.field.name };
   }
 
   set({ breakpoints }: Arguments<'setDataBreakpoints'>): Promise<DebugProtocol.Breakpoint[]> {
     const watchpoints = reconcile(this.#active, breakpoints, (wanted) => this.#arm(wanted));
     return Promise.all(watchpoints.map(({ id, armed }) => armed.then(() => ({ id, verified: true }))));
-  }
-
-  /** Leaves each write to the program, just before that moves on. */
-  undoEarlyWrites(): void {
-    for (const undo of this.#undo.splice(0).reverse()) undo().catch(() => {});
   }
 
   #arm({ dataId, accessType = 'write' }: DebugProtocol.DataBreakpoint): Watchpoint {
@@ -60,7 +58,7 @@ export class Watchpoints {
         this.#debuggee.requests.add(kind, {
           suspend: 'all',
           filters: [filters.field(field.owner.id, field.id), ...(object ? [filters.instance(object.id)] : [])],
-          handle: (event) => this.#onTouch(id, field, event),
+          handle: (event) => this.#onAccess(id, field, event),
         }),
       ),
     );
@@ -68,21 +66,24 @@ export class Watchpoints {
     return { id, armed, remove };
   }
 
-  async #onTouch(
+  async #onAccess(
     breakpointId: number,
     field: Field,
     event: VmEvent<'fieldAccess' | 'fieldModification'>,
   ): Promise<Hit> {
-    const { vm } = this.#debuggee;
+    const { vm, earlyWrites } = this.#debuggee;
     const before = await vm.heap.read(field, event.object);
     const after = event.kind === 'fieldModification' ? event.value : before;
     const [old, now] = await Promise.all([preview(vm, before, VALUE_ROOM), preview(vm, after, VALUE_ROOM)]);
-    // The JVM stops just before the write. We make it early, so that conditions and locals agree with `newValue`.
-    if (after !== before) {
-      await vm.heap.keep(before);
-      await vm.heap.write(field, event.object, after);
-      this.#undo.push(() => vm.heap.write(field, event.object, before));
-    }
+    if (after !== before) await earlyWrites.make(field, event.object, before, after);
     return { reason: 'data breakpoint', scope: 'all', breakpointId, oldValue: old.text, newValue: now.text };
   }
+}
+
+async function whyUnwatchable(field: Field): Promise<string | undefined> {
+  if (await isConstantField(field)) return `${field.name} is a constant, and javac puts its value in place of its name`;
+  const isAtomic = field.modifiers & MODIFIERS.volatile && field.owner.name.startsWith('java.util.concurrent.');
+  return isAtomic
+    ? `${field.owner.name} changes ${field.name} by atomic operations, which the JVM does not report`
+    : undefined;
 }

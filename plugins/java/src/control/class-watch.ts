@@ -2,7 +2,7 @@ import type { Debuggee } from '../debuggee.ts';
 import { remember } from '../lazy.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
 import type { Filter } from '../wire/events.ts';
-import { ifRefused } from '../wire/protocol.ts';
+import { onJdwpError } from '../wire/protocol.ts';
 import type { Cancel } from './requests.ts';
 
 export interface ClassWatch {
@@ -13,23 +13,23 @@ export interface ClassWatch {
   onClass(type: ClassType): Promise<void>;
 }
 
-/** Meets each wanted class once: those that are loaded, before this settles, and the others as they load. */
+/** Visits each wanted class once: those that are loaded, before this settles, and the others as they load. */
 export async function watchClasses({ vm, requests }: Debuggee, watch: ClassWatch): Promise<Cancel> {
-  const meetings = new Map<ClassType, Promise<void>>();
+  const visits = new Map<ClassType, Promise<void>>();
   // A class can be unloaded at any moment.
-  const meet = (type: ClassType): Promise<void> =>
-    remember(meetings, type, () => watch.onClass(type).catch(ifRefused(undefined)));
+  const visit = (type: ClassType): Promise<void> =>
+    remember(visits, type, () => watch.onClass(type).catch(onJdwpError(undefined)));
   // The JVM answers in order, so no class falls between these two.
   const [cancel, loaded] = await Promise.all([
     requests.add('classPrepare', {
       filters: watch.filters,
       async handle(event) {
-        const type = await vm.type(event.type, event.signature);
-        if (watch.isWanted(type.name)) await meet(type);
+        const type = await vm.classes.get(event.type, event.signature);
+        if (watch.isWanted(type.name)) await visit(type);
       },
     }),
-    vm.loadedClasses((name) => watch.isWanted(name)),
+    vm.classes.loaded((name) => watch.isWanted(name)),
   ]);
-  await Promise.all(loaded.map(meet));
+  await Promise.all(loaded.map(visit));
   return cancel;
 }

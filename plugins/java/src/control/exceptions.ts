@@ -1,14 +1,15 @@
 import type { Body } from 'debugmcp-plugin-api';
 import type { Debuggee } from '../debuggee.ts';
-import { describeThrowable, MESSAGE_MS } from '../values/throwable.ts';
+import { causeOf, describeThrowable } from '../values/throwable.ts';
 import { filters } from '../wire/events.ts';
-import { Fate, type Throw } from './fate.ts';
+import type { JavaObject } from '../wire/value.ts';
+import { CatchPrediction, WRAPPERS, type Throw } from './catch-prediction.ts';
 import { cancelAll, type Cancel, type Hit } from './requests.ts';
 
 type BreakMode = 'always' | 'unhandled' | 'userUnhandled';
 
 /** A program that throws this much would be slowed too much by a look at each exception. */
-const MAX_LOOKS = 2000;
+const MAX_INSPECTED = 2000;
 
 /** Decides which exceptions stop the program. */
 export class Exceptions {
@@ -18,8 +19,10 @@ export class Exceptions {
   readonly #caught: Cancel[] = [];
   /** By thread. */
   readonly #latest = new Map<bigint, { event: Throw; breakMode: BreakMode }>();
+  /** By thread, until the program moves. */
+  readonly #current = new Map<bigint, JavaObject>();
   #wantsAll = false;
-  #looks = 0;
+  #inspected = 0;
 
   constructor(debuggee: Debuggee, isTest: boolean) {
     this.#debuggee = debuggee;
@@ -41,35 +44,48 @@ export class Exceptions {
     this.#caught.push(caught);
   }
 
+  stoppedAt(thread: bigint): JavaObject | undefined {
+    return this.#current.get(thread);
+  }
+
+  leaveStop(): void {
+    this.#current.clear();
+  }
+
   async describe(thread: bigint): Promise<Body<'exceptionInfo'>> {
-    const { vm, calls } = this.#debuggee;
+    const { vm } = this.#debuggee;
     const latest = this.#latest.get(thread);
     if (!latest) throw new Error('This thread did not stop at an exception');
-    const call = calls.caller(vm.thread(thread), AbortSignal.timeout(MESSAGE_MS));
-    const { typeName, message } = await describeThrowable(vm, latest.event.exception, call);
+    const { typeName, message } = await describeThrowable(vm, latest.event.exception, { expression: '$exception' });
     return { exceptionId: typeName, description: message, breakMode: latest.breakMode };
   }
 
   async #onThrow(event: Throw): Promise<Hit | undefined> {
-    const breakMode = await this.#judge(event);
+    const { vm } = this.#debuggee;
+    vm.throwSites.add(event);
+    const breakMode = await this.#breakModeOf(event);
     const before = this.#latest.get(event.thread);
-    // A `finally` block throws it again, and that is no news.
-    const isKnown = before?.event.exception.id === event.exception.id;
-    if (!breakMode || (isKnown && (before.breakMode !== 'always' || breakMode === 'always'))) return undefined;
+    if (!breakMode) return undefined;
+    // A `finally` block throws it again, and reflection wraps it. That is no news.
+    const isWrapper = before && WRAPPERS.has((await vm.heap.typeOf(event.exception)).name);
+    const same = [event.exception, isWrapper ? await causeOf(vm, event.exception) : undefined];
+    const isKnown = before && same.some((each) => each?.id === before.event.exception.id);
+    if (isKnown) before.event = event;
+    if (isKnown && (before.breakMode !== 'always' || breakMode === 'always')) return undefined;
     this.#latest.set(event.thread, { event, breakMode });
+    this.#current.set(event.thread, event.exception);
     return { reason: 'exception', scope: 'all' };
   }
 
-  async #judge(event: Throw): Promise<BreakMode | undefined> {
+  async #breakModeOf(event: Throw): Promise<BreakMode | undefined> {
     const debuggee = this.#debuggee;
-    if (!event.catcher) return 'unhandled';
-    if (!this.#wantsAll && !this.#isTest) {
-      if (++this.#looks > MAX_LOOKS) cancelAll(this.#caught);
-      if (!(await debuggee.sources.pathOf(await debuggee.vm.type(event.catcher.type)))) return undefined;
+    if (event.catcher && !this.#wantsAll && !this.#isTest) {
+      if (++this.#inspected > MAX_INSPECTED) cancelAll(this.#caught);
+      if (!(await debuggee.sources.pathOf(await debuggee.vm.classes.get(event.catcher.type)))) return undefined;
     }
-    const fate = await Fate.of(debuggee, event);
-    if (await fate.endsThread()) return 'unhandled';
-    if (this.#isTest && (await fate.failsTest())) return 'userUnhandled';
-    return this.#wantsAll && (fate.touchesOwnCode || !debuggee.justMyCode) ? 'always' : undefined;
+    const prediction = await CatchPrediction.of(debuggee, event);
+    if (await prediction.endsThread()) return 'unhandled';
+    if (this.#isTest && (await prediction.failsTest())) return 'userUnhandled';
+    return this.#wantsAll && (prediction.touchesOwnCode || !debuggee.justMyCode) ? 'always' : undefined;
   }
 }

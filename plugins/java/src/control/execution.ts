@@ -16,7 +16,7 @@ export class Execution {
   readonly suspension: Suspension;
   readonly #debuggee: Debuggee;
   readonly #beforeMoving: () => void;
-  #heard = Promise.resolve();
+  #eventQueue = Promise.resolve();
   #stops = 0;
   #onStop = (): void => {};
   readonly firstStop = new Promise<void>((resolve) => (this.#onStop = resolve));
@@ -32,7 +32,7 @@ export class Execution {
   onEvents(set: EventSet): void {
     const isInCall = this.#debuggee.calls.isBusy(set.thread);
     const events = set.events.filter(({ kind }) => !isInCall || kind === 'classPrepare');
-    this.#heard = this.#heard.then(() => this.#hear(set, events));
+    this.#eventQueue = this.#eventQueue.then(() => this.#handleEvents(set, events));
   }
 
   /** `ready` settles when nothing reads the stopped program any more. */
@@ -49,16 +49,16 @@ export class Execution {
 
   /** Takes its turn among the events, so that the host hears of one stop, not of two. */
   pause(threadId: number): Promise<void> {
-    const pausing = this.#heard.then(async () => {
+    const pausing = this.#eventQueue.then(async () => {
       if (this.suspension.scope) return;
       this.suspension.holdAll();
       this.#report((await this.threads.toPauseIn(threadId)).id, { reason: 'pause' });
     });
-    this.#heard = pausing.catch(() => {});
+    this.#eventQueue = pausing.catch(() => {});
     return pausing;
   }
 
-  async #hear(set: EventSet, events: VmEvent[]): Promise<void> {
+  async #handleEvents(set: EventSet, events: VmEvent[]): Promise<void> {
     const answers = await Promise.all(events.map((event) => this.#handle(event, events.length === 1)));
     const hits = answers.filter((hit) => hit !== undefined);
     const [first] = hits.sort((a, b) => REASONS.indexOf(a.reason) - REASONS.indexOf(b.reason));

@@ -14,7 +14,7 @@ export interface Hit extends Pick<Events['stopped'], 'oldValue' | 'newValue'> {
   breakpointId?: number;
 }
 
-export interface Wish<Kind extends EventKind> {
+export interface EventRequest<Kind extends EventKind> {
   /** What the JVM suspends until the handler has answered. The event's thread by default. */
   suspend?: SuspendPolicy;
   filters?: Filter[];
@@ -30,15 +30,15 @@ export const OUTSIDE_INTERNALS = INTERNAL_PACKAGES.map((prefix) => filters.outsi
 /** The events that we have asked the JVM for, each with its handler. */
 export class Requests {
   readonly #wire: Connection;
-  readonly #handlers = new Map<number, Wish<EventKind>['handle']>();
+  readonly #handlers = new Map<number, EventRequest<EventKind>['handle']>();
   readonly #unanswered = new Set<Promise<unknown>>();
 
   constructor(wire: Connection) {
     this.#wire = wire;
   }
 
-  add<Kind extends EventKind>(kind: Kind, wish: Wish<Kind>): Promise<Cancel> {
-    const adding = this.#set(kind, wish).finally(() => this.#unanswered.delete(adding));
+  add<Kind extends EventKind>(kind: Kind, request: EventRequest<Kind>): Promise<Cancel> {
+    const adding = this.#set(kind, request).finally(() => this.#unanswered.delete(adding));
     this.#unanswered.add(adding);
     return adding;
   }
@@ -49,15 +49,15 @@ export class Requests {
     return this.#handlers.get(event.requestId)?.(event, isAlone);
   }
 
-  async #set<Kind extends EventKind>(kind: Kind, wish: Wish<Kind>): Promise<Cancel> {
+  async #set<Kind extends EventKind>(kind: Kind, request: EventRequest<Kind>): Promise<Cancel> {
     const data = await this.#wire.send('Request.Set', (out) =>
       out
         .byte(EVENT_KINDS[kind])
-        .byte(SUSPEND_POLICIES.indexOf(wish.suspend ?? 'thread'))
-        .list(wish.filters ?? [], (filter) => filter(out)),
+        .byte(SUSPEND_POLICIES.indexOf(request.suspend ?? 'thread'))
+        .list(request.filters ?? [], (filter) => filter(out)),
     );
     const id = data.int();
-    this.#handlers.set(id, (event, isAlone) => wish.handle(event as VmEvent<Kind>, isAlone));
+    this.#handlers.set(id, (event, isAlone) => request.handle(event as VmEvent<Kind>, isAlone));
     return () => {
       if (this.#handlers.delete(id)) this.#wire.post('Request.Clear', (out) => out.byte(EVENT_KINDS[kind]).int(id));
     };

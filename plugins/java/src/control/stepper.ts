@@ -1,10 +1,11 @@
-import type { StepDecision, StepDirection, StepProgress } from 'debugmcp-plugin-api';
+import type { CodeKind, StepDirection } from 'debugmcp-plugin-api';
 import type { Debuggee } from '../debuggee.ts';
-import { isGlueFrame } from '../frames.ts';
+import type { Frame } from '../mirrors/frame.ts';
 import type { JavaThread } from '../mirrors/thread.ts';
 import { isInternal } from '../mirrors/type-names.ts';
+import type { Vm } from '../mirrors/vm.ts';
 import { filters } from '../wire/events.ts';
-import { ifRefused } from '../wire/protocol.ts';
+import { onJdwpError } from '../wire/protocol.ts';
 import { cancelAll, OUTSIDE_INTERNALS, type Cancel, type Scope } from './requests.ts';
 import { ReturnCatcher, type Outcome } from './return-catcher.ts';
 
@@ -19,22 +20,16 @@ export class Stepper {
   readonly #debuggee: Debuggee;
   readonly #cancels: Cancel[] = [];
   #catcher: ReturnCatcher | undefined;
-  /** The next move only leaves code that the step passes over, so what that returns is of no interest. */
-  #isPassingOver = false;
+  /** The frame that `#catcher` watches, while its outcome has not been read. */
+  #origin: Frame | undefined;
   #reportsVoid = false;
 
   constructor(debuggee: Debuggee) {
     this.#debuggee = debuggee;
   }
 
-  /** The host would leave a bridge method as it leaves other internal code, and so miss the method behind it. */
-  readonly policy = ({ direction, moves, current, stock }: StepProgress): StepDecision => {
-    const isOnBridge = this.#debuggee.justMyCode && direction === 'into' && isGlueFrame(current.frame.name);
-    this.#isPassingOver = moves > 0 && stock.action === 'step';
-    return isOnBridge ? { action: 'step', direction } : stock;
-  };
-
   async outcome(): Promise<Outcome | undefined> {
+    this.#origin = undefined;
     const outcome = await this.#catcher?.outcome();
     const isVoid = outcome && 'value' in outcome && outcome.value.type === 'void';
     return isVoid && !this.#reportsVoid ? undefined : outcome;
@@ -43,17 +38,20 @@ export class Stepper {
   /** Call before every move, also one that is no step. */
   async arm(step: Step | undefined, scope: Scope): Promise<void> {
     const { requests, justMyCode } = this.#debuggee;
-    const isPassingOver = step && this.#isPassingOver;
-    this.#isPassingOver = false;
-    if (!isPassingOver) this.#catcher = undefined;
-    if (!step) return;
-
+    if (!step) {
+      this.#catcher = this.#origin = undefined;
+      return;
+    }
     const { thread, direction, catchReturn = false } = step;
     const [[frame], depth] = await Promise.all([thread.frames(1), thread.depth()]);
-    if (frame?.method?.hasCode && !isPassingOver && (direction === 'out' || catchReturn)) {
-      this.#catcher = new ReturnCatcher(this.#debuggee, frame, depth);
-      this.#reportsVoid = catchReturn;
-      await this.#catcher.arm(frame.method, direction !== 'out');
+    if (!(direction === 'out' && frame && (await this.#isLeavingCaller(frame)))) {
+      this.#catcher = this.#origin = undefined;
+      if (frame?.method?.hasCode && (direction === 'out' || catchReturn)) {
+        this.#catcher = new ReturnCatcher(this.#debuggee, frame, depth);
+        this.#origin = frame;
+        this.#reportsVoid = catchReturn;
+        await this.#catcher.arm(frame.method, direction !== 'out');
+      }
     }
     // Whoever has stopped inside the JDK means to step there.
     const skips = justMyCode && (direction === 'out' || !frame || !isInternal(frame.type.name));
@@ -62,7 +60,7 @@ export class Stepper {
       filters: [filters.step(thread.id, direction), ...(skips ? OUTSIDE_INTERNALS : [])],
       handle: async ({ location }, isAlone) => {
         if (direction === 'into' && isAlone && location.index === 0) {
-          await takeBackOvershoot(thread, depth).catch(ifRefused(undefined));
+          await undoOvershoot(this.#debuggee.vm, thread.id, depth).catch(onJdwpError(undefined));
         }
         return { reason: 'step', scope };
       },
@@ -75,16 +73,27 @@ export class Stepper {
     cancelAll(this.#cancels);
     this.#catcher?.disarm();
   }
+
+  /** A step out goes on through callers that are not the user's. What those return is of no interest. */
+  async #isLeavingCaller(frame: Frame): Promise<boolean> {
+    const { justMyCode, sources } = this.#debuggee;
+    const origin = this.#origin;
+    if (!justMyCode || origin?.threadId !== frame.threadId || !(await this.#catcher?.hasEnded())) return false;
+    const kindOf = async ({ method, type }: Frame): Promise<CodeKind> =>
+      method?.isGenerated ? 'internal' : sources.kindOf(type);
+    const [from, here] = await Promise.all([kindOf(origin), kindOf(frame)]);
+    return from !== 'internal' && here !== 'user' && here !== from;
+  }
 }
 
 /**
  * When code that a step passes over calls back, the JVM misses the callback's first instruction. If that was a call,
  * the thread is now at the start of the method called, which has done nothing yet and can be left again.
  */
-async function takeBackOvershoot({ vm, id }: JavaThread, depthBefore: number): Promise<void> {
+async function undoOvershoot(vm: Vm, id: bigint, depthBefore: number): Promise<void> {
   const thread = vm.thread(id);
   if ((await thread.depth()) <= depthBefore + 1) return;
   const [top, caller] = await thread.frames(2);
-  if (caller?.location.index !== 0 || caller.method?.isGlue || isInternal(caller.type.name)) return;
+  if (caller?.location.index !== 0 || caller.method?.isGenerated || isInternal(caller.type.name)) return;
   if (top?.method?.name !== '<clinit>' && (await caller.line()) > 0) await top?.pop();
 }

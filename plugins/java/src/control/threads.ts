@@ -4,7 +4,7 @@ import { remember } from '../lazy.ts';
 import type { JavaThread, ThreadState } from '../mirrors/thread.ts';
 import { simpleName } from '../mirrors/type-names.ts';
 import { preview } from '../values/preview.ts';
-import { ifRefused } from '../wire/protocol.ts';
+import { onJdwpError } from '../wire/protocol.ts';
 import type { JavaObject } from '../wire/value.ts';
 
 /** Every JVM has these. They are listed only when they have stopped somewhere, or are blocked. */
@@ -26,7 +26,7 @@ export class Threads {
   readonly #debuggee: Debuggee;
   readonly #numbers = new Map<bigint, number>();
   readonly #ids = new Map<number, bigint>();
-  /** A virtual thread is known only by its stops. */
+  /** A virtual thread that is not running is known only by its stops. */
   readonly #stopped = new Set<bigint>();
 
   constructor(debuggee: Debuggee) {
@@ -42,7 +42,7 @@ export class Threads {
   byNumber(number: number): JavaThread {
     const id = this.#ids.get(number);
     if (id !== undefined) return this.#debuggee.vm.thread(id);
-    throw new DebugError('invalid_reference', `There is no thread ${number}. Take an id from list_threads.`);
+    throw new DebugError('invalid_reference', `There is no thread ${number}`, 'Take an id from list_threads.');
   }
 
   noteStop(id: bigint): void {
@@ -56,7 +56,7 @@ export class Threads {
     const halts = !areSuspended && rows.some(({ state }) => state === 'BLOCKED');
     if (halts) wire.post('Vm.Suspend');
     try {
-      await Promise.all(rows.map((row) => this.#addLocks(row, rows).catch(ifRefused(undefined))));
+      await Promise.all(rows.map((row) => this.#addLocks(row, rows).catch(onJdwpError(undefined))));
     } finally {
       if (halts) wire.post('Vm.Resume');
     }
@@ -68,29 +68,48 @@ export class Threads {
   async toPauseIn(asked: number): Promise<JavaThread> {
     const { sources } = this.#debuggee;
     const threads = (await this.#rows()).map(({ thread }) => thread);
-    if (threads[0]?.id === this.#ids.get(asked) || !this.#ids.has(asked)) {
-      for (const thread of threads) {
-        const frames = await thread.frames().catch(ifRefused([]));
-        if ((await Promise.all(frames.map(({ type }) => sources.isOwn(type)))).includes(true)) return thread;
-      }
+    const named = threads.find(({ id }) => id === this.#ids.get(asked));
+    if (named && named !== threads[0]) return named;
+    let withFrames: JavaThread | undefined;
+    for (const thread of threads) {
+      const frames = await thread.frames().catch(onJdwpError([]));
+      if ((await Promise.all(frames.map(({ type }) => sources.isOwn(type)))).includes(true)) return thread;
+      if (frames.length > 0) withFrames ??= thread;
     }
-    return threads.find(({ id }) => id === this.#ids.get(asked)) ?? threads[0] ?? this.byNumber(asked);
+    return withFrames ?? threads[0] ?? this.byNumber(asked);
   }
 
   async #rows(): Promise<Row[]> {
     const { vm } = this.#debuggee;
-    const ids = new Set([...(await vm.platformThreads()).map(({ id }) => id), ...this.#stopped]);
+    const platform = await vm.platformThreads();
+    const mounted = await Promise.all(platform.map((thread) => this.#mountedOn(thread).catch(onJdwpError([]))));
+    const ids = new Set([...platform.map(({ id }) => id), ...mounted.flat(), ...this.#stopped]);
     const read = async (thread: JavaThread): Promise<Row[]> => {
-      const [name, state] = await Promise.all([thread.name(), thread.state()]).catch(ifRefused([]));
+      const [name, state] = await Promise.all([thread.name(), thread.state()]).catch(onJdwpError([]));
       if (name === undefined || !state || state === 'TERMINATED') {
         this.#stopped.delete(thread.id);
         return [];
       }
-      const isDull = HOUSEKEEPING.test(name) && state !== 'BLOCKED' && !this.#stopped.has(thread.id);
-      return isDull ? [] : [{ thread, name: name || '(unnamed)', state, holds: [] }];
+      const isHidden = HOUSEKEEPING.test(name) && state !== 'BLOCKED' && !this.#stopped.has(thread.id);
+      return isHidden ? [] : [{ thread, name: name || '(unnamed)', state, holds: [] }];
     };
     const rows = (await Promise.all([...ids].map((id) => read(vm.thread(id))))).flat();
     return rows.sort((a, b) => this.numberOf(a.thread.id) - this.numberOf(b.thread.id));
+  }
+
+  /** The virtual thread that a carrier is running, if any. */
+  async #mountedOn({ object }: JavaThread): Promise<bigint[]> {
+    const { name } = await this.#debuggee.vm.heap.typeOf(object);
+    if (name !== 'jdk.internal.misc.CarrierThread') return [];
+    const virtual = await this.#follow(object, 'cont', 'target', 'val$vthread');
+    return virtual ? [virtual.id] : [];
+  }
+
+  /** The object at the end of a chain of fields. */
+  async #follow(object: JavaObject | undefined, ...[name, ...rest]: string[]): Promise<JavaObject | undefined> {
+    if (!object || !name) return object;
+    const fields = await this.#debuggee.vm.heap.fields(object);
+    return this.#follow(fields.has(name) ? fields.link(name) : undefined, ...rest);
   }
 
   async #addLocks(row: Row, rows: Row[]): Promise<void> {
@@ -115,13 +134,8 @@ export class Threads {
 
   /** The locks of `java.util.concurrent` are no monitors. A waiting thread points to one, and that to its holder. */
   async #addParkedLock(row: Row, rows: Row[]): Promise<void> {
-    const { heap } = this.#debuggee.vm;
-    const follow = async (object: JavaObject | undefined, name: string): Promise<JavaObject | undefined> => {
-      const fields = object && (await heap.fields(object));
-      return fields?.has(name) ? fields.link(name) : undefined;
-    };
-    const lock = await follow(row.thread.object, 'parkBlocker');
-    const owner = await follow(lock, 'exclusiveOwnerThread');
+    const lock = await this.#follow(row.thread.object, 'parkBlocker');
+    const owner = await this.#follow(lock, 'exclusiveOwnerThread');
     if (!lock || !owner) return;
     row.waitsFor = lock;
     const holds = rows.find(({ thread }) => thread.id === owner.id)?.holds;

@@ -5,7 +5,9 @@ import { OBJECT, signatureOf, simpleName, STRING } from '../mirrors/type-names.t
 import type { Vm } from '../mirrors/vm.ts';
 import { primitiveText } from '../values/format.ts';
 import { isPrimitive, isPrimitiveType, type JavaObject, type Primitive, type Value } from '../wire/value.ts';
+import { evaluationFailed } from './errors.ts';
 import { cast, widens } from './operators.ts';
+import type { StaticType } from './static-type.ts';
 import type { TypeFinder } from './type-finder.ts';
 
 /** A string that the JVM does not have, until something there needs it. */
@@ -16,8 +18,8 @@ export interface Text {
   isConstant: boolean;
 }
 
-/** `declared` is the type that the compiler would see, where we know that. */
-export type Operand = (Value | Text) & { declared?: string };
+/** Without `declared`, the compiler would see the type that the value has. */
+export type Operand = (Value | Text) & { declared?: StaticType };
 
 export const BOXES: Record<Primitive['type'], string> = {
   boolean: 'java.lang.Boolean',
@@ -65,10 +67,7 @@ export class Conversions {
       if (!to.endsWith('[]')) return to === 'java.lang.Cloneable' || to === 'java.io.Serializable';
       return !isPrimitiveType(from.slice(0, -2)) && this.isSubtype(from.slice(0, -2), to.slice(0, -2));
     }
-    // Loading a class runs code in the program, which only a box for a primitive is worth.
-    const type = await remember(this.#types, from, async () =>
-      unboxedType(from) ? this.#finder.exactly(from) : (await this.#vm.typesNamed(from))[0],
-    );
+    const type = await remember(this.#types, from, () => this.#finder.exactly(from));
     return type !== undefined && type.isSubtypeOf(to);
   }
 
@@ -88,7 +87,7 @@ export class Conversions {
   async toPrimitive(operand: Operand, purpose: string): Promise<Primitive> {
     const primitive = await this.unbox(operand);
     if (primitive) return primitive;
-    throw new Error(`${purpose} does not apply to ${simpleName(await this.typeOf(operand))}`);
+    throw evaluationFailed(`${purpose} does not apply to ${simpleName(await this.typeOf(operand))}`);
   }
 
   /** Boxes a primitive, and creates a string. */
@@ -114,24 +113,27 @@ export class Conversions {
       if ((await fits) || operand.type === 'null') return this.toReference(operand);
     }
     const from = simpleName(await this.typeOf(operand));
-    throw new Error(`${from} cannot be converted to ${simpleName(typeName)}${primitive ? ' without a cast' : ''}`);
+    throw evaluationFailed(
+      `${from} cannot be converted to ${simpleName(typeName)}${primitive ? ' without a cast' : ''}`,
+    );
   }
 
   /** As `+` makes it. */
   async toText(operand: Operand): Promise<string> {
     const { heap } = this.#vm;
-    if (operand.type === 'void') throw new Error('A void method has no value');
+    if (operand.type === 'void') throw evaluationFailed('A void method has no value');
     if (operand.type === 'text') return operand.value;
     if (operand.type === 'null') return 'null';
     const primitive = await this.unbox(operand);
     if (primitive) return primitiveText(primitive);
     const object = operand as JavaObject;
     if (object.tag !== 's') {
-      const method = await (await this.#vm.coreType(OBJECT)).method('toString');
+      const method = await (await this.#vm.classes.core(OBJECT)).method('toString');
       return this.toText(await this.#call({ method, target: object }));
     }
     const { length } = await heap.textStart(object, 0);
-    if (length > MAX_TEXT) throw new Error(`A string of ${length} characters is too long to join; take a substring`);
+    if (length > MAX_TEXT)
+      throw evaluationFailed(`A string of ${length} characters is too long to join`, 'Take a substring.');
     return heap.text(object);
   }
 }

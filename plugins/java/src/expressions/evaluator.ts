@@ -3,22 +3,25 @@ import type { Debuggee } from '../debuggee.ts';
 import type { Caller } from '../mirrors/calls.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import { simpleName } from '../mirrors/type-names.ts';
-import type { Import } from '../sources/source-text.ts';
-import { int, isPrimitive, NULL, type JavaObject } from '../wire/value.ts';
-import { Conversions, fitsInto, type Operand } from './conversions.ts';
+import type { Vm } from '../mirrors/vm.ts';
+import { int, isPrimitive, isPrimitiveType, NULL, type JavaObject } from '../wire/value.ts';
+import { Conversions, unboxedType, type Operand } from './conversions.ts';
+import { evaluationFailed, UnknownName } from './errors.ts';
 import { Invocations } from './invocations.ts';
-import { Names, type Place, type Surrounding } from './names.ts';
+import { memberField } from './members.ts';
+import { Names, type Place, type Receiver } from './names.ts';
 import { Operations } from './operations.ts';
-import { cast, promoted, unary, widens } from './operators.ts';
-import { dottedName, isPure, type Expression, type Of } from './syntax.ts';
+import { cast, unary, widens } from './operators.ts';
+import type { StaticType } from './static-type.ts';
+import { dottedName, type Expression, type Of } from './syntax.ts';
+import { choiceType, TypeChecker } from './type-checker.ts';
 import { TypeFinder } from './type-finder.ts';
-
-/** A name that is neither a variable nor a class. It may still be the start of a qualified one. */
-class UnknownName extends Error {}
 
 /** Evaluates one expression in one frame. */
 export class Evaluator {
+  readonly #vm: Vm;
   readonly #frame: Frame;
+  readonly #checker: TypeChecker;
   readonly #types: TypeFinder;
   readonly #names: Names;
   readonly #conversions: Conversions;
@@ -26,14 +29,21 @@ export class Evaluator {
   readonly #invocations: Invocations;
   /** The variables that `instanceof` patterns have brought in. */
   readonly #bound = new Map<string, Operand>();
+  readonly #patterns = new Map<string, StaticType>();
 
-  constructor({ vm, warn }: Debuggee, frame: Frame, imports: Import[], call: Caller) {
-    const types = (this.#types = new TypeFinder(frame.type, imports, call));
-    const names = (this.#names = new Names(frame, types));
+  /** `exception` is the one that the frame's thread has stopped at. */
+  constructor(debuggee: Debuggee, frame: Frame, call: Caller, exception: JavaObject | undefined) {
+    const { vm, warn } = debuggee;
+    const types = (this.#types = new TypeFinder(debuggee, frame, call));
+    const names = (this.#names = new Names(debuggee, frame, types));
     const conversions = (this.#conversions = new Conversions(vm, types, call));
+    const invocations = new Invocations({ vm, home: frame.type, names, types, conversions, call });
+    this.#vm = vm;
     this.#frame = frame;
     this.#operations = new Operations({ vm, conversions, call, warn });
-    this.#invocations = new Invocations({ names, types, conversions, call });
+    this.#invocations = invocations;
+    this.#checker = new TypeChecker({ names, types, invocations, patterns: this.#patterns });
+    if (exception) this.#bound.set('$exception', exception);
   }
 
   async evaluate(node: Expression): Promise<Operand> {
@@ -78,85 +88,94 @@ export class Evaluator {
   async place(node: Expression): Promise<Place> {
     if (node.kind === 'member') return this.#member(node);
     if (node.kind === 'item') return this.#item(node);
-    if (node.kind !== 'name') throw new Error('This is not a variable, a field or an item of an array');
+    if (node.kind !== 'name') throw evaluationFailed('This is not a variable, a field or an item of an array');
     const place = await this.#names.find(node.name);
     if (place) return place;
-    const hint = (await this.#frame.lacksNames()) ? '; without javac -g, the arguments are arg0, arg1 and so on' : '';
-    throw new UnknownName(`There is no variable, field or class ${node.name} here${hint}`);
+    const hint = (await this.#frame.lacksNames())
+      ? 'Without javac -g, the arguments are arg0, arg1 and so on.'
+      : undefined;
+    throw new UnknownName(`There is no variable, field or class ${node.name} here`, hint);
   }
 
   async #self(node: Of<'this' | 'super'>): Promise<Operand> {
     const qualifier = node.kind === 'this' ? node.qualifier?.split('.').at(-1) : undefined;
-    const found = (await this.#names.surroundings()).find(
-      ({ type }) => !qualifier || simpleName(type.name) === qualifier,
-    );
-    if (!found?.object)
-      throw new Error(`There is no ${qualifier ? `${qualifier}.this here` : 'this in a static method'}`);
-    return { ...found.object, declared: (node.kind === 'super' ? await found.type.superclass() : found.type)?.name };
+    for await (const { type, object } of this.#names.enclosing()) {
+      if (qualifier && simpleName(type.name) !== qualifier) continue;
+      const seenAs = node.kind === 'super' ? await type.superclass() : type;
+      if (object && seenAs) return { ...object, declared: { name: seenAs.name } };
+      break;
+    }
+    throw evaluationFailed(`There is no ${qualifier ?? ''}${qualifier ? '.' : ''}${node.kind} here`);
   }
 
   /** What stands before a dot: an object, or else a class. */
-  async #owner(node: Expression, member: string): Promise<Surrounding & { declared?: string }> {
+  async #owner(node: Expression, member: string): Promise<Receiver> {
     const written = dottedName(node);
     let operand: Operand;
     try {
       operand = await this.evaluate(node);
     } catch (error) {
       const type = written && error instanceof UnknownName && (await this.#types.find(written));
-      if (type) return { type };
+      if (type) return { type, declared: { name: type.name } };
       throw error;
     }
-    if (operand.type === 'null') throw new Error(`${written ?? 'The value'} is null, so it has no ${member}`);
+    if (operand.type === 'null') throw evaluationFailed(`${written ?? 'The value'} is null, so it has no ${member}`);
     if (operand.type === 'void' || isPrimitive(operand))
-      throw new Error(`A value of type ${operand.type} has no ${member}`);
+      throw evaluationFailed(`A value of type ${operand.type} has no ${member}`);
     const object = (await this.#conversions.toReference(operand)) as JavaObject;
-    return { object, type: await this.#frame.thread.vm.heap.typeOf(object), declared: operand.declared };
+    const type = await this.#vm.heap.typeOf(object);
+    return { object, type, declared: operand.declared ?? { name: type.name } };
   }
 
   async #member({ object: prefix, name }: Of<'member'>): Promise<Place> {
     const { type, object, declared } = await this.#owner(prefix, name);
     if (object?.tag === '[' && name === 'length') {
-      const write = (): Promise<never> => Promise.reject(new Error("An array's length cannot change"));
-      return { typeName: 'int', read: async () => int(await type.vm.heap.length(object)), write };
+      const write = (): Promise<never> => Promise.reject(evaluationFailed("An array's length cannot change"));
+      return { declared: { name: 'int' }, read: async () => int(await this.#vm.heap.length(object)), write };
     }
     // A subclass's field of the same name does not override.
-    const seenAs = (await type.lineage()).find((each) => each.name === declared);
-    const field = (await seenAs?.field(name)) ?? (await type.field(name));
-    if (field) return this.#names.fieldPlace(field, object);
+    const seenAs =
+      (!declared?.isBound && (await type.supertypes()).find((each) => each.name === declared?.name)) || type;
+    for (const owner of [seenAs, type]) {
+      const field = (await memberField(owner, name)) ?? (await owner.field(name));
+      const through = declared?.name === owner.name ? declared : { name: owner.name };
+      if (field) return this.#names.fieldPlace(field, { type: owner, object, declared: through });
+    }
     const known = (await (object ? type.instanceFields() : type.fields())).map((each) => each.name);
-    const message = `${simpleName(type.name)} has no field ${name}${known.length > 0 ? `; the nearest is ${closest(name, known)}` : ''}`;
-    throw object ? new Error(message) : new UnknownName(message);
+    const cause = `${simpleName(type.name)} has no field ${name}`;
+    const nearest = known.length > 0 ? `The nearest is ${closest(name, known)}.` : undefined;
+    throw object ? evaluationFailed(cause, nearest) : new UnknownName(cause, nearest);
   }
 
   async #item(node: Of<'item'>): Promise<Place> {
     const array = await this.evaluate(node.array);
     if (array.type !== 'object' || array.tag !== '[') {
-      throw new Error(
-        `Only an array can be indexed, not ${simpleName(await this.#conversions.typeOf(array))}; a list or a map has get()`,
+      throw evaluationFailed(
+        `Only an array can be indexed, not ${simpleName(await this.#conversions.typeOf(array))}`,
+        'A list or a map has get().',
       );
     }
     const index = await this.#conversions.toPrimitive(await this.evaluate(node.index), 'Indexing');
-    if (!widens(index.type, 'int')) throw new Error(`An index must be an int, not a ${index.type}`);
-    return this.#names.itemPlace(array, Number(index.value));
+    if (!widens(index.type, 'int')) throw evaluationFailed(`An index must be an int, not a ${index.type}`);
+    return this.#names.itemPlace(array, array.declared, Number(index.value));
   }
 
   async #call({ object: prefix, name, args }: Of<'call'>): Promise<Operand> {
-    if (!prefix) return this.#invocations.unqualified(name, await this.#all(args));
-    const owner = await this.#owner(prefix, name);
-    const parent = prefix.kind === 'super' ? await this.#frame.type.superclass() : undefined;
-    return this.#invocations.on(
-      { ...owner, type: parent ?? owner.type },
-      name,
-      await this.#all(args),
-      parent !== undefined,
-    );
+    const owner = prefix && (await this.#owner(prefix, name));
+    const parent = prefix?.kind === 'super' ? await this.#frame.type.superclass() : undefined;
+    const operands = await this.#all(args);
+    const invocations = this.#invocations;
+    const receiver = owner && { ...owner, type: parent ?? owner.type };
+    const resolved = await invocations.resolve(receiver, name, await invocations.argumentsOf(operands));
+    return { ...(await invocations.invoke(resolved, operands, parent !== undefined)), declared: resolved.declared };
   }
 
   async #instanceOf({ operand: node, typeName, binding }: Of<'instanceof'>): Promise<Operand> {
     const operand = await this.evaluate(node);
-    if (isPrimitive(operand)) throw new Error(`instanceof does not apply to ${operand.type}`);
-    const declared = await this.#types.nameFor(typeName);
-    const value = await this.#conversions.isInstance(operand, declared);
+    if (isPrimitive(operand)) throw evaluationFailed(`instanceof does not apply to ${operand.type}`);
+    const declared = { name: await this.#types.nameFor(typeName) };
+    const value = await this.#conversions.isInstance(operand, declared.name);
+    if (binding) this.#patterns.set(binding, declared);
     if (value && binding) this.#bound.set(binding, { ...operand, declared });
     return { type: 'boolean', value };
   }
@@ -169,33 +188,42 @@ export class Evaluator {
     return this.#operations.binary(operator, await this.evaluate(left), await this.evaluate(right));
   }
 
-  /** Two numbers share a type, as in `true ? 1 : 2.0`. We learn the other's by evaluating it, if that is harmless. */
-  async #choose({ test, yes, no }: Of<'choice'>): Promise<Operand> {
-    const [taken, left] = (await this.#test(test, '?:')) ? [yes, no] : [no, yes];
-    const value = await this.evaluate(taken);
-    if (!isPrimitive(value) || value.type === 'boolean' || !isPure(left)) return value;
-    const other = await this.evaluate(left).catch(() => NULL);
-    if (!isPrimitive(other) || other.type === 'boolean' || other.type === value.type) return value;
-    if (left.kind === 'primitive' && fitsInto(other, value.type)) return value;
-    if (taken.kind === 'primitive' && fitsInto(value, other.type)) return cast(value, other.type);
-    const types = [value.type, other.type];
-    return cast(value, types.includes('byte') && types.includes('short') ? 'short' : promoted(...types));
+  async #choose(node: Of<'choice'>): Promise<Operand> {
+    const isYes = await this.#test(node.test, '?:');
+    const value = await this.evaluate(isYes ? node.yes : node.no);
+    const own = value.declared ?? { name: await this.#conversions.typeOf(value) };
+    const other = await this.#checker.typeOf(isYes ? node.no : node.yes);
+    const declared = isYes ? choiceType(node, own, other) : choiceType(node, other, own);
+    if (isPrimitiveType(declared.name)) {
+      return { ...cast(await this.#conversions.toPrimitive(value, '?:'), declared.name), declared };
+    }
+    const number = await this.#conversions.unbox(value);
+    const isOtherNumber = other.isBound || unboxedType(other.name) || isPrimitiveType(other.name);
+    const isSameType = [other.name, unboxedType(other.name)].includes(number?.type);
+    if (number && number.type !== 'boolean' && declared.isBound && isOtherNumber && !isSameType) {
+      throw evaluationFailed(
+        'The type of a branch of ?: is not known here, and may change the number',
+        'Cast both branches.',
+      );
+    }
+    return { ...value, declared };
   }
 
   async #assign({ operator, target, value: node, yieldsOld }: Of<'assign'>): Promise<Operand> {
     const place = await this.place(target);
     const old = operator ? await read(place) : undefined;
     const given = await this.evaluate(node);
-    const result = old ? await this.#operations.compound(operator, old, given, place.typeName) : given;
-    const value = await this.#conversions.assignable(result, place.typeName);
+    const typeName = place.actual ?? place.declared.name;
+    const result = old ? await this.#operations.compound(operator, old, given, typeName) : given;
+    const value = await this.#conversions.assignable(result, typeName);
     await place.write(value);
-    return (yieldsOld && old) || { ...value, declared: place.typeName };
+    return (yieldsOld && old) || { ...value, declared: place.declared };
   }
 
   async #test(node: Expression, operator: string): Promise<boolean> {
     const { type, value } = await this.#conversions.toPrimitive(await this.evaluate(node), operator);
     if (type === 'boolean') return value;
-    throw new Error(`${operator} needs a boolean, not ${type}`);
+    throw evaluationFailed(`${operator} needs a boolean, not ${type}`);
   }
 
   async #all(nodes: Expression[]): Promise<Operand[]> {
@@ -206,5 +234,5 @@ export class Evaluator {
 }
 
 async function read(place: Place): Promise<Operand> {
-  return { ...(await place.read()), declared: place.typeName };
+  return { ...(await place.read()), declared: place.declared };
 }

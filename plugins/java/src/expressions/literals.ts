@@ -1,4 +1,5 @@
 import type { Numeric } from '../wire/value.ts';
+import { evaluationFailed } from './errors.ts';
 
 const ESCAPED: Record<string, string> = {
   b: '\b',
@@ -16,10 +17,14 @@ const ESCAPED: Record<string, string> = {
 export function integerLiteral(source: string, isNegated: boolean): Numeric {
   const bits = /l$/i.test(source) ? 64 : 32;
   const digits = source.replace(/_|l$/gi, '').replace(/^0(?=\d)/, '0o');
-  if (/^0o.*[89]/.test(digits)) throw new Error(`${source} is not a number, as a leading 0 means octal`);
+  if (/^0o.*[89]/.test(digits)) throw evaluationFailed(`${source} is not a number, as a leading 0 means octal`);
   const value = BigInt(digits);
   const limit = /^0\D/.test(digits) ? 2n ** BigInt(bits) : 2n ** BigInt(bits - 1) + BigInt(isNegated);
-  if (value >= limit) throw new Error(`${source} is too large for ${bits === 32 ? 'an int: add an L' : 'a long'}`);
+  if (value >= limit)
+    throw evaluationFailed(
+      `${source} is too large for ${bits === 32 ? 'an int' : 'a long'}`,
+      bits === 32 ? 'Add an L.' : undefined,
+    );
   const signed = BigInt.asIntN(bits, value);
   return bits === 64 ? { type: 'long', value: signed } : { type: 'int', value: Number(signed) };
 }
@@ -38,7 +43,8 @@ export function unescape(source: string): string {
     (escape, hex?: string, octal?: string, letter: string = '') => {
       if (hex ?? octal) return String.fromCharCode(hex ? parseInt(hex, 16) : parseInt(octal ?? '', 8));
       const char = ESCAPED[letter];
-      if (char === undefined) throw new Error(`${escape} is not an escape in Java; a backslash is written \\\\`);
+      if (char === undefined)
+        throw evaluationFailed(`${escape} is not an escape in Java`, 'A backslash is written \\\\.');
       return char;
     },
   );

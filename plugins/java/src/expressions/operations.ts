@@ -3,6 +3,7 @@ import { simpleName, STRING } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import { isPrimitive, isPrimitiveType, type JavaObject } from '../wire/value.ts';
 import { unboxedType, type Conversions, type Operand, type Text } from './conversions.ts';
+import { evaluationFailed } from './errors.ts';
 import { binary, cast } from './operators.ts';
 
 interface Parts {
@@ -42,8 +43,8 @@ export class Operations {
       return cast(await conversions.toPrimitive(operand, `A cast to ${typeName}`), typeName);
     const value = isPrimitive(operand) ? await conversions.toReference(operand) : operand;
     if (value.type === 'null' || (await conversions.isInstance(value, typeName)))
-      return { ...value, declared: typeName };
-    throw new Error(`${simpleName(await conversions.typeOf(value))} cannot be cast to ${simpleName(typeName)}`);
+      return { ...value, declared: { name: typeName } };
+    throw evaluationFailed(`${simpleName(await conversions.typeOf(value))} cannot be cast to ${simpleName(typeName)}`);
   }
 
   /** `a += b` casts its result to the type of `a`. */
@@ -65,7 +66,7 @@ export class Operations {
     if (other.type !== 'object' || other.tag !== 's') return false;
     const start = await vm.heap.textStart(other, text.value.length);
     if (start.length !== text.value.length || start.text !== text.value) return false;
-    const method = await (await vm.coreType(STRING)).method('intern');
+    const method = await (await vm.classes.core(STRING)).method('intern');
     const literal =
       text.isConstant && ((await call({ method, target: await vm.heap.newString(text.value) })) as JavaObject);
     if (literal && literal.id === other.id) return true;
@@ -75,7 +76,9 @@ export class Operations {
 }
 
 function isString(operand: Operand): boolean {
-  return operand.type === 'text' || (operand.type === 'object' && operand.tag === 's') || operand.declared === STRING;
+  return (
+    operand.type === 'text' || (operand.type === 'object' && operand.tag === 's') || operand.declared?.name === STRING
+  );
 }
 
 function isConstant(operand: Operand): boolean {

@@ -1,4 +1,5 @@
 import type { Numeric, Primitive } from '../wire/value.ts';
+import { evaluationFailed } from './errors.ts';
 
 type NumericType = Numeric['type'];
 
@@ -54,7 +55,7 @@ export function promoted(...types: NumericType[]): NumericType {
 
 export function cast(from: Primitive, type: Primitive['type']): Primitive {
   if (from.type === type) return from;
-  if (from.type === 'boolean' || type === 'boolean') throw new Error(`A ${from.type} cannot be cast to ${type}`);
+  if (from.type === 'boolean' || type === 'boolean') throw evaluationFailed(`A ${from.type} cannot be cast to ${type}`);
   return convert(from, type);
 }
 
@@ -66,7 +67,7 @@ export function unary(operator: string, operand: Primitive): Primitive {
     if (!isFraction(wide)) return fromInteger(operator === '-' ? -BigInt(wide.value) : ~BigInt(wide.value), wide.type);
     if (operator === '-') return { type: wide.type, value: -wide.value };
   }
-  throw new Error(`${operator} does not apply to ${operand.type}`);
+  throw evaluationFailed(`${operator} does not apply to ${operand.type}`);
 }
 
 export function binary(operator: string, left: Primitive, right: Primitive): Primitive {
@@ -75,7 +76,7 @@ export function binary(operator: string, left: Primitive, right: Primitive): Pri
       ? onNumbers(operator, left, right)
       : onBooleans(operator, left, right);
   if (result) return result;
-  throw new Error(`${operator} does not apply to ${left.type} and ${right.type}`);
+  throw evaluationFailed(`${operator} does not apply to ${left.type} and ${right.type}`);
 }
 
 function onBooleans(operator: string, left: Primitive, right: Primitive): Primitive | undefined {
@@ -94,7 +95,8 @@ function onNumbers(operator: string, left: Numeric, right: Numeric): Primitive |
     const value = ON_FRACTIONS[operator]?.(a.value, Number(b.value));
     return value === undefined ? undefined : convert({ type: 'double', value }, type);
   }
-  if (/^[/%]$/.test(operator) && BigInt(b.value) === 0n) throw new Error('java.lang.ArithmeticException: / by zero');
+  if (/^[/%]$/.test(operator) && BigInt(b.value) === 0n)
+    throw evaluationFailed('java.lang.ArithmeticException: / by zero');
   const value = ON_INTEGERS[operator]?.(BigInt(a.value), BigInt(b.value));
   return value === undefined ? undefined : fromInteger(value, type);
 }

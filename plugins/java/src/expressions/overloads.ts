@@ -1,8 +1,9 @@
-import type { ClassType } from '../mirrors/class-type.ts';
 import type { Method } from '../mirrors/method.ts';
 import { simpleName } from '../mirrors/type-names.ts';
 import { isPrimitiveType } from '../wire/value.ts';
-import { BOXES, unboxedType, type Conversions, type Operand } from './conversions.ts';
+import { BOXES, unboxedType, type Conversions } from './conversions.ts';
+import { evaluationFailed } from './errors.ts';
+import type { StaticType } from './static-type.ts';
 
 export interface Choice {
   method: Method;
@@ -17,35 +18,52 @@ const PHASES = [
   { boxes: true, isSpread: true },
 ];
 
-/** The methods of a name that a class declares or inherits, without those that are overridden. */
-export async function methodsNamed(types: ClassType[], name: string): Promise<Method[]> {
-  const declared = (await Promise.all(types.map((type) => type.methods()))).flat();
-  const byParameters = new Map<string, Method>();
-  for (const method of declared.filter((each) => each.name === name && !each.isGlue)) {
-    const key = method.parameters.join();
-    const isInheritable = method.owner === types[0] || !(method.owner.isInterface && method.is('static'));
-    if (isInheritable && !byParameters.has(key)) byParameters.set(key, method);
-  }
-  return [...byParameters.values()];
+export interface Argument {
+  declared: StaticType;
+  /** The type of its value. */
+  actual: string;
 }
 
-/** The overload that the compiler would choose. Generic types are erased, so what the values are now counts too. */
-export async function chooseOverload(methods: Method[], args: Operand[], conversions: Conversions): Promise<Choice> {
-  const actual = await Promise.all(args.map((arg) => conversions.typeOf(arg)));
-  const declared = args.map((arg, index) => arg.declared ?? (actual[index] as string));
-  for (const types of [declared, actual]) {
-    for (const { boxes, isSpread } of PHASES) {
-      const accepts = (from: string, to: string): Promise<boolean> =>
-        conversions.isSubtype(boxes ? boxedFor(from, to) : from, to);
-      const applicable = await keep(methods, (method) =>
-        matches(types, parametersFor(method, args.length, isSpread), accepts),
-      );
-      if (applicable.length > 0)
-        return { method: await mostSpecific(applicable, args.length, isSpread, conversions), isSpread };
+/**
+ * The overload that the compiler would choose, from the first group that has one. Where it would find none, the
+ * types of the values decide, which saves a cast.
+ */
+export async function chooseOverload(groups: Method[][], args: Argument[], conversions: Conversions): Promise<Choice> {
+  const choose = async (types: string[]): Promise<Choice | undefined> => {
+    for (const methods of groups) {
+      const choice = await chooseFor(types, methods, conversions);
+      if (choice) return choice;
     }
+    return undefined;
+  };
+  const actual = args.map((arg) => arg.actual);
+  const widest = await choose(args.map(({ declared }) => declared.name));
+  const doubtful = args.findIndex((arg) => arg.declared.isBound && arg.actual !== 'null');
+  const narrowed = args.map((arg) => (arg.declared.isBound && arg.actual !== 'null' ? arg.actual : arg.declared.name));
+  const narrowest = doubtful < 0 ? widest : await choose(narrowed);
+  if (widest && narrowest && widest.method !== narrowest.method) {
+    const rivals = listOf([widest.method, narrowest.method]);
+    const cause = `The compiler would infer the type of argument ${doubtful + 1} to choose between ${rivals}`;
+    throw evaluationFailed(cause, 'Cast that argument.');
   }
+  const choice = narrowest ?? (await choose(actual));
+  if (choice) return choice;
+  const methods = groups.at(-1) ?? [];
   const given = actual.map(simpleName).join(', ');
-  throw new Error(`No overload takes (${given}). There ${methods.length > 1 ? 'are' : 'is'} ${listOf(methods)}`);
+  throw evaluationFailed(`No overload takes (${given}). There ${methods.length > 1 ? 'are' : 'is'} ${listOf(methods)}`);
+}
+
+async function chooseFor(types: string[], methods: Method[], conversions: Conversions): Promise<Choice | undefined> {
+  for (const { boxes, isSpread } of PHASES) {
+    const accepts = (from: string, to: string): Promise<boolean> =>
+      conversions.isSubtype(boxes ? boxedFor(from, to) : from, to);
+    const applicable = await keep(methods, (method) =>
+      matches(types, parametersFor(method, types.length, isSpread), accepts),
+    );
+    if (applicable.length > 0)
+      return { method: await mostSpecific(applicable, types.length, isSpread, conversions), isSpread };
+  }
+  return undefined;
 }
 
 /** The type that each of `count` arguments must have. Nothing if the method cannot take that many. */
@@ -74,7 +92,7 @@ async function mostSpecific(
     matches(typesOf(a), typesOf(b), (from, to) => conversions.isSubtype(from, to));
   const [best] = await keep(methods, async (a) => (await keep(methods, (b) => beats(a, b))).length === methods.length);
   if (best) return best;
-  throw new Error(`The call is ambiguous between ${listOf(methods)}; cast an argument`);
+  throw evaluationFailed(`The call is ambiguous between ${listOf(methods)}`, 'Cast an argument.');
 }
 
 async function matches(
@@ -82,14 +100,15 @@ async function matches(
   to: string[] | undefined,
   accepts: (from: string, to: string) => Promise<boolean>,
 ): Promise<boolean> {
-  return (
-    to !== undefined && (await Promise.all(from.map((type, index) => accepts(type, to[index] ?? '')))).every(Boolean)
-  );
+  for (const [index, type] of from.entries()) if (!to || !(await accepts(type, to[index] ?? ''))) return false;
+  return to !== undefined;
 }
 
+/** One after the other, as a test may load a class, and a thread runs one call at a time. */
 async function keep<T>(items: T[], test: (item: T) => Promise<boolean>): Promise<T[]> {
-  const verdicts = await Promise.all(items.map(test));
-  return items.filter((_, index) => verdicts[index]);
+  const kept: T[] = [];
+  for (const item of items) if (await test(item)) kept.push(item);
+  return kept;
 }
 
 function listOf(methods: Method[]): string {

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parseJava } from '../sources/grammar.ts';
 import { int } from '../wire/value.ts';
+import { evaluationFailed } from './errors.ts';
 import { floatingLiteral, integerLiteral, unescape } from './literals.ts';
 import { dottedName, type Expression } from './syntax.ts';
 
@@ -26,8 +27,9 @@ export function parseExpression(source: string): Expression {
   const refuse = (at: number): never => {
     const rest = text.slice(Math.max(at, BEFORE.length), -AFTER.length).trim();
     const where = rest ? `near "${rest.slice(0, 30)}"` : 'at its end';
-    throw new Error(
-      `This is not a Java expression: it goes wrong ${where}. Statements and declarations are not supported`,
+    throw evaluationFailed(
+      `This is not a Java expression: it goes wrong ${where}`,
+      'Give one expression, not a statement or a declaration.',
     );
   };
   let unsupported: string | undefined;
@@ -44,7 +46,7 @@ export function parseExpression(source: string): Expression {
     const [from, to] = [falseCast.from - BEFORE.length, (falseCast.getChild(')')?.to ?? 0) - BEFORE.length];
     return parseExpression(`${trimmed.slice(0, from)}(${trimmed.slice(from, to)})${trimmed.slice(to)}`);
   }
-  if (unsupported) throw new Error(`${unsupported} is not supported in expressions`);
+  if (unsupported) throw evaluationFailed(`${unsupported} is not supported in expressions`);
   const whole = tree.topNode.firstChild?.firstChild?.lastChild;
   if (whole?.name !== 'ParenthesizedExpression' || whole.to !== text.length - 1) return refuse(0);
   return new Converter(text).convert(whole);
@@ -139,7 +141,7 @@ class Converter {
         return { kind: 'assign', operator: this.#source(operator).slice(1), target: convert(target), value, yieldsOld };
       }
     }
-    throw new Error(`This form of ${node.name} is not supported in expressions: ${source.slice(0, 60)}`);
+    throw evaluationFailed(`This form of ${node.name} is not supported in expressions: ${source.slice(0, 60)}`);
   };
 
   #argumentsOf(node: SyntaxNode): Expression[] {
@@ -167,6 +169,6 @@ function partsOf(node: SyntaxNode | null): SyntaxNode[] {
 
 function characterOf(source: string): number {
   const text = unescape(source.slice(1, -1));
-  if (text.length !== 1) throw new Error(`${source} is not one character. A string takes double quotes`);
+  if (text.length !== 1) throw evaluationFailed(`${source} is not one character`, 'A string takes double quotes.');
   return text.charCodeAt(0);
 }

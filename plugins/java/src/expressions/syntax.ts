@@ -28,9 +28,3 @@ export function dottedName(expression: Expression): string | undefined {
   const start = expression.kind === 'member' && dottedName(expression.object);
   return start ? `${start}.${expression.name}` : undefined;
 }
-
-/** Whether evaluating it can change nothing. */
-export function isPure(expression: Expression): boolean {
-  if (['call', 'new', 'assign'].includes(expression.kind)) return false;
-  return Object.values(expression).every((part) => typeof part !== 'object' || !('kind' in part) || isPure(part));
-}

@@ -1,16 +1,24 @@
 import { isUtf8 } from 'node:buffer';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
-import { buildFailure, cachedBuild, digest, missingToolchain, type RunResult } from 'debugmcp-plugin-api';
+import {
+  buildFailure,
+  cachedBuild,
+  DebugError,
+  decodeText,
+  digest,
+  missingToolchain,
+  type RunResult,
+} from 'debugmcp-plugin-api';
 import { parseClassFile, type ClassFile } from '../class-file.ts';
 import { packageOf } from '../mirrors/type-names.ts';
-import { decodeSource, sourceKey } from '../sources/source-text.ts';
+import { sourceKey, withoutComments } from '../sources/source-text.ts';
 import { filesUnder, isJavaFile, keyOfFile, sourceRootOf } from '../sources/tree.ts';
 import { INSTALL } from '../toolchain.ts';
 import { BUILDS_KEPT, stampsOf } from './cache.ts';
-import { buildEnvironment, type Workshop } from './workshop.ts';
+import { buildEnvironment, type BuildContext } from './build-context.ts';
 
-export interface Job {
+export interface CompileJob {
   file: string;
   classpath: string[];
   flags?: string[];
@@ -24,46 +32,47 @@ export interface Compiled {
 }
 
 /** What the cache keeps of a compile. Its paths are relative to the source root, so a copy of the tree finds it too. */
-interface Note {
+interface CachedCompile {
   mainClass?: string;
   sources: string[];
 }
 
+const UNMAPPABLE = 'unmappable character';
 /** A compiler that runs for a second gains nothing from the optimising JIT or a parallel collector. */
 const QUICK_START = ['-J-XX:TieredStopAtLevel=1', '-J-XX:+UseSerialGC', '-J-XX:-UsePerfData'];
 
 /** Compiles a file and the sources that it needs, outside the user's tree. Unchanged sources are compiled once. */
-export async function compile(job: Job, workshop: Workshop): Promise<Compiled> {
+export async function compile(job: CompileJob, builder: BuildContext): Promise<Compiled> {
   const root = sourceRootOf(job.file);
-  const { javac, version } = workshop.jdk;
+  const { javac, version } = builder.jdk;
   const libraries = stampsOf(await filesOn(job.classpath));
-  const pathsOf = ({ sources }: Note): string[] => sources.map((each) => join(root, each));
-  const { folder, result } = await cachedBuild<Note>(
+  const pathsOf = ({ sources }: CachedCompile): string[] => sources.map((each) => join(root, each));
+  const { folder, result } = await cachedBuild<CachedCompile>(
     {
       key: digest(javac, version, job.flags, relative(root, job.file), await readFile(job.file), libraries),
       keep: BUILDS_KEPT,
       async build(output) {
-        const note = await build(job, root, output, workshop);
-        return { result: note, inputs: pathsOf(note) };
+        const cached = await build(job, root, output, builder);
+        return { result: cached, inputs: pathsOf(cached) };
       },
-      fingerprint: (note) => fingerprintOf(pathsOf(note)),
+      fingerprint: (cached) => fingerprintOf(pathsOf(cached)),
     },
-    workshop.context,
+    builder.context,
   );
   return { classes: folder, mainClass: result.mainClass, sources: pathsOf(result) };
 }
 
-async function build(job: Job, root: string, output: string, workshop: Workshop): Promise<Note> {
-  workshop.context.progress(`Compiling ${basename(job.file)}`);
+async function build(job: CompileJob, root: string, output: string, builder: BuildContext): Promise<CachedCompile> {
+  builder.context.progress(`Compiling ${basename(job.file)}`);
   let originals = new Map([[keyOfFile(job.file) ?? '', job.file]]);
-  let result = await runJavac({ ...job, root, output }, workshop);
-  const tidied = isClean(result) ? undefined : await tidyCopy(job.file, root, workshop);
-  if (tidied) {
-    originals = tidied.originals;
-    result = await runJavac({ ...job, ...tidied, output }, workshop);
-    for (const [key, path] of originals) result.stderr = result.stderr.replaceAll(join(tidied.root, key), path);
+  let result = await runJavac({ ...job, root, output }, builder);
+  const copy = isClean(result) ? undefined : await normalizedCopy(job.file, root, builder);
+  if (copy) {
+    originals = copy.originals;
+    result = await runJavac({ ...job, ...copy, output }, builder);
+    for (const [key, path] of originals) result.stderr = result.stderr.replaceAll(join(copy.root, key), path);
   }
-  if (!isClean(result)) throw buildFailure('javac failed', result.stdout + result.stderr);
+  if (!isClean(result)) throw failureOf(result);
 
   const classes = await classesIn(output);
   const keyOf = ({ name, sourceFile = '' }: ClassFile): string => sourceKey(packageOf(name), sourceFile);
@@ -76,8 +85,8 @@ async function build(job: Job, root: string, output: string, workshop: Workshop)
   return { mainClass, sources: sources.map((path) => relative(root, path)) };
 }
 
-async function runJavac(job: Job & { root: string; output: string }, workshop: Workshop): Promise<RunResult> {
-  const { jdk, context, cwd } = workshop;
+async function runJavac(job: CompileJob & { root: string; output: string }, builder: BuildContext): Promise<RunResult> {
+  const { jdk, context, cwd } = builder;
   if (!jdk.javac) throw missingToolchain({ what: 'javac', lookedIn: [dirname(jdk.java)], install: INSTALL });
   const classpath = [...job.classpath, job.output].join(delimiter);
   const paths = ['-d', job.output, '-sourcepath', job.root, '-cp', classpath];
@@ -94,22 +103,30 @@ async function runJavac(job: Job & { root: string; output: string }, workshop: W
   ];
   // Searching for annotation processors takes time, and without libraries there are none.
   if (job.classpath.length === 0) args.unshift('-proc:none');
-  return context.run(jdk.javac, args, { cwd, env: buildEnvironment(workshop) });
+  return context.run(jdk.javac, args, { cwd, env: buildEnvironment(builder) });
+}
+
+function failureOf({ stdout, stderr }: RunResult): DebugError {
+  const failure = buildFailure('javac failed', stdout + stderr);
+  if (!stderr.includes(UNMAPPABLE)) return failure;
+  const advice =
+    'Save that file as UTF-8, or compile it yourself and give mainClass and classpath in adapterLaunchConfig.';
+  return new DebugError(failure.code, failure.cause, advice);
 }
 
 /** Some versions report a character that they cannot decode as an error, and succeed all the same. */
 function isClean({ exitCode, stderr }: RunResult): boolean {
-  return exitCode === 0 && !stderr.includes('unmappable character');
+  return exitCode === 0 && !stderr.includes(UNMAPPABLE);
 }
 
 /**
  * javac takes no byte order mark, one encoding for all files, and only files that lie where their packages say. This
  * makes such a copy of the sources, or nothing if they are like that already.
  */
-async function tidyCopy(
+async function normalizedCopy(
   file: string,
   original: string,
-  { context }: Workshop,
+  { context }: BuildContext,
 ): Promise<{ root: string; file: string; originals: Map<string, string> } | undefined> {
   // Where two files claim one place, the nearer wins.
   const paths = [file, ...(await filesUnder([original], isJavaFile))].reverse();
@@ -117,15 +134,18 @@ async function tidyCopy(
   originals.delete('');
   const files = [];
   for (const [key, path] of originals) files.push({ key, path, bytes: await readFile(path) });
-  const isTidy = files.every(
+  const isNormal = files.every(
     ({ key, path, bytes }) => path === join(original, key) && isUtf8(bytes) && bytes[0] !== 0xef,
   );
-  if (isTidy) return undefined;
+  if (isNormal) return undefined;
 
   const root = join(await context.tempDir(), 'sources');
   for (const { key, bytes } of files) {
     await mkdir(dirname(join(root, key)), { recursive: true });
-    await writeFile(join(root, key), decodeSource(bytes));
+    const text = decodeText(bytes);
+    // Bytes that are not UTF-8 do no harm in a comment. Elsewhere they stay, for javac to report.
+    const isLossy = !isUtf8(bytes) && withoutComments(text).includes('\ufffd');
+    await writeFile(join(root, key), isLossy ? bytes : text);
   }
   return { root, file: join(root, keyOfFile(file) ?? ''), originals };
 }

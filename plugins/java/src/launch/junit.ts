@@ -7,7 +7,7 @@ import { declaredPackage, readSource } from '../sources/source-text.ts';
 import { readOutline } from '../sources/sources.ts';
 import { compile } from './compile.ts';
 import { RUNTIME, runTool, type Project } from './project.ts';
-import type { Workshop } from './workshop.ts';
+import type { BuildContext } from './build-context.ts';
 
 export interface Tests {
   framework: 'Jupiter' | 'JUnit4';
@@ -69,13 +69,13 @@ export function systemJUnit({ framework }: Tests): string[] {
 export async function prepareTests(
   { framework, methods, isWholeFile }: Tests,
   built: { classpath: string[]; project: Project | undefined },
-  workshop: Workshop,
+  builder: BuildContext,
 ): Promise<{ classpath: string[]; args: string[] }> {
-  const launcher = framework === 'Jupiter' ? await missingLauncher(built.classpath, built.project, workshop) : [];
+  const launcher = framework === 'Jupiter' ? await missingLauncher(built.classpath, built.project, builder) : [];
   const classpath = [...built.classpath, ...launcher];
   const jars = classpath.filter((entry) => /(\.jar|\*)$/i.test(entry));
   const file = join(RUNTIME, 'debugmcp', `${framework}Runner.java`);
-  const runner = await compile({ file, classpath: jars, flags: ['-proc:none'] }, workshop);
+  const runner = await compile({ file, classpath: jars, flags: ['-proc:none'] }, builder);
   const selectors = methods.map(({ className, name }) => (isWholeFile ? className : `${className}#${name}`));
   return { classpath: [...classpath, runner.classes], args: [`debugmcp.${framework}Runner`, ...new Set(selectors)] };
 }
@@ -84,7 +84,7 @@ export async function prepareTests(
 async function missingLauncher(
   classpath: string[],
   project: Project | undefined,
-  workshop: Workshop,
+  builder: BuildContext,
 ): Promise<string[]> {
   const commons = classpath.find((entry) => basename(entry).startsWith('junit-platform-commons'));
   if (!commons || classpath.some((entry) => basename(entry).startsWith('junit-platform-launcher'))) return [];
@@ -93,7 +93,7 @@ async function missingLauncher(
   const beside = commons.replaceAll('junit-platform-commons', 'junit-platform-launcher');
   if (!existsSync(beside) && project?.tool === 'Maven' && !needsEngine) {
     const artifact = `-Dartifact=org.junit.platform:junit-platform-launcher:${version}`;
-    await runTool(project, ['--batch-mode', '--quiet', '--non-recursive', 'dependency:get', artifact], workshop);
+    await runTool(project, ['--batch-mode', '--quiet', '--non-recursive', 'dependency:get', artifact], builder);
   }
   if (existsSync(beside) && !needsEngine) return [beside];
   const what = needsEngine ? 'org.junit.jupiter:junit-jupiter-engine' : 'org.junit.platform:junit-platform-launcher';

@@ -9,7 +9,7 @@ import type { Jdk } from '../toolchain.ts';
 import { compile } from './compile.ts';
 import { prepareTests, selectTests, systemJUnit } from './junit.ts';
 import { buildProject, findProject } from './project.ts';
-import type { Workshop } from './workshop.ts';
+import type { BuildContext } from './build-context.ts';
 
 export interface Program {
   /** All of the `java` command's arguments, but for the debug agent. */
@@ -20,7 +20,7 @@ export interface Program {
   testMethods?: string[];
 }
 
-interface Order extends Pick<LaunchRequest, 'args' | 'test'> {
+interface RunSettings extends Pick<LaunchRequest, 'args' | 'test'> {
   classpath: string[];
   vmArgs: string[];
 }
@@ -66,10 +66,7 @@ export async function programFor(request: LaunchRequest, jdk: Jdk, context: Cont
   }
   if (!path || !isJavaFile(path)) {
     const next = 'Give a .java file or a jar as `scriptPath`, or mainClass and classpath in adapterLaunchConfig.';
-    throw new DebugError(
-      'invalid_argument',
-      `${path ? `Java cannot run ${path}` : 'Nothing says what to run'}. ${next}`,
-    );
+    throw new DebugError('invalid_argument', `${path ? `Java cannot run ${path}` : 'Nothing says what to run'}`, next);
   }
   const program = await fromSource(path, { classpath, vmArgs, args, test }, { jdk, context, cwd, env });
   return { ...program, sourceFolders: [...program.sourceFolders, ...extraFolders] };
@@ -85,25 +82,25 @@ async function sourceOfMainClass({ program, cwd, env }: LaunchRequest, options: 
   return found && isJavaFile(found) && existsSync(found) ? found : undefined;
 }
 
-async function fromSource(file: string, order: Order, workshop: Workshop): Promise<Program> {
-  const tests = order.test ? await selectTests(file, order.test) : undefined;
+async function fromSource(file: string, settings: RunSettings, builder: BuildContext): Promise<Program> {
+  const tests = settings.test ? await selectTests(file, settings.test) : undefined;
   const project = findProject(file);
-  const libraries = tests && !project && order.classpath.length === 0 ? systemJUnit(tests) : order.classpath;
+  const libraries = tests && !project && settings.classpath.length === 0 ? systemJUnit(tests) : settings.classpath;
   const compiled = project
     ? undefined
-    : await compile({ file, classpath: libraries, flags: compilerFlags(order, workshop) }, workshop);
+    : await compile({ file, classpath: libraries, flags: compilerFlags(settings, builder) }, builder);
   const classpath = [
-    ...(project ? await buildProject(project, workshop) : []),
+    ...(project ? await buildProject(project, builder) : []),
     ...(compiled ? [compiled.classes] : []),
     ...libraries,
   ];
 
   const className = (keyOfFile(file) ?? '').replace(/\.java$/, '').replaceAll('/', '.');
   const run = tests
-    ? await prepareTests(tests, { classpath, project }, workshop)
-    : { classpath, args: [compiled?.mainClass ?? className, ...order.args] };
+    ? await prepareTests(tests, { classpath, project }, builder)
+    : { classpath, args: [compiled?.mainClass ?? className, ...settings.args] };
   return {
-    args: [...(tests ? ['-ea'] : []), ...order.vmArgs, '-cp', run.classpath.join(delimiter), ...run.args],
+    args: [...(tests ? ['-ea'] : []), ...settings.vmArgs, '-cp', run.classpath.join(delimiter), ...run.args],
     sourceFolders: [sourceRootOf(file), ...(project ? [project.module, project.root] : [])],
     sourceFiles: compiled?.sources ?? [file],
     testMethods: tests?.methods.map(({ name }) => name),
@@ -111,14 +108,14 @@ async function fromSource(file: string, order: Order, workshop: Workshop): Promi
 }
 
 /** A preview feature has to be switched on for the compiler too. */
-function compilerFlags({ vmArgs }: Order, { jdk }: Workshop): string[] {
+function compilerFlags({ vmArgs }: RunSettings, { jdk }: BuildContext): string[] {
   return vmArgs.includes('--enable-preview') ? ['--enable-preview', '--release', String(parseInt(jdk.version))] : [];
 }
 
 /** `module/class` is how a class in a named module is written. */
 function launcherWords(mainClass: string): string[] {
   if (/^[-@]/.test(mainClass))
-    throw new DebugError('invalid_argument', `${mainClass} is not a class. Give it in vmArgs.`);
+    throw new DebugError('invalid_argument', `${mainClass} is not a class`, 'Give it in vmArgs.');
   return mainClass.includes('/') ? ['--module', mainClass] : [mainClass];
 }
 

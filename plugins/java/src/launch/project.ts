@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { buildFailure, cachedBuild, digest, findExecutable, upwardsFrom } from 'debugmcp-plugin-api';
 import { filesUnder, sourceRootOf } from '../sources/tree.ts';
 import { BUILDS_KEPT, stampsOf } from './cache.ts';
-import { buildEnvironment, type Workshop } from './workshop.ts';
+import { buildEnvironment, type BuildContext } from './build-context.ts';
 
 export interface Project {
   tool: 'Maven' | 'Gradle';
@@ -43,38 +43,38 @@ export function findProject(file: string): Project | undefined {
 }
 
 /** Has the project's own tool build it, and returns the class path. While nothing changes, the tool is not run again. */
-export async function buildProject(project: Project, workshop: Workshop): Promise<string[]> {
+export async function buildProject(project: Project, builder: BuildContext): Promise<string[]> {
   const inputs = await inputStamps(project);
   const { result } = await cachedBuild<string[]>(
     {
-      key: [project, workshop.jdk.java, workshop.jdk.version],
+      key: [project, builder.jdk.java, builder.jdk.version],
       keep: BUILDS_KEPT,
       // The inputs were stamped before the build, so an edit made during it counts as new.
-      build: async (folder) => ({ inputs: [], result: await build(project, join(folder, 'classpath.txt'), workshop) }),
+      build: async (folder) => ({ inputs: [], result: await build(project, join(folder, 'classpath.txt'), builder) }),
       fingerprint: async (classpath) =>
         digest(inputs, stampsOf([...classpath, ...(await filesUnder(classpath, () => true))])),
     },
-    workshop.context,
+    builder.context,
   );
   return result;
 }
 
-async function build(project: Project, listFile: string, workshop: Workshop): Promise<string[]> {
-  workshop.context.progress(`Building with ${project.tool}`);
+async function build(project: Project, listFile: string, builder: BuildContext): Promise<string[]> {
+  builder.context.progress(`Building with ${project.tool}`);
   const { args, outputs } = project.tool === 'Maven' ? mavenBuild(project, listFile) : gradleBuild(project, listFile);
-  await runTool(project, args, workshop);
+  await runTool(project, args, builder);
   const listed = (await readFile(listFile, 'utf8')).trim().split(delimiter);
   return [...outputs, ...listed.filter(Boolean)];
 }
 
 /** Runs the project's wrapper script, or else the tool on the PATH. */
-export async function runTool({ tool, root }: Project, args: string[], workshop: Workshop): Promise<void> {
-  const { context, env } = workshop;
+export async function runTool({ tool, root }: Project, args: string[], builder: BuildContext): Promise<void> {
+  const { context, env } = builder;
   const { command, wrapper } = TOOLS[tool];
   const install = `Install ${tool}, or build the project yourself and give mainClass and classpath in adapterLaunchConfig.`;
   const candidates = [join(root, wrapper), command];
   const path = await findExecutable({ what: `${tool}, which builds ${root},`, candidates, env, install }, context);
-  const result = await context.run(path, args, { cwd: root, env: buildEnvironment(workshop) });
+  const result = await context.run(path, args, { cwd: root, env: buildEnvironment(builder) });
   if (result.exitCode !== 0) throw buildFailure(`${tool} failed`, `${result.stdout}\n${result.stderr}`);
 }
 

@@ -5,7 +5,7 @@ import type { Requests } from '../control/requests.ts';
 import { lazy } from '../lazy.ts';
 import type { Reader, Writer } from '../wire/codec.ts';
 import { filters } from '../wire/events.ts';
-import { ifRefused, Refusal, type Command } from '../wire/protocol.ts';
+import { onJdwpError, JdwpError, type Command } from '../wire/protocol.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import type { FieldValue } from './fields.ts';
 import type { Method } from './method.ts';
@@ -35,9 +35,9 @@ export class Thrown extends Error {
 }
 
 /** What it takes to end a call, from before it began. */
-interface Means {
+interface AbortState {
   depth: number;
-  breaker: JavaObject;
+  abortError: JavaObject;
   /** The thread's `interrupted` field. */
   flag: FieldValue | undefined;
 }
@@ -55,7 +55,7 @@ export class Calls {
   readonly #busy = new Set<bigint>();
   readonly #requests: Requests;
   /** A thread has a new mirror at each stop. */
-  readonly #breakers = new WeakMap<JavaThread, JavaObject>();
+  readonly #abortErrors = new WeakMap<JavaThread, JavaObject>();
 
   constructor(vm: Vm, requests: Requests) {
     this.#vm = vm;
@@ -71,17 +71,25 @@ export class Calls {
   caller(thread: JavaThread, deadline: AbortSignal): Caller {
     return async (call) => {
       if (this.isBusy(thread.id)) {
-        throw new Error('An earlier call is still blocked in this thread, so no method can run in it');
+        throw new DebugError(
+          'evaluation_failed',
+          'An earlier call is still blocked in this thread, so no method can run in it',
+          'Read fields instead, or continue.',
+        );
       }
       if (EXITS.test(`${call.method.owner.name}.${call.method.name}`)) {
-        throw new Error('The JVM hangs or crashes if it is ended by an expression. Use close_debug_session');
+        throw new DebugError(
+          'evaluation_failed',
+          'The JVM hangs or crashes if it is ended by an expression',
+          'Use close_debug_session.',
+        );
       }
-      const [breaker, depth, fields] = await Promise.all([
-        this.#findBreaker(thread),
+      const [abortError, depth, fields] = await Promise.all([
+        this.#abortErrorFor(thread),
         thread.depth(),
         this.#vm.heap.fields(thread.object),
       ]);
-      if (deadline.aborted) throw timedOut(call, 'was not started');
+      if (deadline.aborted) throw timedOut(call, 'was not started', 'Raise `timeout`.');
       const reply = this.#send(thread, call);
       const settled = new AbortController();
       const answer = await Promise.race([reply, once(deadline, 'abort', { signal: settled.signal })]).finally(() =>
@@ -90,40 +98,40 @@ export class Calls {
       if (!Array.isArray(answer)) return this.#resultOf(call, answer);
 
       const flag = fields.all.findLast(({ field }) => field.name === 'interrupted');
-      if (await this.#breakOff(thread, reply, { depth, breaker, flag })) {
-        throw timedOut(call, 'was ended. The program is still paused; raise `timeout` if the call needs longer');
+      if (await this.#abort(thread, reply, { depth, abortError, flag })) {
+        throw timedOut(call, 'was ended. The program is still paused', 'Raise `timeout` if the call needs longer.');
       }
-      const fate = 'It waits for input or for a lock of a stopped thread, and goes on when the program continues';
-      throw timedOut(call, `could not be ended. ${fate}. Until then, variables can be read but no method called`);
+      const outcome = 'It waits for input or for a lock of a stopped thread, and goes on when the program continues';
+      throw timedOut(call, `could not be ended. ${outcome}`, 'Until then, variables can be read but no method called.');
     };
   }
 
   /** The error that ends a call has to exist before the call, as a thread runs one at a time. */
-  async #findBreaker(thread: JavaThread): Promise<JavaObject> {
-    const known = this.#breakers.get(thread);
+  async #abortErrorFor(thread: JavaThread): Promise<JavaObject> {
+    const known = this.#abortErrors.get(thread);
     if (known) return known;
-    const call = { method: await this.#breakerConstructor() };
-    const breaker = (await this.#resultOf(call, await this.#send(thread, call))) as JavaObject;
-    this.#breakers.set(thread, breaker);
-    return breaker;
+    const call = { method: await this.#errorConstructor() };
+    const abortError = (await this.#resultOf(call, await this.#send(thread, call))) as JavaObject;
+    this.#abortErrors.set(thread, abortError);
+    return abortError;
   }
 
   /**
    * The JVM's agent holds back an error for a thread until it has dealt with that thread's event, and our calls run in
    * the midst of that. Any further event ends the holding, so the constructor has a breakpoint that stops nothing.
    */
-  readonly #breakerConstructor = lazy(async (): Promise<Method> => {
-    const method = await (await this.#vm.coreType('java.lang.Error')).method('<init>');
+  readonly #errorConstructor = lazy(async (): Promise<Method> => {
+    const method = await (await this.#vm.classes.core('java.lang.Error')).method('<init>');
     await this.#requests.add('breakpoint', { suspend: 'none', filters: [filters.at(method.at(0))], handle() {} });
     return method;
   });
 
   /** Says whether the call is over. If not, the thread is suspended inside it. */
-  async #breakOff(thread: JavaThread, reply: Promise<Reader>, means: Means): Promise<boolean> {
+  async #abort(thread: JavaThread, reply: Promise<Reader>, state: AbortState): Promise<boolean> {
     const ended = reply.then(Boolean, Boolean);
     const endsWithin = (ms: number): Promise<boolean> => Promise.race([ended, setTimeout(ms, false, { ref: false })]);
     // On a busy machine, the thread may not have begun the call yet.
-    for (let tries = MAX_TRIES; tries > 0 && !(await this.#throwInto(thread, means)); tries--) {
+    for (let tries = MAX_TRIES; tries > 0 && !(await this.#throwInto(thread, state)); tries--) {
       if (await endsWithin(RETRY_MS)) return true;
     }
     if (await endsWithin(UNWIND_MS)) return true;
@@ -131,19 +139,19 @@ export class Calls {
     thread.suspend();
     // The JVM suspends the thread once more when the call does return.
     void ended.then(() => thread.resume());
-    thread.hiddenFrames = (await thread.depth()) - means.depth;
+    thread.hiddenFrames = (await thread.depth()) - state.depth;
     thread.forgetFrameIds();
     return false;
   }
 
   /** Says whether the thread was inside the call. */
-  async #throwInto(thread: JavaThread, { depth, breaker, flag }: Means): Promise<boolean> {
+  async #throwInto(thread: JavaThread, { depth, abortError, flag }: AbortState): Promise<boolean> {
     // Held still, so that the error cannot land in the program's own code after the call has returned.
     thread.suspend();
     const [state, depthNow] = await Promise.all([thread.state(), thread.depth()]);
     // A thread that waits for a monitor would get the error at some unknown later time.
     if (depthNow > depth && state !== 'BLOCKED') {
-      await thread.throwInside(breaker).catch(ifRefused(undefined));
+      await thread.throwInside(abortError).catch(onJdwpError(undefined));
       // That also interrupts the thread, which the program would notice at its next wait. A sleep uses the flag up.
       if (flag && state !== 'TIMED_WAITING') await this.#vm.heap.write(flag.field, thread.object, flag.value);
     }
@@ -156,9 +164,9 @@ export class Calls {
     try {
       return await this.#vm.wire.send(commandFor(call), (out) => writeCall(out, thread, call));
     } catch (error) {
-      if (!(error instanceof Refusal) || error.reason !== 'invalidThread') throw error;
+      if (!(error instanceof JdwpError) || error.reason !== 'invalidThread') throw error;
       const cause = 'The JVM runs methods only in a thread that stopped at a breakpoint, a step or an exception';
-      throw new Error(`${cause}. Read fields instead, or take a step first`, { cause: error });
+      throw new DebugError('evaluation_failed', cause, 'Read fields instead, or take a step first.');
     } finally {
       this.#busy.delete(thread.id);
       thread.forgetFrameIds();
@@ -185,6 +193,6 @@ function writeCall(out: Writer, thread: JavaThread, { method, target, args = [],
   out.int(ONLY_THIS_THREAD | (isExact ? NO_OVERRIDES : 0));
 }
 
-function timedOut({ method }: Call, fate: string): DebugError {
-  return new DebugError('timeout', `The evaluation ran out of time, and the call of ${method.name} ${fate}.`);
+function timedOut({ method }: Call, outcome: string, advice: string): DebugError {
+  return new DebugError('timeout', `The evaluation ran out of time, and the call of ${method.name} ${outcome}`, advice);
 }

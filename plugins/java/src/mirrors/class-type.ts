@@ -1,16 +1,20 @@
 import { lazy } from '../lazy.ts';
 import type { Reader } from '../wire/codec.ts';
-import { ifRefused, TYPE_TAGS, type Command } from '../wire/protocol.ts';
+import type { Connection } from '../wire/connection.ts';
+import { onJdwpError, TYPE_TAGS, type Command } from '../wire/protocol.ts';
 import type { JavaObject, TypeRef, Value } from '../wire/value.ts';
+import { ConstantPool } from './constant-pool.ts';
 import { Method, MODIFIERS } from './method.ts';
 import { nameOf } from './type-names.ts';
-import type { Vm } from './vm.ts';
 
 export interface Field {
   owner: ClassType;
   id: bigint;
   name: string;
   typeName: string;
+  /** Its signature with type arguments. Empty if it has none. */
+  generic: string;
+  modifiers: number;
   isStatic: boolean;
   isFinal: boolean;
   isSynthetic: boolean;
@@ -20,13 +24,19 @@ const INITIALIZED = 4;
 
 /** A class, an interface or an array type. Each fact is asked of the JVM once. */
 export class ClassType implements TypeRef {
-  readonly vm: Vm;
+  readonly #wire: Connection;
+  readonly #resolve: (ref: TypeRef) => Promise<ClassType>;
   readonly tag: number;
   readonly id: bigint;
   readonly name: string;
 
-  constructor(vm: Vm, { tag, id }: TypeRef, name: string) {
-    this.vm = vm;
+  constructor(
+    { tag, id, name }: TypeRef & { name: string },
+    wire: Connection,
+    resolve: (ref: TypeRef) => Promise<ClassType>,
+  ) {
+    this.#wire = wire;
+    this.#resolve = resolve;
     this.tag = tag;
     this.id = id;
     this.name = name;
@@ -37,7 +47,7 @@ export class ClassType implements TypeRef {
   }
 
   /** The name of the file, without its folder. */
-  readonly sourceFile = lazy(() => this.#ask('Type.SourceFile').then((data) => data.string(), ifRefused(undefined)));
+  readonly sourceFile = lazy(() => this.#ask('Type.SourceFile').then((data) => data.string(), onJdwpError(undefined)));
 
   /** 0 stands for the boot loader. */
   readonly loader = lazy(async () => (await this.#ask('Type.ClassLoader')).id('object'));
@@ -45,7 +55,7 @@ export class ClassType implements TypeRef {
   readonly superclass = lazy(async (): Promise<ClassType | undefined> => {
     if (this.tag !== TYPE_TAGS.class) return undefined;
     const id = (await this.#ask('Class.Superclass')).id('type');
-    return id === 0n ? undefined : this.vm.type({ tag: TYPE_TAGS.class, id });
+    return id === 0n ? undefined : this.#resolve({ tag: TYPE_TAGS.class, id });
   });
 
   /** This class and its superclasses, nearest first. */
@@ -58,7 +68,7 @@ export class ClassType implements TypeRef {
   readonly supertypes = lazy(async (): Promise<ClassType[]> => {
     const [lineage, data] = await Promise.all([this.lineage(), this.#ask('Type.Interfaces')]);
     const interfaces = await Promise.all(
-      data.list(() => data.id('type')).map((id) => this.vm.type({ tag: TYPE_TAGS.interface, id })),
+      data.list(() => data.id('type')).map((id) => this.#resolve({ tag: TYPE_TAGS.interface, id })),
     );
     const inherited = await Promise.all([...interfaces, ...lineage.slice(1, 2)].map((type) => type.supertypes()));
     return [...new Set([...lineage, ...inherited.flat()])];
@@ -66,14 +76,17 @@ export class ClassType implements TypeRef {
 
   /** Those that it declares itself. */
   readonly fields = lazy(async (): Promise<Field[]> => {
-    const data = await this.#ask('Type.Fields');
+    const data = await this.#ask('Type.FieldsWithGeneric');
     return data.list(() => {
-      const [id, name, signature, modifiers] = [data.id('field'), data.string(), data.string(), data.int()];
+      const [id, name, signature] = [data.id('field'), data.string(), data.string()];
+      const [generic, modifiers] = [data.string(), data.int()];
       return {
         owner: this,
         id,
         name,
         typeName: nameOf(signature),
+        generic,
+        modifiers,
         isStatic: (modifiers & MODIFIERS.static) !== 0,
         isFinal: (modifiers & MODIFIERS.final) !== 0,
         isSynthetic: (modifiers & MODIFIERS.synthetic) !== 0,
@@ -87,17 +100,37 @@ export class ClassType implements TypeRef {
     return declared.flat().filter(({ isStatic }) => !isStatic);
   });
 
+  /** As written in the source, also for a nested class. */
+  readonly modifiers = lazy(async () => (await this.#ask('Type.Modifiers')).int());
+
+  /** Its type parameters and its supertypes' type arguments. Empty if there are none. */
+  readonly genericSignature = lazy(async () => {
+    const data = await this.#ask('Type.SignatureWithGeneric');
+    return [data.string(), data.string()][1] as string;
+  });
+
   #methods: Promise<Method[]> | undefined;
+  #pool: Promise<ConstantPool> | undefined;
+
+  constantPool(): Promise<ConstantPool> {
+    return (this.#pool ??= this.#ask('Type.ConstantPool').then((data) => new ConstantPool(data.int(), data.bytes())));
+  }
+
+  /** The classes that its code names, and all that are declared directly inside it. */
+  readonly referencedClasses = lazy(
+    async () => new Set(this.tag === TYPE_TAGS.array ? [] : (await this.constantPool()).classNames),
+  );
 
   /** Those that it declares itself. */
   methods(): Promise<Method[]> {
-    return (this.#methods ??= this.#ask('Type.Methods').then((data) =>
+    return (this.#methods ??= this.#ask('Type.MethodsWithGeneric').then((data) =>
       data.list(
         () =>
-          new Method(this, {
+          new Method(this, this.#wire, {
             id: data.id('method'),
             name: data.string(),
             signature: data.string(),
+            generic: data.string(),
             modifiers: data.int(),
           }),
       ),
@@ -105,8 +138,8 @@ export class ClassType implements TypeRef {
   }
 
   /** After a hot swap. Nothing else about a class can change. */
-  forgetMethods(): void {
-    this.#methods = undefined;
+  forgetCode(): void {
+    this.#methods = this.#pool = undefined;
   }
 
   /** Declared or inherited, by its name and the start of its signature. */
@@ -137,13 +170,13 @@ export class ClassType implements TypeRef {
   }
 
   async staticValues(fields: Field[]): Promise<Value[]> {
-    const data = await this.vm.wire.send('Type.GetValues', (out) =>
+    const data = await this.#wire.send('Type.GetValues', (out) =>
       out.id('type', this.id).list(fields, ({ id }) => out.id('field', id)),
     );
     return data.list(() => data.value());
   }
 
   #ask(command: Command): Promise<Reader> {
-    return this.vm.wire.send(command, (out) => out.id('type', this.id));
+    return this.#wire.send(command, (out) => out.id('type', this.id));
   }
 }

@@ -1,13 +1,23 @@
 import type { Reader, Writer } from '../wire/codec.ts';
-import { ifRefused, type Command } from '../wire/protocol.ts';
+import type { Connection } from '../wire/connection.ts';
+import { onJdwpError, type Command } from '../wire/protocol.ts';
 import type { JavaObject, Location, Value } from '../wire/value.ts';
+import { OP } from './bytecode.ts';
 import type { ClassType } from './class-type.ts';
 import type { Local, Method } from './method.ts';
-import type { JavaThread } from './thread.ts';
 import { signatureOf } from './type-names.ts';
 
+/** What a frame needs of its thread. */
+interface Stack {
+  id: bigint;
+  frameId(index: number): Promise<bigint>;
+  forgetFrameIds(): void;
+}
+
 export class Frame {
-  readonly thread: JavaThread;
+  readonly #stack: Stack;
+  readonly #wire: Connection;
+  readonly threadId: bigint;
   /** 0 is the innermost. */
   readonly index: number;
   readonly location: Location;
@@ -15,8 +25,10 @@ export class Frame {
   /** Absent when a hot swap has replaced the code that the frame runs. */
   readonly method: Method | undefined;
 
-  constructor(thread: JavaThread, place: Pick<Frame, 'index' | 'location' | 'type' | 'method'>) {
-    this.thread = thread;
+  constructor(stack: Stack, wire: Connection, place: Pick<Frame, 'index' | 'location' | 'type' | 'method'>) {
+    this.#stack = stack;
+    this.#wire = wire;
+    this.threadId = stack.id;
     this.index = place.index;
     this.location = place.location;
     this.type = place.type;
@@ -41,15 +53,22 @@ export class Frame {
     const { method } = this;
     if (!method?.hasCode || (await method.locals())) return false;
     // Even under `-g`, a method has no table unless it has a variable, as `this` or an argument is.
-    const witness = (await this.type.methods()).find(
+    const other = (await this.type.methods()).find(
       (each) => each.hasCode && !each.is('synthetic') && (!each.is('static') || each.parameters.length > 0),
     );
-    return witness !== undefined && !(await witness.locals());
+    return other !== undefined && !(await other.locals());
+  }
+
+  /** A local class's constructor stores the captured variables before it calls its superclass's. */
+  async hasCapturedValues(): Promise<boolean> {
+    if (this.method?.name !== '<init>') return true;
+    const code = [...(await this.method.bytecode()).values()];
+    return code.some(({ opcode, index }) => opcode === OP.invokespecial && index < this.location.index);
   }
 
   async self(): Promise<JavaObject | undefined> {
     if (this.method && (this.method.is('static') || !this.method.hasCode)) return undefined;
-    return this.#send('Frame.This').then((data) => data.object(), ifRefused(undefined));
+    return this.#send('Frame.This').then((data) => data.object(), onJdwpError(undefined));
   }
 
   async read({ slot, typeName }: Local): Promise<Value> {
@@ -67,14 +86,13 @@ export class Frame {
   /** Leaves it unfinished, so that its caller is about to make the call again. */
   async pop(): Promise<void> {
     await this.#send('Frame.Pop');
-    this.thread.forgetFrameIds();
+    this.#stack.forgetFrameIds();
   }
 
   async #send(command: Command, write?: (out: Writer) => unknown): Promise<Reader> {
-    const { thread } = this;
-    const id = await thread.frameId(this.index);
-    return thread.vm.wire.send(command, (out) => {
-      out.id('object', thread.id).id('frame', id);
+    const id = await this.#stack.frameId(this.index);
+    return this.#wire.send(command, (out) => {
+      out.id('object', this.threadId).id('frame', id);
       write?.(out);
     });
   }

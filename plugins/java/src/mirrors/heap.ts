@@ -1,8 +1,9 @@
 import { remember } from '../lazy.ts';
+import type { Connection } from '../wire/connection.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import type { ClassType, Field } from './class-type.ts';
+import type { Classes } from './classes.ts';
 import { Fields } from './fields.ts';
-import type { Vm } from './vm.ts';
 
 export interface TextPart {
   text: string;
@@ -12,18 +13,19 @@ export interface TextPart {
 
 /** Reads and writes objects. Nothing here runs any of the program's code. */
 export class Heap {
-  readonly #vm: Vm;
+  readonly #wire: Connection;
+  readonly #classes: Classes;
   readonly #types = new Map<bigint, Promise<ClassType>>();
   readonly #kept = new Set<bigint>();
 
-  constructor(vm: Vm) {
-    this.#vm = vm;
+  constructor(wire: Connection, classes: Classes) {
+    this.#wire = wire;
+    this.#classes = classes;
   }
 
   typeOf({ id }: JavaObject): Promise<ClassType> {
-    const vm = this.#vm;
     return remember(this.#types, id, async () =>
-      vm.type((await vm.wire.send('Object.Type', (out) => out.id('object', id))).type()),
+      this.#classes.get((await this.#wire.send('Object.Type', (out) => out.id('object', id))).type()),
     );
   }
 
@@ -43,7 +45,7 @@ export class Heap {
 
   async write(field: Field, object: JavaObject | undefined, value: Value): Promise<void> {
     const holder = field.isStatic ? undefined : object;
-    await this.#vm.wire.send(holder ? 'Object.SetValues' : 'Class.SetValues', (out) =>
+    await this.#wire.send(holder ? 'Object.SetValues' : 'Class.SetValues', (out) =>
       (holder ? out.id('object', holder.id) : out.id('type', field.owner.id))
         .int(1)
         .id('field', field.id)
@@ -52,17 +54,17 @@ export class Heap {
   }
 
   async length({ id }: JavaObject): Promise<number> {
-    return (await this.#vm.wire.send('Array.Length', (out) => out.id('object', id))).int();
+    return (await this.#wire.send('Array.Length', (out) => out.id('object', id))).int();
   }
 
   async items({ id }: JavaObject, start: number, count: number): Promise<Value[]> {
     if (count <= 0) return [];
-    return (await this.#vm.wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count))).region();
+    return (await this.#wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count))).region();
   }
 
   async writeItems({ id }: JavaObject, start: number, values: Value[]): Promise<void> {
     if (values.length === 0) return;
-    await this.#vm.wire.send('Array.SetValues', (out) =>
+    await this.#wire.send('Array.SetValues', (out) =>
       out
         .id('object', id)
         .int(start)
@@ -88,16 +90,16 @@ export class Heap {
   }
 
   async text({ id }: JavaObject): Promise<string> {
-    return (await this.#vm.wire.send('String.Value', (out) => out.id('object', id))).string();
+    return (await this.#wire.send('String.Value', (out) => out.id('object', id))).string();
   }
 
   async newString(text: string): Promise<JavaObject> {
-    const data = await this.#vm.wire.send('Vm.CreateString', (out) => out.string(text));
+    const data = await this.#wire.send('Vm.CreateString', (out) => out.string(text));
     return this.keep({ type: 'object', tag: 's', id: data.id('object') });
   }
 
   async newArray(type: ClassType, values: Value[]): Promise<JavaObject> {
-    const data = await this.#vm.wire.send('ArrayType.NewInstance', (out) => out.id('type', type.id).int(values.length));
+    const data = await this.#wire.send('ArrayType.NewInstance', (out) => out.id('type', type.id).int(values.length));
     const array = await this.keep(data.object() as JavaObject);
     await this.writeItems(array, 0, values);
     return array;
@@ -106,19 +108,19 @@ export class Heap {
   /** Saves an object that the program does not refer to from the garbage collector, until the program moves. */
   async keep<V extends Value>(value: V): Promise<V> {
     if (value.type !== 'object' || this.#kept.has(value.id)) return value;
-    await this.#vm.wire.send('Object.DisableCollection', (out) => out.id('object', value.id));
+    await this.#wire.send('Object.DisableCollection', (out) => out.id('object', value.id));
     this.#kept.add(value.id);
     return value;
   }
 
   release(): void {
-    for (const id of this.#kept) this.#vm.wire.post('Object.EnableCollection', (out) => out.id('object', id));
+    for (const id of this.#kept) this.#wire.post('Object.EnableCollection', (out) => out.id('object', id));
     this.#kept.clear();
     this.#types.clear();
   }
 
   async #values({ id }: JavaObject, fields: Field[]): Promise<Value[]> {
-    const data = await this.#vm.wire.send('Object.GetValues', (out) =>
+    const data = await this.#wire.send('Object.GetValues', (out) =>
       out.id('object', id).list(fields, (field) => out.id('field', field.id)),
     );
     return data.list(() => data.value());

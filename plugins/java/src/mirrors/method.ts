@@ -1,14 +1,18 @@
 import { lazy } from '../lazy.ts';
 import type { Reader } from '../wire/codec.ts';
-import { ifRefused, type Command } from '../wire/protocol.ts';
-import type { Location } from '../wire/value.ts';
-import type { ClassType } from './class-type.ts';
+import type { Connection } from '../wire/connection.ts';
+import { onJdwpError, type Command } from '../wire/protocol.ts';
+import type { Location, TypeRef } from '../wire/value.ts';
+import { decode } from './bytecode.ts';
 import { nameOf, parametersOf } from './type-names.ts';
 
 export const MODIFIERS = {
+  public: 0x1,
   private: 0x2,
+  protected: 0x4,
   static: 0x8,
   final: 0x10,
+  volatile: 0x40,
   varargs: 0x80,
   native: 0x100,
   abstract: 0x400,
@@ -24,25 +28,41 @@ export interface LineEntry {
 export interface Local {
   name: string;
   typeName: string;
+  /** Its signature with type arguments. Empty if it has none. */
+  generic: string;
   slot: number;
   /** The instructions at which it has a value. */
   from: number;
   until: number;
 }
 
+export interface DeclaringType extends TypeRef {
+  name: string;
+  isInterface: boolean;
+}
+
 export class Method {
-  readonly owner: ClassType;
+  readonly #wire: Connection;
+  readonly owner: DeclaringType;
   readonly id: bigint;
   readonly name: string;
   readonly signature: string;
-  readonly #modifiers: number;
+  /** Its signature with type arguments. Empty if it has none. */
+  readonly generic: string;
+  readonly modifiers: number;
 
-  constructor(owner: ClassType, facts: { id: bigint; name: string; signature: string; modifiers: number }) {
+  constructor(
+    owner: DeclaringType,
+    wire: Connection,
+    facts: Pick<Method, 'id' | 'name' | 'signature' | 'generic' | 'modifiers'>,
+  ) {
+    this.#wire = wire;
     this.owner = owner;
     this.id = facts.id;
     this.name = facts.name;
     this.signature = facts.signature;
-    this.#modifiers = facts.modifiers;
+    this.generic = facts.generic;
+    this.modifiers = facts.modifiers;
   }
 
   get parameters(): string[] {
@@ -53,13 +73,17 @@ export class Method {
     return !this.is('abstract') && !this.is('native');
   }
 
+  get isLambda(): boolean {
+    return this.is('synthetic') && this.name.startsWith('lambda$');
+  }
+
   /** A bridge or an accessor, which nobody wrote. A lambda's body is synthetic too, but somebody did. */
-  get isGlue(): boolean {
-    return (this.is('synthetic') && !this.name.startsWith('lambda$')) || this.owner.name.includes('$$Lambda');
+  get isGenerated(): boolean {
+    return (this.is('synthetic') && !this.isLambda) || this.owner.name.includes('$$Lambda');
   }
 
   is(modifier: keyof typeof MODIFIERS): boolean {
-    return (this.#modifiers & MODIFIERS[modifier]) !== 0;
+    return (this.modifiers & MODIFIERS[modifier]) !== 0;
   }
 
   at(index: number): Location {
@@ -68,7 +92,7 @@ export class Method {
 
   /** In the order of the code. Empty without debug information. */
   readonly lines = lazy(async (): Promise<LineEntry[]> => {
-    const data = this.hasCode && (await this.#ask('Method.LineTable').catch(ifRefused(undefined)));
+    const data = this.hasCode && (await this.#ask('Method.LineTable').catch(onJdwpError(undefined)));
     if (!data) return [];
     const [, , entries] = [
       data.long(),
@@ -80,15 +104,16 @@ export class Method {
 
   /** Nothing for a class that was compiled without `-g`. */
   readonly locals = lazy(async (): Promise<Local[] | undefined> => {
-    const data = await this.#ask('Method.VariableTable').catch(ifRefused(undefined));
+    const data = await this.#ask('Method.VariableTableWithGeneric').catch(onJdwpError(undefined));
     data?.int();
     return data?.list(() => {
-      const [from, name, signature, length] = [Number(data.long()), data.string(), data.string(), data.int()];
-      return { name, typeName: nameOf(signature), slot: data.int(), from, until: from + length };
+      const [from, name, signature] = [Number(data.long()), data.string(), data.string()];
+      const [generic, length] = [data.string(), data.int()];
+      return { name, typeName: nameOf(signature), generic, slot: data.int(), from, until: from + length };
     });
   });
 
-  readonly bytecodes = lazy(async () => (await this.#ask('Method.Bytecodes')).bytes());
+  readonly bytecode = lazy(async () => decode((await this.#ask('Method.Bytecodes')).bytes()));
 
   /** The signature tells where the arguments lie, even when nothing tells their names. */
   get unnamedArguments(): Local[] {
@@ -96,7 +121,7 @@ export class Method {
     return this.parameters.map((typeName, position) => {
       const slot = next;
       next += typeName === 'long' || typeName === 'double' ? 2 : 1;
-      return { name: `arg${position}`, typeName, slot, from: 0, until: Infinity };
+      return { name: `arg${position}`, typeName, generic: '', slot, from: 0, until: Infinity };
     });
   }
 
@@ -106,6 +131,6 @@ export class Method {
   }
 
   #ask(command: Command): Promise<Reader> {
-    return this.owner.vm.wire.send(command, (out) => out.id('type', this.owner.id).id('method', this.id));
+    return this.#wire.send(command, (out) => out.id('type', this.owner.id).id('method', this.id));
   }
 }

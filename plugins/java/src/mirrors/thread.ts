@@ -1,9 +1,10 @@
 import { remember } from '../lazy.ts';
 import type { Reader } from '../wire/codec.ts';
+import type { Connection } from '../wire/connection.ts';
 import type { Command } from '../wire/protocol.ts';
 import type { JavaObject, Location } from '../wire/value.ts';
+import type { Classes } from './classes.ts';
 import { Frame } from './frame.ts';
-import type { Vm } from './vm.ts';
 
 /** In the order of their numbers on the wire, and in the words of `Thread.State` where those can be told. */
 const STATES = ['TERMINATED', 'RUNNABLE', 'TIMED_WAITING', 'BLOCKED', 'WAITING'] as const;
@@ -13,15 +14,17 @@ const ALL = -1;
 export type ThreadState = (typeof STATES)[number] | 'NEW';
 
 export class JavaThread {
-  readonly vm: Vm;
+  readonly #wire: Connection;
+  readonly #classes: Classes;
   readonly id: bigint;
   /** By the frame's index. The JVM renumbers a thread's frames whenever that runs, even for a call of ours. */
   readonly #frameIds = new Map<number, Promise<bigint>>();
   /** The frames of a call of ours that could not be ended, which lie on top of the program's own. */
   hiddenFrames = 0;
 
-  constructor(vm: Vm, id: bigint) {
-    this.vm = vm;
+  constructor(id: bigint, wire: Connection, classes: Classes) {
+    this.#wire = wire;
+    this.#classes = classes;
     this.id = id;
   }
 
@@ -48,8 +51,8 @@ export class JavaThread {
     return Promise.all(
       found.map(async ({ id, location }, index) => {
         this.#frameIds.set(index, Promise.resolve(id));
-        const [type, method] = await Promise.all([this.vm.type(location.type), this.vm.methodAt(location)]);
-        return new Frame(this, { index, location, type, method });
+        const [type, method] = await Promise.all([this.#classes.get(location.type), this.#classes.methodAt(location)]);
+        return new Frame(this, this.#wire, { index, location, type, method });
       }),
     );
   }
@@ -73,19 +76,19 @@ export class JavaThread {
 
   /** Suspensions are counted, so each needs a `resume` of its own. */
   suspend(): void {
-    this.vm.wire.post('Thread.Suspend', (out) => out.id('object', this.id));
+    this.#wire.post('Thread.Suspend', (out) => out.id('object', this.id));
   }
 
   resume(): void {
-    this.vm.wire.post('Thread.Resume', (out) => out.id('object', this.id));
+    this.#wire.post('Thread.Resume', (out) => out.id('object', this.id));
   }
 
   async throwInside(error: JavaObject): Promise<void> {
-    await this.vm.wire.send('Thread.Stop', (out) => out.id('object', this.id).id('object', error.id));
+    await this.#wire.send('Thread.Stop', (out) => out.id('object', this.id).id('object', error.id));
   }
 
   async #readFrames(start: number, count: number): Promise<{ id: bigint; location: Location }[]> {
-    const data = await this.vm.wire.send('Thread.Frames', (out) =>
+    const data = await this.#wire.send('Thread.Frames', (out) =>
       out
         .id('object', this.id)
         .int(this.hiddenFrames + start)
@@ -95,6 +98,6 @@ export class JavaThread {
   }
 
   #ask(command: Command): Promise<Reader> {
-    return this.vm.wire.send(command, (out) => out.id('object', this.id));
+    return this.#wire.send(command, (out) => out.id('object', this.id));
   }
 }

@@ -36,9 +36,19 @@ export function parametersOf(methodSignature: string): string[] {
   return (list.match(/\[*(?:L[^;]+;|.)/g) ?? []).map(nameOf);
 }
 
+export function resultOf(methodSignature: string): string {
+  return nameOf(methodSignature.slice(methodSignature.lastIndexOf(')') + 1));
+}
+
 /** The class that the JVM makes for a lambda is named after the one that holds the lambda, and an address. */
 export function withoutAddress(name: string): string {
   return name.replace(/(\$\$Lambda)\$?\d*\..*|\.0x[\da-f]+$/, '$1');
+}
+
+/** The class itself, and those that it is nested in, innermost first. */
+export function enclosingNamesOf(name: string): string[] {
+  const parts = withoutAddress(name).split(/(?<=[^$.])\$(?=[^$])/);
+  return parts.map((_, index) => parts.slice(0, parts.length - index).join('$'));
 }
 
 export function packageOf(name: string): string {

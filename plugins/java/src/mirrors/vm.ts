@@ -1,73 +1,26 @@
 import { remember } from '../lazy.ts';
 import type { Connection } from '../wire/connection.ts';
-import { TYPE_TAGS } from '../wire/protocol.ts';
-import type { JavaObject, Location, TypeRef } from '../wire/value.ts';
-import { ClassType } from './class-type.ts';
+import { Classes } from './classes.ts';
 import { Heap } from './heap.ts';
-import type { Method } from './method.ts';
 import { JavaThread } from './thread.ts';
-import { nameOf, signatureOf } from './type-names.ts';
+import { ThrowSites } from './throw-sites.ts';
 
-const PREPARED = 2;
-
-/** The JVM, with one mirror for each of its classes and threads. */
+/** The JVM: its classes, its objects and its threads. */
 export class Vm {
   readonly wire: Connection;
-  readonly heap = new Heap(this);
-  readonly #types = new Map<bigint, Promise<ClassType>>();
-  readonly #coreTypes = new Map<string, ClassType>();
+  readonly classes: Classes;
+  readonly heap: Heap;
+  readonly throwSites = new ThrowSites();
   readonly #threads = new Map<bigint, JavaThread>();
 
   constructor(wire: Connection) {
     this.wire = wire;
-  }
-
-  type(ref: TypeRef, signature?: string): Promise<ClassType> {
-    return remember(this.#types, ref.id, async () => {
-      signature ??= (await this.wire.send('Type.Signature', (out) => out.id('type', ref.id))).string();
-      return new ClassType(this, ref, nameOf(signature));
-    });
-  }
-
-  /** One for each class loader that has it ready for use. The JVM goes through all its classes for this. */
-  async typesNamed(name: string): Promise<ClassType[]> {
-    const signature = signatureOf(name);
-    const data = await this.wire.send('Vm.ClassesBySignature', (out) => out.string(signature));
-    const found = data.list(() => ({ ...data.type(), status: data.int() }));
-    const usable = found.filter(({ tag, status }) => tag === TYPE_TAGS.array || status & PREPARED);
-    return Promise.all(usable.map((ref) => this.type(ref, signature)));
-  }
-
-  /** For a class that every JVM loads as it starts. */
-  async coreType(name: string): Promise<ClassType> {
-    const type = this.#coreTypes.get(name) ?? (await this.typesNamed(name))[0];
-    if (!type) throw new Error(`the JVM has not loaded ${name} yet`);
-    this.#coreTypes.set(name, type);
-    return type;
-  }
-
-  async loadedClasses(isWanted: (name: string) => boolean): Promise<ClassType[]> {
-    const data = await this.wire.send('Vm.AllClasses');
-    const wanted = data
-      .list(() => ({ ...data.type(), signature: data.string(), status: data.int() }))
-      .filter(
-        ({ tag, status, signature }) => tag !== TYPE_TAGS.array && status & PREPARED && isWanted(nameOf(signature)),
-      );
-    return Promise.all(wanted.map((ref) => this.type(ref, ref.signature)));
-  }
-
-  /** The type that a `Class` object stands for. */
-  async reflectedType({ id }: JavaObject): Promise<ClassType> {
-    return this.type((await this.wire.send('ClassObject.ReflectedType', (out) => out.id('object', id))).type());
-  }
-
-  /** Nothing for a method that a hot swap has replaced. */
-  async methodAt({ type, method }: Location): Promise<Method | undefined> {
-    return (await (await this.type(type)).methods()).find(({ id }) => id === method);
+    this.classes = new Classes(wire);
+    this.heap = new Heap(wire, this.classes);
   }
 
   thread(id: bigint): JavaThread {
-    return remember(this.#threads, id, () => new JavaThread(this, id));
+    return remember(this.#threads, id, () => new JavaThread(id, this.wire, this.classes));
   }
 
   /** The JVM leaves virtual threads out. */

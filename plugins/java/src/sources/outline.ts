@@ -1,10 +1,14 @@
-import type { SyntaxNode, Tree } from '@lezer/common';
+import type { SyntaxNode, SyntaxNodeRef, Tree } from '@lezer/common';
+import { remember } from '../lazy.ts';
 import { parseJava } from './grammar.ts';
+import { scopesAround, TYPE_BODY, TYPE_DECLARATION, type Declaration } from './scopes.ts';
 
 const CALLABLE = /^(MethodDeclaration|(Compact)?ConstructorDeclaration|StaticInitializer|LambdaExpression)$/;
-const TYPE_BODY = /^(Class|Enum|Record|Interface)Body$/;
-const TYPE_DECLARATION = /^(Class|Enum|Record|Interface)Declaration$/;
-const LOOP = /^(Enhanced)?ForStatement$/;
+
+export interface LocalName extends Declaration {
+  line: number;
+  lastLine: number;
+}
 
 export interface DeclaredMethod {
   /** The enclosing classes, outermost first. */
@@ -20,6 +24,7 @@ export class Outline {
   readonly #tree: Tree;
   /** Where each line's first word starts. */
   readonly #starts: number[];
+  readonly #localNames = new Map<string, LocalName[][]>();
 
   constructor(text: string) {
     this.#text = text.replace(/\r\n?/g, '\n');
@@ -36,13 +41,40 @@ export class Outline {
     return (this.#starts[to - 1] ?? Infinity) < callable.to && bodyOf(origin) === bodyOf(target);
   }
 
-  /**
-   * Whether each piece of a line's code is a visit of its own: the compiler copies a `finally` block, and splits the
-   * head of a `for` loop. Other lines come in pieces only because a statement spans several.
-   */
-  isRevisited(line: number): boolean {
-    const start = this.#starts[line - 1];
-    return this.#around(line).some(({ name, from }) => name === 'FinallyClause' || (LOOP.test(name) && from === start));
+  /** How many classes lie around the start of a line. */
+  classDepthAt(line: number): number {
+    return this.#scopesAt(this.#starts[line - 1] ?? this.#text.length).length;
+  }
+
+  /** Whether a line may have code that only an exception leads to: of a `catch`, or a copy of a `finally`. */
+  handlesExceptions(line: number): boolean {
+    const [start = 0, next] = this.#starts.slice(line - 1, line + 1);
+    const isMarked = /^\}|\b(catch|finally)\b/.test(this.#text.slice(start, next));
+    return isMarked || this.#around(line).some(({ name }) => name === 'FinallyClause');
+  }
+
+  /** What is declared around code on a line, beyond members: a list for each of `depth` classes, innermost first. */
+  localNames(place: { line: number; depth: number; isLambda: boolean }): LocalName[][] {
+    const { line, depth, isLambda } = place;
+    return remember(this.#localNames, JSON.stringify(place), () => {
+      const [start = this.#text.length, next = Infinity] = this.#starts.slice(line - 1, line + 1);
+      const atStart = this.#scopesAt(start);
+      // The code may be a lambda's or a method's that begins further on in the line.
+      const further: Declaration[][][] = [];
+      const enter = ({ name, from, node }: SyntaxNodeRef): void => {
+        if (from <= start) return;
+        if (isLambda && name === 'LambdaExpression') further.push(this.#scopesAt(from));
+        else if (name === 'Block' && node.parent?.name === 'MethodDeclaration') further.push(this.#scopesAt(from + 1));
+      };
+      this.#tree.iterate({ from: start, to: Math.min(next - 1, this.#text.length), enter });
+      const fitting = [...further, atStart].filter(({ length }) => length === depth);
+      const views = fitting.length > 0 ? fitting : [atStart];
+      return Array.from({ length: depth }, (_, level) =>
+        views
+          .flatMap((scopes) => scopes.at(level - depth) ?? [])
+          .map((each) => ({ ...each, line: this.#lineAt(each.from), lastLine: this.#lineAt(each.to) })),
+      );
+    });
   }
 
   /** Whether anything in a line's method might stop an exception of one of these types, given by simple name. */
@@ -85,6 +117,14 @@ export class Outline {
   /** The nodes that hold the start of a line, innermost first. */
   #around(line: number): SyntaxNode[] {
     return ancestorsOf(this.#tree.resolveInner(this.#starts[line - 1] ?? this.#text.length, 1));
+  }
+
+  #scopesAt(position: number): Declaration[][] {
+    return scopesAround(this.#tree.resolveInner(position, 0), position, this.#text);
+  }
+
+  #lineAt(position: number): number {
+    return this.#starts.findLastIndex((start) => start <= position) + 1;
   }
 
   #textOf(node: SyntaxNode | null): string {

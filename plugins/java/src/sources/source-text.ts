@@ -1,18 +1,17 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { decodeText } from 'debugmcp-plugin-api';
 
-const COMMENT = /\/\/[^\r\n]*|\/\*[^]*?\*\//g;
+const LITERAL_OR_COMMENT =
+  /"""[^]*?(?<!\\)"""|"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'|(\/\/[^\r\n]*|\/\*[^]*?\*\/)/g;
 
-/** A source file as editors save it: with or without a byte order mark, and not always as UTF-8. */
-export function decodeSource(bytes: Buffer): string {
-  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(marked ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252')).decode(bytes);
+export function withoutComments(text: string): string {
+  return text.replace(LITERAL_OR_COMMENT, (match, comment?: string) => (comment ? ' ' : match));
 }
 
 /** Nothing for a file that cannot be read. */
 export function readSource(path: string): string | undefined {
   try {
-    return decodeSource(readFileSync(path));
+    return decodeText(readFileSync(path));
   } catch {
     return undefined;
   }
@@ -20,7 +19,12 @@ export function readSource(path: string): string | undefined {
 
 /** Empty for the unnamed package. */
 export function declaredPackage(text: string): string {
-  return /^\s*package\s([^;]+);/.exec(text.replace(COMMENT, ' '))?.[1]?.replace(/\s/g, '') ?? '';
+  return /^\s*package\s([^;]+);/.exec(withoutComments(text))?.[1]?.replace(/\s/g, '') ?? '';
+}
+
+/** Those that are not indented, as top-level classes are. */
+export function declaredClasses(text: string): string[] {
+  return text.match(/(?<=^(?:[a-z-]+ )*(?:class|interface|enum|record) )[\p{L}\p{N}_$]+/gmu) ?? [];
 }
 
 export interface Import {
@@ -30,7 +34,7 @@ export interface Import {
 }
 
 export function declaredImports(text: string): Import[] {
-  const found = text.replace(COMMENT, ' ').matchAll(/(?<=^|;)\s*import\s+(static\s)?([^;]+)(?=;)/g);
+  const found = withoutComments(text).matchAll(/(?<=^|;)\s*import\s+(static\s)?([^;]+)(?=;)/g);
   return [...found].map(([, isStatic, name = '']) => ({ name: name.replace(/\s/g, ''), isStatic: Boolean(isStatic) }));
 }
 

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { CodeKind } from 'debugmcp-plugin-api';
 import { lazy, remember } from '../lazy.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
 import { isInternal, packageOf } from '../mirrors/type-names.ts';
 import type { Outline } from './outline.ts';
-import { declaredImports, readSource, sourceKey, type Import } from './source-text.ts';
+import { declaredClasses, declaredImports, readSource, sourceKey, type Import } from './source-text.ts';
 import { filesUnder, findInPlace, isJavaFile, keyOfFile } from './tree.ts';
 
 /** Finds the file that a class was compiled from. A class knows only its package and the file's name. */
@@ -16,6 +17,7 @@ export class Sources {
   readonly #found = new Map<string, Promise<string | undefined>>();
   readonly #outlines = new Map<string, Promise<Outline | undefined>>();
   readonly #imports = new Map<string, Import[]>();
+  readonly #classesIn = new Map<string, Promise<Set<string>>>();
   readonly #everyFile = lazy(() => filesUnder(this.#folders, isJavaFile));
 
   constructor(folders: string[], files: string[] = []) {
@@ -51,6 +53,15 @@ export class Sources {
     return kind === 'user' || (kind === 'library' && this.#named.size === 0 && (await this.#everyFile()).length === 0);
   }
 
+  /** Whether the sources have a top-level class of that name in the package of `type`. */
+  async isDeclaredBeside(type: ClassType, name: string): Promise<boolean> {
+    if (findInPlace(this.#folders, sourceKey(packageOf(type.name), `${name}.java`))) return true;
+    const path = await this.pathOf(type);
+    return (
+      path !== undefined && (await remember(this.#classesIn, dirname(path), () => classesIn(dirname(path)))).has(name)
+    );
+  }
+
   async outlineOf(type: ClassType): Promise<Outline | undefined> {
     const path = await this.pathOf(type);
     return path ? remember(this.#outlines, path, () => readOutline(path)) : undefined;
@@ -74,6 +85,11 @@ export class Sources {
     const found = (await this.#everyFile()).find((path) => basename(path) === fileName && keyOfFile(path) === key);
     return found && realpathSync(found);
   }
+}
+
+async function classesIn(folder: string): Promise<Set<string>> {
+  const files = (await readdir(folder).catch(() => [])).filter(isJavaFile);
+  return new Set(files.flatMap((file) => declaredClasses(readSource(join(folder, file)) ?? '')));
 }
 
 /** The parser is loaded on first use, as most runs never need it. */

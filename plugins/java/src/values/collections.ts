@@ -1,21 +1,20 @@
 import type { ClassType } from '../mirrors/class-type.ts';
 import { UnknownLayout, type Fields } from '../mirrors/fields.ts';
 import type { Heap } from '../mirrors/heap.ts';
+import type { Vm } from '../mirrors/vm.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
-import { arrayItems, listed, sliced, viewOf, walked, wrapped, type Entry, type Items } from './items.ts';
-import { buckets, chain, entriesOf, filledSlots, inOrder, pairedSlots, unmasked } from './walks.ts';
-
-/** A faster way to the far end of a linked collection, if there is one. */
-export type Shortcut = (collection: JavaObject, slow: Items) => Items;
+import { linked } from './far-pages.ts';
+import { arrayItems, listed, sliced, viewOf, walked, wrapped, type Items } from './items.ts';
+import { buckets, chain, doublyLinked, entriesOf, filledSlots, inOrder, pairedSlots, unmasked } from './walks.ts';
 
 interface Subject {
+  vm: Vm;
   heap: Heap;
   fields: Fields;
   /** The class whose layout is read, which may be a superclass of the object's. */
   type: ClassType;
   /** The items of the collection in a field. */
   inner: (field: string) => Promise<Items>;
-  linked: (size: number, walk: AsyncIterator<Entry>, isMap?: boolean) => Items;
 }
 
 type Layout = (subject: Subject) => Items | Promise<Items>;
@@ -81,37 +80,48 @@ const LAYOUTS: [RegExp, Layout][] = [
   ],
   [
     /^LinkedList$/,
-    ({ heap, fields, linked }) => linked(fields.number('size'), entriesOf(chain(heap, fields.link('first')))),
+    ({ heap, fields }) => linked(fields.number('size'), (back) => entriesOf(doublyLinked(heap, fields, back))),
   ],
   [
     /^concurrent\.LinkedBlockingDeque$/,
-    ({ heap, fields }) => walked(fields.number('count'), entriesOf(chain(heap, fields.link('first')))),
+    ({ heap, fields }) => linked(fields.number('count'), (back) => entriesOf(doublyLinked(heap, fields, back))),
   ],
   [/^concurrent\.LinkedBlockingQueue$/, blockingQueue],
   [/^concurrent\.ConcurrentLinked(Queue|Deque)$/, ({ heap, fields }) => counted(heap, fields.link('head'), false)],
   [/^concurrent\.ConcurrentSkipListMap$/, skipList],
   [
     /^LinkedHashMap$/,
-    ({ heap, fields, linked }) =>
-      linked(fields.number('size'), entriesOf(chain(heap, fields.link('head'), 'after')), true),
+    ({ heap, fields }) =>
+      linked(
+        fields.number('size'),
+        (back) => entriesOf(chain(heap, fields.link(back ? 'tail' : 'head'), back ? 'before' : 'after')),
+        true,
+      ),
   ],
   [
     /^HashMap$/,
-    ({ heap, fields, linked }) => linked(fields.number('size'), entriesOf(buckets(heap, fields.link('table'))), true),
+    ({ heap, fields }) =>
+      linked(fields.number('size'), (back) => entriesOf(buckets(heap, fields.link('table'), back, back)), true),
   ],
   [
     /^Hashtable$/,
-    ({ heap, fields }) => walked(fields.number('count'), entriesOf(buckets(heap, fields.link('table'), true)), true),
+    ({ heap, fields }) =>
+      linked(fields.number('count'), (back) => entriesOf(buckets(heap, fields.link('table'), !back, back)), true),
   ],
   [
     /^TreeMap$/,
-    ({ heap, fields, linked }) => linked(fields.number('size'), entriesOf(inOrder(heap, fields.link('root'))), true),
+    ({ heap, fields }) =>
+      linked(fields.number('size'), (back) => entriesOf(inOrder(heap, fields.link('root'), back)), true),
   ],
   [/^concurrent\.ConcurrentHashMap$/, concurrentMap],
   [
     /^IdentityHashMap$/,
     async ({ heap, fields, type }) =>
-      walked(fields.number('size'), pairedSlots(heap, fields.object('table'), await constant(type, 'NULL_KEY')), true),
+      walked(
+        fields.number('size'),
+        pairedSlots(heap, fields.object('table'), await constant(heap, type, 'NULL_KEY')),
+        true,
+      ),
   ],
   [/^EnumMap$/, enumMap],
   [/^RegularEnumSet$/, enumSet],
@@ -128,19 +138,20 @@ function layoutOf(type: ClassType): Layout | undefined {
 }
 
 /** The items of an array or of one of the JDK's collections, read without running any code. Nothing for the rest. */
-export async function itemsOf(heap: Heap, object: JavaObject, shortcut?: Shortcut): Promise<Items | undefined> {
+export async function itemsOf(vm: Vm, object: JavaObject): Promise<Items | undefined> {
+  const { heap } = vm;
   if (object.tag === '[') return arrayItems(heap, object);
-  const type = (await (await heap.typeOf(object)).lineage()).find(layoutOf);
-  if (!type) return undefined;
+  const lineage = await (await heap.typeOf(object)).lineage();
+  const type = lineage.find(layoutOf);
+  if (!type || (await redefinesContents(lineage.slice(0, lineage.indexOf(type))))) return undefined;
   const fields = await heap.fields(object);
   const inner = async (field: string): Promise<Items> => {
-    const items = await itemsOf(heap, fields.object(field), shortcut);
+    const items = await itemsOf(vm, fields.object(field));
     if (!items) throw new UnknownLayout(`${field} is of an unknown kind`);
     return items;
   };
-  const linked: Subject['linked'] = (...args) => shortcut?.(object, walked(...args)) ?? walked(...args);
   try {
-    const items = await layoutOf(type)?.({ heap, fields, type, inner, linked });
+    const items = await layoutOf(type)?.({ vm, heap, fields, type, inner });
     // A view from `reversed()` has the same class as a plain one.
     return fields.has('reversed') && fields.number('reversed') ? undefined : items;
   } catch (error) {
@@ -149,16 +160,23 @@ export async function itemsOf(heap: Heap, object: JavaObject, shortcut?: Shortcu
   }
 }
 
-async function constant(type: ClassType, name: string): Promise<Value> {
-  const field = await type.field(name);
-  if (!field) throw new UnknownLayout(`there is no field ${name}`);
-  return type.vm.heap.read(field, undefined);
+/** A subclass that says for itself what it holds may keep that anywhere. */
+async function redefinesContents(subclasses: ClassType[]): Promise<boolean> {
+  const foreign = subclasses.filter(({ name }) => !name.startsWith('java.util.'));
+  const methods = (await Promise.all(foreign.map((type) => type.methods()))).flat();
+  return methods.some(({ name, signature }) => /^(size|iterator|entrySet)$/.test(name) && signature.startsWith('()'));
 }
 
-async function oneOrTwo({ fields, type }: Subject): Promise<Items> {
-  const outer = await type.vm.coreType('java.util.ImmutableCollections');
+async function constant(heap: Heap, type: ClassType, name: string): Promise<Value> {
+  const field = await type.field(name);
+  if (!field) throw new UnknownLayout(`there is no field ${name}`);
+  return heap.read(field, undefined);
+}
+
+async function oneOrTwo({ vm, heap, fields }: Subject): Promise<Items> {
+  const outer = await vm.classes.core('java.util.ImmutableCollections');
   const hasMask = await outer.field('EMPTY');
-  const second = hasMask ? unmasked(fields.get('e1'), await constant(outer, 'EMPTY')) : fields.get('e1');
+  const second = hasMask ? unmasked(fields.get('e1'), await constant(heap, outer, 'EMPTY')) : fields.get('e1');
   return listed([fields.get('e0'), second].filter((value) => value.type !== 'null').map((value) => ({ value })));
 }
 
@@ -184,14 +202,14 @@ async function skipList({ heap, fields }: Subject): Promise<Items> {
   return counted(heap, index && (await heap.fields(index)).link('node'), true);
 }
 
-async function concurrentMap({ heap, fields, linked }: Subject): Promise<Items> {
+async function concurrentMap({ heap, fields }: Subject): Promise<Items> {
   if (fields.link('nextTable')) throw new UnknownLayout('it is being resized');
   const cells = fields.link('counterCells');
   let size = fields.number('baseCount');
   for await (const { value } of cells ? filledSlots(heap, cells) : []) {
     size += (await heap.fields(value as JavaObject)).number('value');
   }
-  return linked(size, entriesOf(buckets(heap, fields.link('table')), { skipsEmpty: true }), true);
+  return linked(size, (back) => entriesOf(buckets(heap, fields.link('table'), back, back), { skipsEmpty: true }), true);
 }
 
 async function wholeArray(heap: Heap, array: JavaObject): Promise<Value[]> {
@@ -202,7 +220,7 @@ async function enumMap({ heap, fields, type }: Subject): Promise<Items> {
   const [keys, values, mask] = await Promise.all([
     wholeArray(heap, fields.object('keyUniverse')),
     wholeArray(heap, fields.object('vals')),
-    constant(type, 'NULL'),
+    constant(heap, type, 'NULL'),
   ]);
   return listed(
     values.flatMap((value, index) =>

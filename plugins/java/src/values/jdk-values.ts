@@ -1,6 +1,6 @@
 import { UnknownLayout, type Fields } from '../mirrors/fields.ts';
 import type { Vm } from '../mirrors/vm.ts';
-import type { JavaObject, Value } from '../wire/value.ts';
+import { PRIMITIVE_TAGS, type JavaObject, type Value } from '../wire/value.ts';
 
 interface Subject {
   vm: Vm;
@@ -36,7 +36,7 @@ export const JDK_FORMATS = new Map<string, Format>([
     inField('value'),
   ]),
   ['java.lang.Enum', textIn('name')],
-  ['java.lang.Class', async ({ vm, object }) => `class ${(await vm.reflectedType(object)).name}`],
+  ['java.lang.Class', classText],
   ['java.lang.Thread', async ({ fields, show }) => `Thread[${await show(fields.get('name'))}]`],
   ['java.io.File', textIn('path')],
   ['java.net.URI', textIn('string')],
@@ -76,6 +76,11 @@ export const JDK_FORMATS = new Map<string, Format>([
   ['java.time.OffsetDateTime', offsetDateTime],
   ['java.time.ZonedDateTime', zonedDateTime],
 ]);
+
+async function classText({ vm, object }: Subject): Promise<string> {
+  const { name, isInterface } = await vm.classes.reflectedBy(object);
+  return Object.hasOwn(PRIMITIVE_TAGS, name) ? name : `${isInterface ? 'interface' : 'class'} ${name}`;
+}
 
 async function unixPath({ vm: { heap }, fields }: Subject): Promise<string> {
   const bytes = fields.object('path');

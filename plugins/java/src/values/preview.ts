@@ -1,8 +1,8 @@
 import type { ClassType } from '../mirrors/class-type.ts';
-import { UnknownLayout } from '../mirrors/fields.ts';
+import { UnknownLayout, type FieldValue } from '../mirrors/fields.ts';
 import { simpleName } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
-import { Refusal } from '../wire/protocol.ts';
+import { JdwpError } from '../wire/protocol.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import { itemsOf } from './collections.ts';
 import { quote, showPrimitive } from './format.ts';
@@ -60,7 +60,7 @@ class Previewer {
     try {
       return await this.#showObject(value, Math.max(room, MIN_ROOM));
     } catch (error) {
-      if (error instanceof Refusal) return `<${error.message}>`;
+      if (error instanceof JdwpError) return `<${error.message}>`;
       if (error instanceof UnknownLayout) return this.#showFields(value, await this.#vm.heap.typeOf(value), room);
       throw error;
     } finally {
@@ -80,11 +80,14 @@ class Previewer {
     if (format) {
       return format({ vm, object, fields: await vm.heap.fields(object), show: (part) => this.show(part, room) });
     }
-    const items = await itemsOf(vm.heap, object);
+    const items = await itemsOf(vm, object);
     return items ? this.#showItems(items, room) : this.#showFields(object, type, room);
   }
 
   async #showThrowable(object: JavaObject, type: ClassType, room: number): Promise<string> {
+    // Where a class works its message out, the stored one may be no part of that.
+    const { owner } = await type.method('getMessage');
+    if (!/^java\.lang\.(Throwable|NullPointerException)$/.test(owner.name)) return this.#showFields(object, type, room);
     const message = (await this.#vm.heap.fields(object)).link('detailMessage');
     return simpleName(type.name) + (message ? `: ${await this.show(message, room)}` : '');
   }
@@ -112,7 +115,7 @@ class Previewer {
   async #showFields(object: JavaObject, type: ClassType, room: number): Promise<string> {
     const name = simpleName(type.name);
     const [open, close] = (await type.superclass())?.name === 'java.lang.Record' ? '[]' : '{}';
-    const fields = (await this.#vm.heap.fields(object)).all.filter(({ field }) => !field.isSynthetic);
+    const fields = (await this.#vm.heap.fields(object)).all.filter(isWorthShowing);
     const parts: string[] = [];
     let left = this.#path.length > MAX_DEPTH ? 0 : room - name.length;
     for (const { field, value } of fields) {
@@ -124,6 +127,11 @@ class Previewer {
     if (parts.length < fields.length) parts.push('…');
     return name + open + parts.join(', ') + close;
   }
+}
+
+export function isWorthShowing({ field, value }: FieldValue): boolean {
+  if (field.owner.name === 'java.lang.Throwable') return field.name === 'detailMessage' && value.type !== 'null';
+  return !field.isSynthetic;
 }
 
 /** One long part must not crowd out all that follow it. */

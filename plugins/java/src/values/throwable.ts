@@ -1,50 +1,97 @@
 import { isDebugError } from 'debugmcp-plugin-api';
 import type { Caller } from '../mirrors/calls.ts';
+import { UnknownLayout } from '../mirrors/fields.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import type { JavaObject } from '../wire/value.ts';
+import { JDK_MESSAGES } from './jdk-messages.ts';
+import { isWorthShowing, preview } from './preview.ts';
 
-/** The time for a `getMessage` of the program's own. */
-export const MESSAGE_MS = 2000;
+export interface ThrowableText {
+  typeName: string;
+  /** Followed by its causes. */
+  message: string;
+}
+
+interface Options {
+  /** Only for the exception of an explicit expression. Without it, no code runs. */
+  call?: Caller;
+  /** An expression for the exception, if there is one. */
+  expression?: string;
+}
+
 const MAX_CAUSES = 4;
 const MAX_MESSAGE = 300;
 const MAX_ONLY_MESSAGE = 1000;
+const FIELD_ROOM = 120;
 
-/** An exception's class, and its message followed by its causes. */
-export async function describeThrowable(
-  vm: Vm,
-  exception: JavaObject,
-  call: Caller,
-): Promise<{ typeName: string; message: string }> {
+export async function describeThrowable(vm: Vm, exception: JavaObject, options: Options = {}): Promise<ThrowableText> {
   const chain = [exception];
   for (const link of chain) {
-    // An exception without a cause has itself there.
-    const cause = (await vm.heap.fields(link)).link('cause');
+    const cause = await causeOf(vm, link);
     if (cause && chain.length <= MAX_CAUSES && chain.every(({ id }) => id !== cause.id)) chain.push(cause);
   }
+  const limit = chain.length > 1 ? MAX_MESSAGE : MAX_ONLY_MESSAGE;
   const lines: string[] = [];
-  for (const link of chain) {
-    const message = await messageIn(vm, link, call, chain.length > 1 ? MAX_MESSAGE : MAX_ONLY_MESSAGE);
+  for (const [depth, link] of chain.entries()) {
+    const message =
+      (options.call && (await askedMessage(vm, link, options.call, limit))) ??
+      (await knownMessage(vm, link, limit)) ??
+      (await fieldsInstead(vm, link, limit, options.expression && options.expression + '.getCause()'.repeat(depth)));
     const { name } = await vm.heap.typeOf(link);
-    lines.push(
-      link === exception
-        ? message || (chain.length > 1 ? '(no message)' : '')
-        : `Caused by: ${name}${message && `: ${message}`}`,
-    );
+    if (depth > 0) lines.push(`Caused by: ${name}${message && `: ${message}`}`);
+    else lines.push(message || (chain.length > 1 ? '(no message)' : ''));
   }
   return { typeName: (await vm.heap.typeOf(exception)).name, message: lines.join('\n') };
 }
 
-/** Some classes work their message out when asked, as a NullPointerException does to name what was null. */
-async function messageIn(vm: Vm, exception: JavaObject, call: Caller, limit: number): Promise<string> {
-  const method = await (await vm.heap.typeOf(exception)).method('getMessage');
-  let message = (await vm.heap.fields(exception)).get('detailMessage');
-  if (method.owner.name !== 'java.lang.Throwable') {
-    message = await call({ method, target: exception }).catch((error: unknown) => {
-      if (isDebugError(error, 'engine_lost')) throw error;
-      return message;
-    });
+export async function causeOf({ heap }: Vm, exception: JavaObject): Promise<JavaObject | undefined> {
+  const [type, fields] = await Promise.all([heap.typeOf(exception), heap.fields(exception)]);
+  const cause = fields.link(type.name === 'java.lang.reflect.InvocationTargetException' ? 'target' : 'cause');
+  // An exception without a cause has itself there.
+  return cause?.id === exception.id ? undefined : cause;
+}
+
+/** Nothing if only the class's own code can tell. */
+async function knownMessage(vm: Vm, exception: JavaObject, limit: number): Promise<string | undefined> {
+  const [type, fields] = await Promise.all([vm.heap.typeOf(exception), vm.heap.fields(exception)]);
+  const message = JDK_MESSAGES.get((await type.method('getMessage')).owner.name);
+  const text = async (field: string): Promise<string | undefined> => {
+    const string = fields.link(field);
+    return string && clipped(vm, string, limit);
+  };
+  try {
+    return message && ((await message({ vm, exception, fields, text })) ?? '');
+  } catch (error) {
+    if (error instanceof UnknownLayout) return undefined;
+    throw error;
   }
-  if (message.type !== 'object') return '';
-  const { text, length } = await vm.heap.textStart(message, limit);
+}
+
+async function fieldsInstead(vm: Vm, exception: JavaObject, limit: number, expression?: string): Promise<string> {
+  const { all } = await vm.heap.fields(exception);
+  const parts: string[] = [];
+  for (const { field, value } of all.filter(isWorthShowing)) {
+    const isFull = parts.join().length > limit;
+    parts.push(isFull ? '…' : `${field.name}=${(await preview(vm, value, FIELD_ROOM)).text}`);
+    if (isFull) break;
+  }
+  const note = expression ? `for its message, evaluate ${expression}.getMessage()` : 'getMessage() was not called';
+  return `{${parts.join(', ')}} (${note})`;
+}
+
+async function askedMessage(vm: Vm, exception: JavaObject, call: Caller, limit: number): Promise<string | undefined> {
+  const method = await (await vm.heap.typeOf(exception)).method('getMessage');
+  if (method.owner.name === 'java.lang.Throwable') return undefined;
+  try {
+    const message = await call({ method, target: exception });
+    return message.type === 'object' ? await clipped(vm, message, limit) : '';
+  } catch (error) {
+    if (isDebugError(error, 'engine_lost')) throw error;
+    return undefined;
+  }
+}
+
+async function clipped({ heap }: Vm, string: JavaObject, limit: number): Promise<string> {
+  const { text, length } = await heap.textStart(string, limit);
   return length > limit ? `${text}…` : text;
 }

@@ -1,16 +1,13 @@
 import { Handles, type ChildrenPage, type ChildrenQuery, type DebugProtocol, type Variable } from 'debugmcp-plugin-api';
 import type { Debuggee } from '../debuggee.ts';
-import { lazy } from '../lazy.ts';
 import type { Field } from '../mirrors/class-type.ts';
 import type { FieldValue } from '../mirrors/fields.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import type { Local } from '../mirrors/method.ts';
-import type { JavaThread } from '../mirrors/thread.ts';
 import { isInternal, shortName, simpleName } from '../mirrors/type-names.ts';
-import { Refusal } from '../wire/protocol.ts';
+import { JdwpError } from '../wire/protocol.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import { itemsOf } from './collections.ts';
-import { farPages } from './far-pages.ts';
 import type { Entry } from './items.ts';
 import { JDK_FORMATS } from './jdk-values.ts';
 import { preview, VALUE_ROOM } from './preview.ts';
@@ -23,7 +20,6 @@ type Pending = () => Promise<Variable>;
 /** The preview says all that there is to say about these. */
 const PLAIN = /^java\.(lang\.(?!Enum$|Thread$)|math\.|time\.|io\.File$|util\.UUID$)/;
 const KEY_ROOM = 80;
-const COPY_MS = 10_000;
 
 /** Scopes and values, as DAP's variables. */
 export class Variables {
@@ -40,7 +36,7 @@ export class Variables {
     const read =
       (field: Field): Pending =>
       async () =>
-        this.#field({ field, value: await this.#debuggee.vm.heap.read(field, undefined) }, frame.thread);
+        this.#field({ field, value: await this.#debuggee.vm.heap.read(field, undefined) });
     const shared = this.#parents.add((start, count) => pageOf(statics.map(read), start, count));
     return [
       { name: 'Locals', presentationHint: 'locals', variablesReference: locals, expensive: false },
@@ -56,12 +52,7 @@ export class Variables {
     this.#parents.clear();
   }
 
-  async describe(
-    name: string,
-    value: Value,
-    thread: JavaThread,
-    how: { room?: number; declared?: string } = {},
-  ): Promise<Variable> {
+  async describe(name: string, value: Value, how: { room?: number; declared?: string } = {}): Promise<Variable> {
     const { vm } = this.#debuggee;
     const [{ text, truncated }, type] = await Promise.all([
       preview(vm, value, how.room ?? VALUE_ROOM),
@@ -73,13 +64,13 @@ export class Variables {
     }
     const isPlain = value.tag === 's' || (JDK_FORMATS.has(type.name) && PLAIN.test(type.name));
     if (isPlain) return { ...shown, type: simpleName(type.name) };
-    const variablesReference = this.#parents.add(this.#childrenOf(value, thread));
+    const variablesReference = this.#parents.add(this.#childrenOf(value));
     return { ...shown, type: simpleName(type.name), variablesReference, identity: String(value.id) };
   }
 
   async #locals(frame: Frame): Promise<Pending[]> {
     const { vm, warn } = this.#debuggee;
-    const { thread, type } = frame;
+    const { type } = frame;
     const [self, locals, lacksNames] = await Promise.all([frame.self(), frame.locals(), frame.lacksNames()]);
     if (lacksNames && !isInternal(type.name)) {
       const next = 'Compile it with javac -g to get all variables by name';
@@ -87,35 +78,36 @@ export class Variables {
         `${shortName(type.name)} has no variable names, so only this and the arguments (arg0, …) are shown. ${next}.`,
       );
     }
+    const isHidden = (field: Field): boolean =>
+      field.owner !== type || locals.some(({ name }) => `val$${name}` === field.name);
     // An anonymous or local class keeps the variables that it uses from around it in fields.
     const captured =
-      self && (await type.fields()).some(isCaptured)
-        ? (await vm.heap.fields(self)).all.filter(({ field }) => isCaptured(field))
+      self && (await type.fields()).some(isCaptured) && (await frame.hasCapturedValues())
+        ? (await vm.heap.fields(self)).all.filter(({ field }) => isCaptured(field) && !isHidden(field))
         : [];
     const argumentSlots = new Set(frame.method?.unnamedArguments.map(({ slot }) => slot));
     const readLocal = async (local: Local): Promise<Variable> =>
-      this.describe(local.name, await frame.read(local), thread, { declared: local.typeName });
+      this.describe(local.name, await frame.read(local), { declared: local.typeName });
     const marked =
       (isArgument: boolean, read: Pending): Pending =>
       async () => ({ ...(await read()), isArgument });
     return [
-      ...(self ? [marked(false, () => this.describe('this', self, thread))] : []),
+      ...(self ? [marked(false, () => this.describe('this', self))] : []),
       ...locals.map((local) =>
         marked(argumentSlots.has(local.slot), () =>
           readLocal(local).catch((error: unknown) => unreadable(local.name, error)),
         ),
       ),
-      ...captured.map((each) => marked(false, () => this.#field(each, thread))),
+      ...captured.map((each) => marked(false, () => this.#field(each))),
     ];
   }
 
   /** A collection's items come first, then any fields that are not the JDK's way of keeping those. */
-  #childrenOf(object: JavaObject, thread: JavaThread): Children {
-    const { vm, calls } = this.#debuggee;
-    const shortcut = lazy(() => farPages(vm.heap, () => calls.caller(thread, AbortSignal.timeout(COPY_MS))));
+  #childrenOf(object: JavaObject): Children {
+    const { vm } = this.#debuggee;
     return async (start, count) => {
       const [items, fields] = await Promise.all([
-        itemsOf(vm.heap, object, shortcut()),
+        itemsOf(vm, object),
         object.tag === '[' ? undefined : vm.heap.fields(object),
       ]);
       const size = items?.size ?? 0;
@@ -123,25 +115,24 @@ export class Variables {
       const wanted = Math.min(count, size - start);
       const entries = items && wanted > 0 ? await items.read(start, wanted) : [];
       const variables = await Promise.all([
-        ...entries.map((entry, index) => this.#item(entry, start + index, thread)),
+        ...entries.map((entry, index) => this.#item(entry, start + index)),
         ...named
           .slice(Math.max(0, start - size), Math.max(0, start + count - size))
-          .map((each) => this.#field(each, thread)),
+          .map((each) => this.#field(each, named.find(({ field }) => field.name === each.field.name) !== each)),
       ]);
       return { variables, total: size + named.length };
     };
   }
 
-  async #item({ key, value }: Entry, index: number, thread: JavaThread): Promise<Variable> {
+  async #item({ key, value }: Entry, index: number): Promise<Variable> {
     const name = key ? (await preview(this.#debuggee.vm, key, KEY_ROOM)).text : `[${index}]`;
-    return this.describe(name, value, thread).catch((error: unknown) => unreadable(name, error));
+    return this.describe(name, value).catch((error: unknown) => unreadable(name, error));
   }
 
-  #field({ field, value }: FieldValue, thread: JavaThread): Promise<Variable> {
-    const name = field.name.replace(/^val\$/, '');
-    return this.describe(name, value, thread, { declared: field.typeName }).catch((error: unknown) =>
-      unreadable(name, error),
-    );
+  /** A superclass's field that a subclass hides is named with its class. */
+  #field({ field, value }: FieldValue, isHidden = false): Promise<Variable> {
+    const name = field.name.replace(/^val\$/, '') + (isHidden ? ` (${simpleName(field.owner.name)})` : '');
+    return this.describe(name, value, { declared: field.typeName }).catch((error: unknown) => unreadable(name, error));
   }
 }
 
@@ -154,6 +145,6 @@ async function pageOf(all: Pending[], start: number, count: number): Promise<Chi
 }
 
 function unreadable(name: string, error: unknown): Variable {
-  if (error instanceof Refusal) return { name, value: `<${error.message}>`, variablesReference: 0 };
+  if (error instanceof JdwpError) return { name, value: `<${error.message}>`, variablesReference: 0 };
   throw error;
 }

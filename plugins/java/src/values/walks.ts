@@ -15,23 +15,42 @@ export async function* chain(heap: Heap, first: JavaObject | undefined, next = '
   }
 }
 
-export async function* buckets(heap: Heap, table: JavaObject | undefined, backwards = false): Nodes {
+export function doublyLinked(heap: Heap, list: Fields, backwards: boolean): Nodes {
+  return backwards ? chain(heap, list.link('last'), 'prev') : chain(heap, list.link('first'));
+}
+
+/** `backwards` is for the order of the buckets, and `isChainReversed` for the nodes within each. */
+export async function* buckets(
+  heap: Heap,
+  table: JavaObject | undefined,
+  backwards: boolean,
+  isChainReversed: boolean,
+): Nodes {
   for await (const slot of slotsOf(heap, table, backwards)) {
     if (slot.type !== 'object') continue;
-    for await (const node of chain(heap, slot)) {
-      // A crowded bucket of a ConcurrentHashMap is a holder, whose nodes are chained as well as in a tree.
-      if (node.has('first')) yield* chain(heap, node.link('first'));
-      else yield node;
+    if (!isChainReversed) yield* bucket(heap, slot);
+    else {
+      const nodes: Fields[] = [];
+      for await (const node of bucket(heap, slot)) nodes.push(node);
+      yield* nodes.reverse();
     }
   }
 }
 
-export async function* inOrder(heap: Heap, root: JavaObject | undefined): Nodes {
+async function* bucket(heap: Heap, first: JavaObject): Nodes {
+  for await (const node of chain(heap, first)) {
+    // A crowded bucket of a ConcurrentHashMap is a holder, whose nodes are chained as well as in a tree.
+    if (node.has('first')) yield* chain(heap, node.link('first'));
+    else yield node;
+  }
+}
+
+export async function* inOrder(heap: Heap, root: JavaObject | undefined, backwards: boolean): Nodes {
   if (!root) return;
   const node = await heap.fields(root);
-  yield* inOrder(heap, node.link('left'));
+  yield* inOrder(heap, node.link(backwards ? 'right' : 'left'), backwards);
   yield node;
-  yield* inOrder(heap, node.link('right'));
+  yield* inOrder(heap, node.link(backwards ? 'left' : 'right'), backwards);
 }
 
 /** In the concurrent collections, a node without a value is a header, or is being removed. */

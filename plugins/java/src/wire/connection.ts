@@ -3,9 +3,9 @@ import { DebugError, engineLost, messageOf, PendingRequests } from 'debugmcp-plu
 import { MalformedPacket, Reader, Writer, type IdSizes } from './codec.ts';
 import { readEventSet, type EventSet } from './events.ts';
 import { encodePacket, PacketDecoder, type Packet } from './packets.ts';
-import { COMMANDS, Refusal, type Command } from './protocol.ts';
+import { COMMANDS, JdwpError, type Command } from './protocol.ts';
 
-const GREETING = Buffer.from('JDWP-Handshake');
+const HANDSHAKE = Buffer.from('JDWP-Handshake');
 const EVENT_COMMAND = 64 * 256 + 100;
 
 export interface Listener {
@@ -32,7 +32,7 @@ export class Connection {
   }
 
   static async open(socket: Duplex): Promise<Connection> {
-    await greet(socket);
+    await handshake(socket);
     const connection = new Connection(socket);
     try {
       const data = await connection.send('Vm.IdSizes');
@@ -60,8 +60,8 @@ export class Connection {
       .send((id) => this.#writeSoon(encodePacket({ id, ...packet })))
       .then((reply) => {
         if (reply.code === 0) return new Reader(this.#sizes, reply.data);
-        const refusal = new Refusal(command, reply.code);
-        throw refusal.reason === 'vmDead' ? engineLost(refusal.message) : refusal;
+        const error = new JdwpError(command, reply.code);
+        throw error.reason === 'vmDead' ? engineLost(error.message) : error;
       });
   }
 
@@ -114,22 +114,22 @@ export class Connection {
 }
 
 /** Both sides start with the same 14 bytes. What follows them is left in the socket. */
-function greet(socket: Duplex): Promise<void> {
+function handshake(socket: Duplex): Promise<void> {
   return new Promise((resolve, reject) => {
-    let heard = Buffer.alloc(0);
-    const onClose = (): void => reject(notJdwp('it hung up without a greeting'));
+    let received = Buffer.alloc(0);
+    const onClose = (): void => reject(notJdwp('it hung up without a handshake'));
     const onData = (chunk: Buffer): void => {
-      heard = Buffer.concat([heard, chunk]);
-      const start = heard.subarray(0, GREETING.length);
-      const isRight = start.equals(GREETING.subarray(0, start.length));
-      if (isRight && start.length < GREETING.length) return;
+      received = Buffer.concat([received, chunk]);
+      const start = received.subarray(0, HANDSHAKE.length);
+      const isRight = start.equals(HANDSHAKE.subarray(0, start.length));
+      if (isRight && start.length < HANDSHAKE.length) return;
       socket.off('data', onData).off('close', onClose).pause();
-      if (!isRight) return reject(notJdwp(`it answered ${JSON.stringify(heard.toString('latin1', 0, 40))}`));
-      if (heard.length > start.length) socket.unshift(heard.subarray(start.length));
+      if (!isRight) return reject(notJdwp(`it answered ${JSON.stringify(received.toString('latin1', 0, 40))}`));
+      if (received.length > start.length) socket.unshift(received.subarray(start.length));
       resolve();
     };
     if (socket.destroyed) return onClose();
-    socket.on('data', onData).on('close', onClose).write(GREETING);
+    socket.on('data', onData).on('close', onClose).write(HANDSHAKE);
   });
 }
 

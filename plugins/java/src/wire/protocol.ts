@@ -12,13 +12,16 @@ export const COMMANDS = {
   'Vm.RedefineClasses': [1, 18],
   'Type.Signature': [2, 1],
   'Type.ClassLoader': [2, 2],
-  'Type.Fields': [2, 4],
-  'Type.Methods': [2, 5],
+  'Type.Modifiers': [2, 3],
   'Type.GetValues': [2, 6],
   'Type.SourceFile': [2, 7],
   'Type.Status': [2, 9],
   'Type.Interfaces': [2, 10],
   'Type.ClassObject': [2, 11],
+  'Type.SignatureWithGeneric': [2, 13],
+  'Type.FieldsWithGeneric': [2, 14],
+  'Type.MethodsWithGeneric': [2, 15],
+  'Type.ConstantPool': [2, 18],
   'Class.Superclass': [3, 1],
   'Class.SetValues': [3, 2],
   'Class.InvokeMethod': [3, 3],
@@ -26,8 +29,8 @@ export const COMMANDS = {
   'ArrayType.NewInstance': [4, 1],
   'Interface.InvokeMethod': [5, 1],
   'Method.LineTable': [6, 1],
-  'Method.VariableTable': [6, 2],
   'Method.Bytecodes': [6, 3],
+  'Method.VariableTableWithGeneric': [6, 5],
   'Object.Type': [9, 1],
   'Object.GetValues': [9, 2],
   'Object.SetValues': [9, 3],
@@ -110,7 +113,7 @@ const ERRORS = {
 export type ErrorName = keyof typeof ERRORS;
 
 /** The JVM answered, and said no. */
-export class Refusal extends Error {
+export class JdwpError extends Error {
   readonly reason: ErrorName | undefined;
 
   constructor(command: Command, code: number) {
@@ -121,9 +124,9 @@ export class Refusal extends Error {
 }
 
 /** For `catch`: stands in `fallback` for any refusal. A lost connection still fails. */
-export function ifRefused<T>(fallback: T): (error: unknown) => T {
+export function onJdwpError<T>(fallback: T): (error: unknown) => T {
   return (error) => {
-    if (error instanceof Refusal) return fallback;
+    if (error instanceof JdwpError) return fallback;
     throw error;
   };
 }

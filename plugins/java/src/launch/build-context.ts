@@ -2,7 +2,7 @@ import type { Context, Environment } from 'debugmcp-plugin-api';
 import type { Jdk } from '../toolchain.ts';
 
 /** What it takes to build a program. */
-export interface Workshop {
+export interface BuildContext {
   jdk: Jdk;
   context: Context;
   cwd: string;
@@ -16,7 +16,7 @@ export function withUtf8(env: Environment): Environment {
 }
 
 /** A compiler must read every path, whatever locale the program is meant to run in. */
-export function buildEnvironment({ env, jdk }: Workshop): Environment {
+export function buildEnvironment({ env, jdk }: BuildContext): Environment {
   const isUtf8 = /utf-?8/i.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '') || process.platform !== 'linux';
   return { ...env, JAVA_HOME: jdk.home ?? env.JAVA_HOME, ...(!isUtf8 && { LC_ALL: 'C.UTF-8' }) };
 }

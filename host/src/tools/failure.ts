@@ -1,6 +1,6 @@
 import { DebugError, isDebugError, messageOf, type ErrorCode } from 'debugmcp-plugin-api';
 import { log } from '../common/log.ts';
-import { brief } from '../common/text.ts';
+import { brief, clip } from '../common/text.ts';
 import { fitText, roomBeside } from './replies/budget.ts';
 
 export interface Failure {
@@ -31,9 +31,10 @@ export function shortenError(error: string, input: unknown): string {
   const echoes = long.sort((a, b) => b.length - a.length).slice(0, MAX_SEARCHED);
   const forms = echoes.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
   const short = forms.reduce((message, echo) => message.replaceAll(echo, () => brief(echo)), error);
-  // A path or a name may have been reworked on the way.
-  const words = short.split(/(\s+)/).map((word) => (word.length > 2 * LINE_LENGTH ? brief(word) : word));
-  return fitText(words.join(''), roomBeside({}), 'start');
+  // An engine may have repeated a part of it. The advice is at a line's end.
+  const cut = (line: string): string =>
+    line.length > 2 * LINE_LENGTH ? `${clip(line, LINE_LENGTH)}${fitText(line, LINE_LENGTH, 'end')}` : line;
+  return fitText(long.length > 0 ? short.split('\n').map(cut).join('\n') : short, roomBeside({}), 'start');
 }
 
 function textsIn(value: unknown): string[] {

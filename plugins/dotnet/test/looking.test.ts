@@ -55,8 +55,10 @@ describe('looking at a .NET program runs none of it', { skip }, () => {
   });
 
   it('reads the properties of the framework’s types from their fields, as their getters give them', async () => {
-    const { locals } = await bench.start('library', ['library-types']);
-    assert.equal(valuesOf(locals).type, 'typeof(List<int>)');
+    await bench.start('library', ['library-types']);
+    const { variables: locals } = await bench.host.call('get_local_variables', { count: 100 });
+    const { type, big, queue } = valuesOf(locals);
+    assert.deepEqual([type, big, queue], ['typeof(List<int>)', `-1${'0'.repeat(30)}`, '[30, 31, 32, 33]']);
     const wanted = {
       date: 'Year DayOfWeek Kind Date TimeOfDay Ticks',
       duration: 'Hours TotalMinutes',
@@ -72,6 +74,10 @@ describe('looking at a .NET program runs none of it', { skip }, () => {
       pair: 'Key Value',
       type: 'Name',
       error: 'Message HResult InnerException',
+      file: 'Name DirectoryName FullName',
+      watch: 'Elapsed ElapsedMilliseconds IsRunning',
+      big: 'Sign IsEven',
+      thread: 'ManagedThreadId Priority',
       odd: '[0] [1]',
     };
     const read: Record<string, string> = {};

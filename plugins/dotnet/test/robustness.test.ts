@@ -141,6 +141,24 @@ describe('.NET at scale, and under faults', { skip }, () => {
     await runsOn(target);
   });
 
+  it('in an attached Release build, vouches for no breakpoint before its hit, and sets no local', async (t) => {
+    const { host, sample } = bench;
+    await bench.start('exit', [], { adapterLaunchConfig: { buildConfiguration: 'Release' } });
+    await host.call('close_debug_session', { all: true });
+    const args = [sample.path('bin/Release/Tour.dll'), 'spin'];
+    const target = new Target({ command: dotnet, args, env: { TMPDIR: emptyFolder() } });
+    t.after(() => target.kill());
+    await target.prints(/tick/);
+    await host.move('attach_to_process', { language: 'dotnet', processId: target.pid, stopOnEntry: true });
+    const { verified, message } = await host.call('set_breakpoint', sample.at('bottom'));
+    assert.equal(verified, false);
+    assert.match(message, /Tour\.dll runs optimized/);
+    assert.match(
+      await host.refuse('set_variable', { name: 'tick', value: '1' }, 'evaluation_failed'),
+      /Tour\.dll is optimized/,
+    );
+  });
+
   it('ends an attached target when asked to', async (t) => {
     const ended = await spinning(t);
     await attachAtBreakpoint(bench.host, ended);

@@ -56,6 +56,7 @@ internal static class Collections
                 value["_size"].ToInt(),
                 at => new Pair(value["keys"].Element(at), value["values"].Element(at))) with { IsMap = true },
         "System.Collections.Concurrent.ConcurrentDictionary`2" => Concurrent(value["_tables"]),
+        "System.Collections.Concurrent.ConcurrentQueue`1" => Segmented(value["_head"]),
         "System.Collections.Immutable.ImmutableArray`1" => ItemsOf(value["array"]),
         "System.Collections.ObjectModel.Collection`1" => ItemsOf(value["items"]),
         "System.Collections.ObjectModel.ReadOnlyCollection`1" => ItemsOf(value["list"]),
@@ -122,6 +123,26 @@ internal static class Collections
         int count = Elements(tables["_countPerLock"]).Sum(each => each.ToInt());
         IEnumerable<Remote> nodes = Elements(tables["_buckets"]).SelectMany(bucket => Chain(bucket["_node"], "_next"));
         return Walked(count, nodes.Select(node => new Pair(node["_key"], node["_value"]))) with { IsMap = true };
+    }
+
+    /// <summary>Each segment is a ring. One that takes no more items has had its tail moved on by two laps.</summary>
+    private static Items Segmented(Remote first)
+    {
+        var segments = (
+            from segment in Chain(first, "_nextSegment")
+            let slots = segment["_slots"]
+            let length = slots.Content.ElementCount
+            let head = segment["_headAndTail"]["Head"].ToInt()
+            let span = segment["_headAndTail"]["Tail"].ToInt() - head
+            select Items.Indexed(
+                span >= 2 * length ? span - 2 * length : span, index => Enqueued(slots, head + index))).ToList();
+        return Walked(segments.Sum(segment => segment.Count), segments.SelectMany(segment => segment.From(0)));
+    }
+
+    private static Value Enqueued(Remote slots, int position)
+    {
+        Remote slot = slots.Element(position & (slots.Content.ElementCount - 1));
+        return slot["SequenceNumber"].ToInt() == position + 1 ? slot["Item"] : new Description("<being added>");
     }
 
     private static IEnumerable<Remote> Elements(Remote array) =>

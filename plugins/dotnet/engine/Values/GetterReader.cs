@@ -28,6 +28,9 @@ internal sealed class GetterReader
 
     private static Value? ToValue(object? result, TypeName type, TypeCatalog types) => result switch
     {
+        // IL needs no conversion between integers of one size, or to an enum.
+        Remote { IsReference: false } field when field.Type.FullName != type.FullName =>
+            ToValue(IlOperators.ToInteger(field), type, types),
         null or Value => (Value?)result,
         int flag when type.FullName == "System.Boolean" => new Constant(flag != 0),
         _ when Primitives.Has(type.FullName) => new Constant(Cast(result, type.FullName)),

@@ -69,7 +69,7 @@ internal static class IlOperators
     };
 
     /// <summary>As IL's stack holds it: an int or a long. A reference is its address.</summary>
-    private static object ToInteger(object operand) => operand switch
+    public static object ToInteger(object operand) => operand switch
     {
         int or long => operand,
         Constant { Data: null } => 0L,

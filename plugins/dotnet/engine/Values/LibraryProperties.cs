@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Reflection;
 
 namespace Engine.Values;
@@ -17,6 +18,12 @@ internal static class LibraryProperties
             (_, "Message") when owner.Type.DerivesFrom("System.Exception") =>
                 ExceptionMessages.Read(owner) is { } message ? new Constant(message) : null,
             ("System.Text.RegularExpressions.Capture", "Value") => ReadCapture(owner),
+            ("System.IO.FileInfo", "Name") => PartOfPath(owner, Path.GetFileName),
+            ("System.IO.FileInfo", "DirectoryName") => PartOfPath(owner, Path.GetDirectoryName),
+            ("System.Diagnostics.Stopwatch", "Elapsed") when Elapsed(owner) is { } elapsed =>
+                new Description(elapsed.ToString(), nameof(TimeSpan)),
+            ("System.Diagnostics.Stopwatch", "ElapsedMilliseconds") when Elapsed(owner) is { } elapsed =>
+                new Constant(elapsed.Ticks / TimeSpan.TicksPerMillisecond),
             ("System.RuntimeType", "Name") when WellKnown.TypeOf(owner) is { Module: not null } type =>
                 new Constant(type.SimpleName),
             _ => GetterReader.TryRead(property.Getter, owner),
@@ -63,6 +70,15 @@ internal static class LibraryProperties
             _ => WellKnown.TextOfCopy(result) is { } text ? new Description(text, result.GetType().Name) : null,
         };
     }
+
+    private static Constant PartOfPath(Remote file, Func<string, string?> part) =>
+        new(part(file["FullPath"].ReadString()));
+
+    /// <summary>Null while it runs.</summary>
+    private static TimeSpan? Elapsed(Remote stopwatch) =>
+        stopwatch["_isRunning"].Read() is Constant { Data: false }
+            ? Stopwatch.GetElapsedTime(0, BitConverter.ToInt64(stopwatch["_elapsed"].Content.Bytes))
+            : null;
 
     private static Constant? ReadCapture(Remote capture)
     {

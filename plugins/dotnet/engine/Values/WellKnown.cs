@@ -1,3 +1,4 @@
+using System.Numerics;
 using System.Runtime.InteropServices;
 
 namespace Engine.Values;
@@ -13,7 +14,7 @@ internal static class WellKnown
         _ => TextOfCopy(CopyOf(value)),
     };
 
-    /// <summary>A date, a time or a Guid as the engine's own. Null for any other type.</summary>
+    /// <summary>A date, a time, a Guid or a BigInteger as the engine's own. Null for any other type.</summary>
     public static object? CopyOf(Remote value) => value.Type.FullName switch
     {
         "System.DateTime" => ReadDateTime(value),
@@ -23,6 +24,7 @@ internal static class WellKnown
         "System.TimeOnly" => new TimeOnly(BitConverter.ToInt64(value.Content.Bytes)),
         "System.TimeSpan" => TimeSpan.FromTicks(BitConverter.ToInt64(value.Content.Bytes)),
         "System.Guid" => new Guid(value.Content.Bytes),
+        "System.Numerics.BigInteger" => ReadBigInteger(value),
         _ => null,
     };
 
@@ -34,7 +36,7 @@ internal static class WellKnown
         DateTimeOffset moment => moment.ToString("yyyy-MM-ddTHH:mm:ss.FFFFFFFzzz"),
         DateOnly date => date.ToString("O"),
         TimeOnly time => time.ToTimeSpan().ToString(),
-        TimeSpan or Guid => copy.ToString(),
+        TimeSpan or Guid or BigInteger => copy.ToString(),
         _ => null,
     };
 
@@ -65,6 +67,18 @@ internal static class WellKnown
     };
 
     private static DateTime ReadDateTime(Remote value) => MemoryMarshal.Read<DateTime>(value.Content.Bytes);
+
+    /// <summary>A small one is all in its sign. Null for one that is too long to show.</summary>
+    private static BigInteger? ReadBigInteger(Remote value)
+    {
+        const int maxWords = 256;
+        Remote bits = value["_bits"];
+        if (bits.IsNull) return value["_sign"].ToInt();
+        if (bits.Content.ElementCount > maxWords) return null;
+        CorValue first = bits.Element(0).Slot;
+        byte[] bytes = value.Debuggee.Process.Read(first.Address, first.Size * bits.Content.ElementCount);
+        return value["_sign"].ToInt() * new BigInteger(bytes, isUnsigned: true);
+    }
 
     /// <summary>A builder is a chain of chunks, last first.</summary>
     private static (string, int) ReadBuilder(Remote builder, int maxLength)

@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from 'node:fs';
 import type { Unit } from './generated/unit.ts';
 import type { Procedure, Program, Statement } from './program.ts';
 
@@ -6,6 +7,7 @@ export class Catalog {
   readonly programs: Program[];
   readonly main: Program | undefined;
   readonly files: string[];
+  readonly #builtAt: Map<string, number>;
   readonly #byCFile = new Map<string, Program[]>();
   readonly #bySource = new Map<string, Statement[]>();
 
@@ -15,6 +17,7 @@ export class Catalog {
     this.main = units.find(({ main }) => main)?.main;
     this.programs = units.flatMap(({ programs }) => programs);
     this.files = [...new Set(units.flatMap(({ files }) => files))];
+    this.#builtAt = new Map(units.flatMap(({ files, builtAt }) => files.map((file) => [file, builtAt] as const)));
     for (const program of this.programs) {
       append(this.#byCFile, program.code.cFile, program);
       for (const statement of program.code.statements) append(this.#bySource, statement.file, statement);
@@ -40,6 +43,22 @@ export class Catalog {
     const reaching = inFile.filter((each) => (starts ? each.line : each.lastLine) >= line);
     const nearest = reaching.reduce((least, each) => Math.min(least, each.line), Infinity);
     return reaching.filter((each) => each.line === nearest && (each.leadsLine || nearest < line));
+  }
+
+  /** The first line from which a source has been edited since the build, as far as the verbs of its statements tell. */
+  firstMovedLine(file: string): number {
+    let lines: string[];
+    try {
+      if (statSync(file).mtimeMs <= (this.#builtAt.get(file) ?? Infinity)) return Infinity;
+      lines = readFileSync(file, 'latin1').toUpperCase().split('\n');
+    } catch {
+      // The source is not on this machine.
+      return Infinity;
+    }
+    const moved = (this.#bySource.get(file) ?? []).filter(
+      ({ line, tokens: [verb] }) => verb && !lines[line - 1]?.includes(verb.text),
+    );
+    return moved.reduce((least, { line }) => Math.min(least, line), Infinity);
   }
 
   /** Paragraphs, sections and entry points by a name such as `POST`, `POST OF WORKERS` or `LEDGER.POST`. */

@@ -83,7 +83,7 @@ for (const pair of await pairs()) {
         );
         let end = stop;
         while (end.state === 'paused') end = await bench.move('continue_execution');
-        assert.equal(await bench.host.output('stderr'), '');
+        assert.deepEqual([end.exitCode, await bench.host.output('stderr')], [0, '']);
       }
     });
 

@@ -144,6 +144,19 @@ for (const pair of (await pairs()).slice(0, 2)) {
       assert.match(await refusal('BATCH.CBL', 'file_not_found', { sources: ['gone.cob'] }), /gone\.cob does not exist/);
     });
 
+    it('a line that an edit has moved is refused, and a step ends on a logpoint', async () => {
+      const { host, sample } = bench;
+      const lines = ['PROGRAM-ID. EDITED.', 'PROCEDURE DIVISION.', 'DISPLAY 1', 'CONTINUE', 'DISPLAY 2', 'STOP RUN.\n'];
+      writeFileSync(sample.path('edited.cob'), lines.join('\n'));
+      await bench.start('edited.cob', ['edited.cob:3', { ...bench.place('edited.cob:4'), logMessage: 'passed' }]);
+      writeFileSync(sample.path('edited.cob'), lines.toSpliced(3, 0, '*> A new line').join('\n'));
+      const { verified, message } = await host.call('set_breakpoint', bench.place('edited.cob:5'));
+      assert.equal(verified, false);
+      assert.match(message, /has changed since the build/);
+      assert.equal(stopOf(await bench.move('step_over')), 'edited.cob:4');
+      assert.equal(await host.output('console'), 'passed\n');
+    });
+
     it('a missing copybook names the option, and its folder that does not exist', async () => {
       const error = await refusal('BATCH.CBL', 'launch_failed', { copybookPaths: ['cpy'] });
       assert.match(error, /BUMP.*: No such file/);

@@ -17,6 +17,7 @@ export interface Point {
 const FIRST_ID = 1_000_000_000;
 const NOT_BUILT =
   'This file is not part of the program. Name it in adapterLaunchConfig.sources or .modules, or COPY it, and restart.';
+const EDITED = "This file has changed since the build, so its lines are not the program's. Build again and restart.";
 
 /** Every breakpoint becomes one on the first C line of a statement. */
 export class Breakpoints {
@@ -35,13 +36,20 @@ export class Breakpoints {
 
   setLines({ source: { path = '' }, breakpoints = [] }: Arguments<'setBreakpoints'>): DebugProtocol.Breakpoint[] {
     const catalog = this.#catalog;
-    const points = breakpoints.map(({ line, condition }) => ({
-      ...this.#point('line', `${path}:${line}`, catalog.statementsFor(path, line)),
-      condition,
-    }));
-    this.#lists.set(path, points);
-    const message = catalog.files.includes(path) ? 'No statement is on or after this line.' : NOT_BUILT;
-    return points.map((point) => describe(point, message));
+    const movedFrom = catalog.firstMovedLine(path);
+    const bound = new Set(this.#lists.get(path)?.flatMap(({ id, statements }) => (statements.length > 0 ? [id] : [])));
+    const absent = catalog.files.includes(path) ? 'No statement is on or after this line.' : NOT_BUILT;
+    const found = breakpoints.map(({ line, condition }) => {
+      const point = { ...this.#point('line', `${path}:${line}`, catalog.statementsFor(path, line)), condition };
+      // One that was set before the edit still means the statement that it meant.
+      const isMoved = (point.statements[0]?.line ?? line) >= movedFrom && !bound.has(point.id);
+      return isMoved ? { point: { ...point, statements: [] }, message: EDITED } : { point, message: absent };
+    });
+    this.#lists.set(
+      path,
+      found.map(({ point }) => point),
+    );
+    return found.map(({ point, message }) => describe(point, message));
   }
 
   setProcedures({ breakpoints }: Arguments<'setFunctionBreakpoints'>): DebugProtocol.Breakpoint[] {

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Dialect } from '../data/encoding.ts';
@@ -19,6 +19,8 @@ export interface Unit {
   main?: Program;
   /** It was built without the variable that adds REDEFINES and RENAMES items to the dump, and has some. */
   lacksRedefinitions: boolean;
+  /** When its C was written, in milliseconds. */
+  builtAt: number;
   /** The source and its copybooks. */
   files: string[];
   /** See `Dump`. */
@@ -44,6 +46,7 @@ export async function readUnit(cPath: string, sourcePaths: string[] = []): Promi
   const unit: Unit = {
     name: basename(cPath),
     lacksRedefinitions,
+    builtAt: statSync(cPath).mtimeMs,
     programs: [],
     files: [...paths.values()],
     recordAreas: new Map(),

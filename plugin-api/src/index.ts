@@ -1,4 +1,5 @@
 export type { DebugProtocol } from '@vscode/debugprotocol';
+export type * from './command.ts';
 export type * from './context.ts';
 export type * from './dap/types.ts';
 export type * from './manifest.ts';

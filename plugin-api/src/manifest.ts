@@ -7,6 +7,8 @@ export interface Manifest {
   aliases?: string[];
   /** File endings, with their dot, that choose this plugin when a call names no language. */
   extensions?: string[];
+  /** Names on a `#!` line that choose this plugin, without their version. */
+  interpreters?: string[];
   /** The `type` values of launch.json entries that belong to this plugin. */
   launchTypes?: string[];
   /** What keys of those entries mean, where that is another of the host's or the plugin's, such as `{"script": "program"}`. */
@@ -17,10 +19,14 @@ export interface Manifest {
   lineEnds?: string[];
   /** With no `cwd` given, a program runs in the nearest folder above it that has one of these files. */
   rootMarkers?: string[];
+  /** More such files, for a test only. */
+  testRootMarkers?: string[];
   /** How a user starts a program for attaching, in a sentence. It ends the error of a failed attach. */
   attachHint?: string;
   /** Whether the plugin has an `attach` hook. */
   attach?: boolean;
+  /** Whether the plugin has a `catchProcesses` hook. */
+  catchesProcesses?: boolean;
   /** Whether the plugin has a `recognize` hook. */
   recognizes?: boolean;
   /** Whether `launch` serves a request's `test`. */

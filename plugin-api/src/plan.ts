@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Child } from './context.ts';
 import type { Arguments, Body, Command, EngineEvents, Variable } from './dap/types.ts';
@@ -35,6 +36,8 @@ export interface Plan {
    * the host takes these from the engine's `output` and `exited` events.
    */
   program?: Child;
+  /** The program's stdin, in an `interactive` launch that has no `program`. */
+  stdin?: Writable;
   /** The plugin applies the request's `pathMappings` itself. */
   mapsPaths?: boolean;
   mapVariables?: VariableMapper;

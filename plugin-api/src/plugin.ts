@@ -1,3 +1,4 @@
+import type { CatchRequest, EnvironmentHook } from './command.ts';
 import type { Context, Environment } from './context.ts';
 import type { Plan } from './plan.ts';
 
@@ -11,6 +12,11 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
   /** Builds the program if need be, and starts its engine. The program must not run before `configurationDone`. */
   launch(request: LaunchRequest, toolchain: Tools, context: Context<Options>): Promise<Plan>;
   attach?(request: AttachRequest, toolchain: Tools, context: Context<Options>): Promise<Plan>;
+  /**
+   * Prepares to catch the language's processes under a command. Asked only if the manifest has `catchesProcesses`, and
+   * then before every command, so leave all slow work, such as finding the toolchain, until a process turns up.
+   */
+  catchProcesses?(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook>;
   /**
    * Whether a file or folder that no plugin claims by its ending is this language's. Asked only if the manifest has
    * `recognizes`. Any `certain` beats any `possible`.
@@ -39,6 +45,8 @@ export interface Target {
   processId?: number;
   /** The interpreter, runtime or compiler that the user chose. */
   executablePath?: string;
+  /** The interpreter and its arguments on the program's `#!` line, without any `env` before them. */
+  shebang?: string[];
 }
 
 export interface PathMapping {
@@ -55,6 +63,8 @@ export interface LaunchRequest {
   env: Environment;
   /** The program's input. The host writes it to the plan's `program`; without one, that is the plugin's job. */
   stdin?: string;
+  /** Keep stdin open for more. The plan then needs a `program` or a `stdin`, and the host writes all input there. */
+  interactive?: boolean;
   /** Run this test of `program`, or all of it for `*`. Set only if the manifest has `runsTests`. */
   test?: string;
   /** The host applies these to every path that passes, unless the plan has `mapsPaths`. */

@@ -21,12 +21,12 @@ function setUp(t: TestContext) {
     context,
     build,
     /** Writes the source, and moves the clock past the file system's resolution. */
-    edit(text: string) {
+    edit: (text: string) => {
       writeFileSync(source, text);
       t.mock.method(Date, 'now', () => statSync(source).ctimeMs + 5000);
     },
     /** Gives the number of the build that served, and its output. */
-    async run(recipe: Partial<BuildRecipe<number>> = {}) {
+    run: async (recipe: Partial<BuildRecipe<number>> = {}) => {
       const { folder, result } = await cachedBuild({ key: 'key', build, ...recipe }, context);
       return `${result} ${readFileSync(join(folder, 'output'), 'utf8')}`;
     },

@@ -5,6 +5,7 @@ const CONTRACT = {
   'The manifest': 'manifest.ts',
   'The hooks': 'plugin.ts',
   'The context': 'context.ts',
+  Commands: 'command.ts',
   'The plan': 'plan.ts',
   'Requests and events': 'dap/types.ts',
 };

@@ -67,9 +67,7 @@ program
   });
 program
   .command('run <program> [args...]')
-  .description(
-    "Debug a program with no MCP client, and print a post-mortem if it crashes. Put -- before the program's own options",
-  )
+  .description('Debug a program, or after -- a command, with no MCP client, and print a post-mortem if it fails')
   .action(async (file: string, args: string[]) => (await import('./run/run.ts')).run(file, args, options));
 program
   .command('doctor [language]')

@@ -41,7 +41,7 @@ export function integer(description?: string, bounds?: Bounds): Type.TOptional<T
   return Type.Optional(Type.Integer({ ...described(description), ...bounds }));
 }
 
-export function timeout(defaultMs: number, what = 'Wait'): Type.TOptional<Type.TInteger> {
+export function timeout(defaultMs: number | string, what = 'Wait'): Type.TOptional<Type.TInteger> {
   return integer(`${what}, ms (${defaultMs})`, { minimum: 0, maximum: 600_000 });
 }
 

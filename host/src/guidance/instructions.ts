@@ -1,8 +1,9 @@
 import type { Policy } from '../config/policy.ts';
 
 const FULL = [
-  'A real debugger. Start with one call: start_debugging {"scriptPath": "FILE", "breakpoints": [{"statement": "a line\'s text"}]}.',
-  'It answers with the stop: location, source, locals, callers and output. Uncaught exceptions stop too, and `test` runs one test by name.',
+  'A real debugger. Start with one call on the line that fails: start_debugging {"command": "npm test"}.',
+  'It stops at the failing assertion, exception or crash, and answers with the location, source, locals, callers and output.',
+  'To stop earlier, add "breakpoints": [{"file": "FILE", "statement": "a line\'s text"}]. "scriptPath" runs one file in place of a command.',
   'Every call that resumes or waits answers the same way, so do not ask for the stack or locals after it.',
   'Do not step line by line: trace_calls {"function": "NAME"} gives whole calls with every change, and a condition, hitCondition or logMessage gets through a loop.',
   'State "running" means no stop yet: call wait_for_stop. sessionId is only needed with several live sessions.',

@@ -5,7 +5,9 @@ import {
   isDebugError,
   messageOf,
   type AttachRequest,
+  type CatchRequest,
   type Context,
+  type EnvironmentHook,
   type LaunchRequest,
   type Plan,
   type Plugin,
@@ -17,7 +19,7 @@ import { isRecord } from '../common/json.ts';
 import type { Resources } from '../processes/resources.ts';
 import type { Language } from './catalog.ts';
 import { contained, type PluginErrorSink } from './containment.ts';
-import { checkedPlan } from './plan-check.ts';
+import { checkedHook, checkedPlan } from './plan-check.ts';
 
 /** Failures of the machine, which no plugin is to blame for. */
 const SYSTEM_ADVICE: Record<string, string> = {
@@ -78,6 +80,11 @@ export class Hooks {
   async attach(request: AttachRequest, toolchain: Toolchain, context: Context): Promise<Plan> {
     const plugin = await this.#load();
     return this.call('attach', async () => checkedPlan(await plugin.attach?.(request, toolchain, context)));
+  }
+
+  async catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
+    const plugin = await this.#load();
+    return this.call('catchProcesses', async () => checkedHook(await plugin.catchProcesses?.(request, context)));
   }
 
   async recognize(path: string): Promise<'certain' | 'possible' | undefined> {

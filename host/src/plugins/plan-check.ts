@@ -1,4 +1,4 @@
-import type { Child, Conditions, Dap, Plan, VariableMapper } from 'debugmcp-plugin-api';
+import type { Child, Conditions, Dap, EnvironmentHook, Plan, VariableMapper } from 'debugmcp-plugin-api';
 import * as Type from 'typebox';
 import { Callable, describeViolation, findViolation, precompiled } from '../common/schema.ts';
 
@@ -25,6 +25,7 @@ const PlanSchema = precompiled(
         kill: hook,
       } satisfies Members<Child>),
     ),
+    stdin: Type.Optional(anyObject),
     mapsPaths: Type.Optional(Type.Boolean()),
     mapVariables: Type.Optional(
       Type.Object({ scopes: hook, children: hook, find: hook, each: hook } satisfies Members<VariableMapper>),
@@ -37,9 +38,22 @@ const PlanSchema = precompiled(
   } satisfies Members<Plan>),
 );
 
+const HookSchema = precompiled(
+  Type.Object({
+    set: Type.Optional(Type.Object({}, { additionalProperties: Type.String() })),
+    prepend: Type.Optional(
+      Type.Array(Type.Object({ name: Type.String(), value: Type.String(), separator: Type.String() })),
+    ),
+  } satisfies Members<EnvironmentHook>),
+);
+
+export const checkedPlan = (plan: unknown): Plan => checked(PlanSchema, plan, 'plan') as Plan;
+export const checkedHook = (answer: unknown): EnvironmentHook =>
+  checked(HookSchema, answer, 'answer') as EnvironmentHook;
+
 /** Plugins may be plain JavaScript, so the types alone prove nothing. */
-export function checkedPlan(plan: unknown): Plan {
-  const violation = findViolation(PlanSchema, plan);
-  if (violation) throw new Error(`its plan is malformed: ${describeViolation(violation)}`);
-  return plan as Plan;
+function checked(schema: object, value: unknown, what: string): unknown {
+  const violation = findViolation(schema, value);
+  if (violation) throw new Error(`its ${what} is malformed: ${describeViolation(violation)}`);
+  return value;
 }

@@ -27,7 +27,7 @@ function signal(target: number, name: NodeJS.Signals): void {
   }
 }
 
-function childrenOf(pid: number): number[] {
+export function childrenOf(pid: number): number[] {
   const tasks = orNothing(() => readdirSync(`/proc/${pid}/task`));
   const lists = tasks.flatMap((task) => orNothing(() => [readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')]));
   return lists.flatMap((list) => list.match(/\d+/g) ?? []).map(Number);

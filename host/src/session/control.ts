@@ -5,6 +5,7 @@ import type { Breakpoint } from './breakpoints/breakpoint.ts';
 import { applyHit } from './breakpoints/hits.ts';
 import type { Engine } from './engine.ts';
 import { describeException } from './exception.ts';
+import type { HandledErrors } from './handled-errors.ts';
 import type { HandleCounter } from './handles.ts';
 import { Continue } from './operations/continue.ts';
 import type { Decision, Operation } from './operations/operation.ts';
@@ -16,6 +17,7 @@ export interface ControlParts {
   binder: Binder;
   output: OutputLog;
   counter: HandleCounter;
+  handledErrors: HandledErrors;
   onChange(): void;
   onFailure(error: unknown): void;
 }
@@ -68,6 +70,7 @@ export class Control {
   /** Leaves a stop. If the program could not be moved, that is still the current stop. */
   async start(operation: Operation, from: Stop): Promise<void> {
     if (from !== this.stop) throw new DebugError('wrong_state', 'The program resumed first', 'Call wait_for_stop.');
+    this.#parts.output.forgetPrinted();
     this.forgetStop();
     await this.#queue.run(async () => {
       try {
@@ -133,7 +136,12 @@ export class Control {
 
   async #handleStop(stop: Stop, event: Events['stopped']): Promise<void> {
     const { reason, threadId } = stop.cause;
-    if (reason === 'exception') return this.#show(stop, await describeException(stop, event));
+    if (reason === 'exception') {
+      stop.cause = await describeException(stop, event);
+      if (!event.isHandled) return this.#show(stop);
+      await this.#parts.handledErrors.add(stop);
+      this.#parts.onChange();
+    }
     const isHit = reason.endsWith('breakpoint') || (reason === 'entry' && event.hitBreakpointIds?.length);
     const hit = isHit ? await applyHit(stop, event, this.#parts, this.#operation.entry) : undefined;
     if (hit?.cause || reason === 'entry') return this.#show(stop, hit?.cause);

@@ -26,6 +26,8 @@ const ENTRY_CHARACTERS = 1200;
 /** Charged for each entry, so that a flood of tiny ones is bounded too. */
 const ENTRY_OVERHEAD = 64;
 
+const RECENT_CHARACTERS = 64_000;
+
 /** More than the longest secret, a private key. */
 const NEIGHBOURING_CHARACTERS = 8000;
 
@@ -40,6 +42,9 @@ export class OutputLog {
   #readSeq = 0;
   #reportedSeq = 0;
   #unflushed = '';
+  /** The end of what was printed since the program last got input, moved, or matched a wait. */
+  #recent = '';
+  readonly #waiters = new Set<() => void>();
   /** How many entries have made way for newer ones. */
   dropped = 0;
 
@@ -59,7 +64,31 @@ export class OutputLog {
       start = end;
     }
     this.#dropOldest();
+    this.#recent += text;
+    for (const check of this.#waiters) check();
+    if (this.#recent.length > 2 * RECENT_CHARACTERS) this.#recent = this.#recent.slice(-RECENT_CHARACTERS);
     this.#onChange();
+  }
+
+  /** Settles once the text has been printed. It never does after `cancel`. */
+  untilPrinted(text: string, cancel: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        const at = this.#recent.indexOf(text);
+        if (at < 0) return;
+        this.#recent = this.#recent.slice(at + text.length);
+        this.#waiters.delete(check);
+        resolve();
+      };
+      this.#waiters.add(check);
+      cancel.addEventListener('abort', () => this.#waiters.delete(check));
+      check();
+    });
+  }
+
+  /** What was printed so far answers no later wait. */
+  forgetPrinted(): void {
+    this.#recent = '';
   }
 
   after(since: number): OutputEntry[] {
@@ -123,7 +152,7 @@ export class OutputLog {
   reset(): void {
     this.discard(() => true);
     this.dropped = 0;
-    this.#unflushed = '';
+    this.#unflushed = this.#recent = '';
   }
 
   #add(category: OutputCategory, output: string): void {

@@ -17,14 +17,18 @@ export async function pause(
     // An engine that does not answer must not hold the reply past its time.
     return Promise.race([settled, each.requestPause(thread).then(() => settled)]);
   };
-  await pauseOne(session, threadId);
+  if (!session.isCommand) await pauseOne(session, threadId);
 
   const children = session.tree.below(session).filter(({ state }) => state === 'running');
-  const isWanted = children.length > 0 && threadId === undefined && session.stop?.cause.reason === 'pause';
+  const isWanted =
+    children.length > 0 && threadId === undefined && (session.isCommand || session.stop?.cause.reason === 'pause');
+  if (session.isCommand && children.length === 0 && !session.tree.focus.stop) {
+    session.tree.notices.add('No process of the command is under the debugger now, so nothing was paused.');
+  }
   if (!isWanted || (await isInUserCode(session))) return session;
   const chosen = await Promise.any(
     children.map(async (child) => ((await isInUserCode(await pauseOne(child))) ? child : Promise.reject(child))),
-  ).catch(() => session);
+  ).catch(() => (session.isCommand && children.find(({ stop }) => stop)) || session);
   const others = [session, ...children].filter((each) => each !== chosen);
   await Promise.allSettled(others.map(async ({ run }) => run?.live?.control.withdrawPause()));
   return chosen;

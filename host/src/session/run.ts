@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import {
   DebugError,
   isDebugError,
@@ -10,6 +11,7 @@ import {
 import { unlessAborted, within } from '../common/deadline.ts';
 import { deferred } from '../common/deferred.ts';
 import { realPath } from '../common/files.ts';
+import type { ProcessList } from '../processes/process-list.ts';
 import { Resources } from '../processes/resources.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
 import { followEdits } from './breakpoints/anchors.ts';
@@ -19,12 +21,13 @@ import type { BreakpointStore } from './breakpoints/store.ts';
 import { Control } from './control.ts';
 import { Engine } from './engine.ts';
 import type { HandleCounter } from './handles.ts';
+import type { HandledErrors } from './handled-errors.ts';
 import { handshake } from './handshake.ts';
 import type { Notices } from './notices.ts';
 import { obtainPlan } from './obtain-plan.ts';
 import type { OutputLog } from './output.ts';
 import { describeStartFailure } from './start-failure.ts';
-import type { ChildSpec, StartSpec } from './start-spec.ts';
+import { isLaunched, type ChildSpec, type CommandSpec, type StartSpec } from './start-spec.ts';
 import { ChangeTracker } from './variables/changes.ts';
 
 export type State = 'created' | 'initializing' | 'running' | 'paused' | 'stopped' | 'error';
@@ -40,9 +43,11 @@ export interface RunParts {
   output: OutputLog;
   counter: HandleCounter;
   notices: Notices;
+  handledErrors: HandledErrors;
+  processes: ProcessList;
   redactor: Redactor;
   onChange(): void;
-  onChild(spec: ChildSpec): void;
+  onChild: (spec: ChildSpec) => void;
 }
 
 /** What a run has once its engine is up. */
@@ -57,7 +62,7 @@ const EXIT_GRACE_MS = 750;
 const BEFORE_CLOSE_MS = 2000;
 const LAUNCH_HANDSHAKE_MS = 60_000;
 
-/** One launch or attach, from its toolchain to its end. */
+/** One launch, command or attach, from its toolchain to its end. */
 export class Run {
   readonly spec: StartSpec;
   readonly changes = new ChangeTracker();
@@ -75,7 +80,10 @@ export class Run {
   #strayError: DebugError | undefined;
   #releaseProgram: (() => void) | undefined;
   #ending: Promise<void> | undefined;
+  #stdin: Writable | undefined;
   pid: number | undefined;
+  /** The plugin's description of it. */
+  toolchain: string | undefined;
   outcome: Outcome | undefined;
   /** The files that the program had loaded when it ended, if the engine could say. */
   loadedFiles: Set<string> | undefined;
@@ -84,7 +92,11 @@ export class Run {
     this.spec = spec;
     this.#parts = parts;
     this.#resources = new Resources({ holdsTarget: spec.mode === 'attach' });
-    if (spec.mode === 'launch') parts.redactor.learnLaunch(spec.request);
+    if (isLaunched(spec))
+      parts.redactor.learnLaunch({
+        env: spec.request.env,
+        args: spec.mode === 'launch' ? spec.request.args : spec.request.argv,
+      });
     if (spec.mode === 'attach') this.pid = spec.request.processId;
     if (spec.mode === 'child') this.pid = spec.offer.pid;
   }
@@ -130,11 +142,21 @@ export class Run {
 
   /** Ends a launched program. An attached one runs on without our breakpoints, unless `terminate` is set. */
   close(terminate = false): Promise<void> {
-    if (this.spec.mode === 'launch') return this.abandon();
+    if (isLaunched(this.spec)) return this.abandon();
     return this.#end(terminate ? {} : { detached: true }, async ({ engine, binder }) => {
       await Promise.allSettled([binder.withdraw(), engine.request('setExceptionBreakpoints', { filters: [] })]);
       await engine.request('disconnect', { terminateDebuggee: terminate });
     });
+  }
+
+  /** Writes to the stdin of an interactive program. */
+  write(input: string, end = false): void {
+    if (!this.#stdin?.writable) {
+      throw new DebugError('wrong_state', "The program's stdin is closed", 'Start it with `interactive: true`.');
+    }
+    this.#parts.output.forgetPrinted();
+    this.#stdin.write(input);
+    if (end) this.#stdin.end();
   }
 
   /** Ends it without a word to the engine. */
@@ -144,21 +166,25 @@ export class Run {
 
   async #connect(progress: (message: string) => void): Promise<void> {
     const { spec } = this;
+    if (spec.mode === 'command') return this.#runCommand(spec, progress);
     const onStray = (error: DebugError): void => this.#fail((this.#strayError ??= error));
-    const { plan, hooks } = await obtainPlan(spec, this.#resources, {
+    const { plan, hooks, toolchain } = await obtainPlan(spec, this.#resources, {
       progress,
       warn: this.#parts.notices.add,
       onStray,
     });
 
+    this.toolchain = toolchain;
+
     const { breakpoints } = this.#parts;
     const engine = new Engine(plan, hooks, this.#parts.redactor, this.#resources.signal);
-    const binder = new Binder(engine, () => breakpoints.all, this.#parts.notices);
+    const binder = new Binder(engine, () => breakpoints.all, this.#parts.notices, spec.language.manifest);
     const onFailure = (error: unknown): void => this.#fail(error);
     const control = new Control({ ...this.#parts, engine, binder, onFailure }, this.#started.promise);
     const live = (this.#live = { engine, binder, control });
     hooks.callSync('dap.onEvent', () => plan.dap.onEvent((event) => this.#onEvent(event, live)));
     if (plan.program) this.#watchProgram(plan.program);
+    this.#feed(plan.program?.stdin ?? plan.stdin);
 
     const timeout = spec.mode === 'attach' ? spec.timeout : LAUNCH_HANDSHAKE_MS;
     await handshake(engine, {
@@ -176,12 +202,38 @@ export class Run {
     });
   }
 
+  async #runCommand(spec: CommandSpec, progress: (message: string) => void): Promise<void> {
+    const { breakpoints, notices, processes, onChild } = this.#parts;
+    const breakpointFiles = (): string[] => [
+      ...new Set(breakpoints.enabled.flatMap(({ linePlace }) => linePlace?.file ?? [])),
+    ];
+    // Loaded on first use, as it brings in Node's crypto, which is a tenth of the start-up.
+    const { startCommand } = await import('./start-command.ts');
+    const program = await startCommand(spec, {
+      resources: this.#resources,
+      processes,
+      progress,
+      warn: notices.add,
+      breakpointFiles,
+      onChild,
+    });
+    this.#watchProgram(program);
+    this.#feed(program.stdin);
+  }
+
+  #feed(stdin: Writable | undefined): void {
+    const { stdin: input, interactive } = isLaunched(this.spec) ? this.spec.request : {};
+    if (!interactive) return void stdin?.end(input);
+    if (!stdin) throw new DebugError('unsupported', 'This plugin cannot keep stdin open', 'Give all input in `stdin`.');
+    this.#stdin = stdin.on('error', () => {});
+    if (input) stdin.write(input);
+  }
+
   #watchProgram(program: Child): void {
     this.pid = program.pid;
     for (const stream of ['stdout', 'stderr'] as const) {
       program[stream].setEncoding('utf8').on('data', (text: string) => this.#print(stream, text));
     }
-    program.stdin.end(this.spec.mode === 'launch' ? this.spec.request.stdin : undefined);
     void program.exited.then((exit) => this.#finish(exit));
   }
 
@@ -221,7 +273,7 @@ export class Run {
 
   /** For code that is read anew within a run, as by a server that reloads. */
   #followEdits(breakpoints: readonly Breakpoint[]): void {
-    const { moved, stale } = followEdits(breakpoints, this.spec.language.manifest);
+    const { moved, stale } = followEdits(breakpoints);
     const { add } = this.#parts.notices;
     for (const { breakpointId, from, to } of moved)
       add(`${breakpointId} moved from line ${from} to ${to} with an edit.`);

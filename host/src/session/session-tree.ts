@@ -1,7 +1,9 @@
 import { unlessAborted, within } from '../common/deadline.ts';
 import { deferred } from '../common/deferred.ts';
+import { ProcessList } from '../processes/process-list.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
 import { BreakpointStore } from './breakpoints/store.ts';
+import { HandledErrors } from './handled-errors.ts';
 import type { HandleCounter } from './handles.ts';
 import { Notices } from './notices.ts';
 import { OutputLog } from './output.ts';
@@ -13,6 +15,7 @@ interface Member {
   readonly parent: Member | undefined;
   readonly state: State;
   readonly hasEnded: boolean;
+  readonly isCommand: boolean;
   readonly stop: Stop | undefined;
   readonly lastStop: StopCause | undefined;
 }
@@ -23,6 +26,9 @@ export interface Wait {
   scope?: 'below' | 'tree' | 'alone';
   /** Which of their stops count: those since the wait began, those that the agent has not seen, or any. */
   others?: 'new' | 'unseen' | 'any';
+  endsAtHandledError?: boolean;
+  /** Asked at each change, for a wait that has a goal of its own. */
+  isOver?: () => boolean;
 }
 
 const MAX_CHILDREN = 64;
@@ -33,6 +39,8 @@ export class SessionTree<Session extends Member> {
   readonly root: Session;
   readonly breakpoints = new BreakpointStore();
   readonly notices = new Notices();
+  readonly handledErrors = new HandledErrors();
+  readonly processes = new ProcessList();
   readonly output: OutputLog;
   readonly counter: HandleCounter;
   readonly redactor: Redactor;
@@ -61,7 +69,9 @@ export class SessionTree<Session extends Member> {
   get focus(): Session {
     const paused = this.all.flatMap((session) => (session.stop ? [{ session, stop: session.stop }] : []));
     paused.sort((a, b) => b.stop.reportedAt - a.stop.reportedAt || b.stop.shownAt - a.stop.shownAt);
-    return paused[0]?.session ?? this.root;
+    // A command has no threads or variables, so its one debugged process answers for it.
+    const running = this.root.isCommand ? this.#children.filter(({ state }) => state === 'running') : [];
+    return paused[0]?.session ?? (running.length === 1 ? running[0] : undefined) ?? this.root;
   }
 
   below(ancestor: Session): Session[] {
@@ -86,6 +96,8 @@ export class SessionTree<Session extends Member> {
     this.#children = [];
     this.hadChildren = false;
     this.notices.reset();
+    this.handledErrors.take();
+    this.processes.clear();
     this.output.reset();
     for (const breakpoint of this.breakpoints.all) breakpoint.reset();
   }
@@ -117,7 +129,9 @@ export class SessionTree<Session extends Member> {
       // A child that ends does not answer a wait for the whole tree.
       const subject = asked.hasEnded ? top : asked;
       const left = began + timeout - performance.now();
-      if (subject.hasEnded || subject.state === 'created' || left <= 0) return subject;
+      if (subject.hasEnded || subject.state === 'created') return subject;
+      const isOver = left <= 0 || wait.isOver?.() || (wait.endsAtHandledError && !this.handledErrors.isEmpty);
+      if (isOver) return top.isCommand ? top : subject;
       await this.nextChange(left, cancel);
     }
   }

@@ -1,7 +1,6 @@
-import { DebugError, messageOf, type StepDirection, type Thread } from 'debugmcp-plugin-api';
+import { causeOf, DebugError, type StepDirection, type Thread } from 'debugmcp-plugin-api';
 import { deferred } from '../common/deferred.ts';
 import { countRun } from '../common/heap.ts';
-import { log } from '../common/log.ts';
 import { clip } from '../common/text.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
 import { addressScopeOf, type AddressScope } from './breakpoints/address.ts';
@@ -18,7 +17,7 @@ import type { OutputLog } from './output.ts';
 import { Run, type Live, type State } from './run.ts';
 import type { SessionTree, Wait } from './session-tree.ts';
 import type { Frame } from './stack.ts';
-import type { ChildSpec, SessionSetup, StartSpec } from './start-spec.ts';
+import { isLaunched, type ChildSpec, type SessionSetup, type StartSpec } from './start-spec.ts';
 import type { Stop, StopCause } from './stop.ts';
 import { evaluate, type Bounds } from './variables/evaluate.ts';
 import { showVariable, type Reference, type ShownVariable } from './variables/show.ts';
@@ -90,6 +89,10 @@ export class Session {
     return this.state === 'stopped' || this.state === 'error';
   }
 
+  get isCommand(): boolean {
+    return this.run?.spec.mode === 'command';
+  }
+
   get stop(): Stop | undefined {
     return this.state === 'paused' ? this.run?.live?.control.stop : undefined;
   }
@@ -107,7 +110,7 @@ export class Session {
     if (this.#isClosed) throw new DebugError('wrong_state', `Session ${this.id} was closed meanwhile.`);
     this.lastStop = undefined;
     this.tree.reset();
-    const resolution = followEdits(this.breakpoints.all, spec.language.manifest);
+    const resolution = followEdits(this.breakpoints.all);
     await run.start(progress);
     await proposeMappings(run, this.breakpoints.all, this.tree.notices);
     return resolution;
@@ -123,7 +126,7 @@ export class Session {
   async detach(terminate?: boolean): Promise<true | undefined> {
     const { run } = this;
     if (!run || this.hasEnded) throw this.wrongState();
-    if (run.spec.mode === 'launch') {
+    if (isLaunched(run.spec)) {
       const cause = `Session ${this.id} launched its program, which cannot outlive it`;
       throw new DebugError('wrong_state', cause, 'Call close_debug_session.');
     }
@@ -149,6 +152,13 @@ export class Session {
     if (threadId !== stop.cause.threadId) await this.requireThread(threadId);
     const justMyCode = this.run?.spec.request.justMyCode ?? true;
     await this.requireLive().control.start(new Step({ direction, threadId, count, justMyCode, byInstruction }), stop);
+  }
+
+  /** For the root's stdin, which its children share. */
+  write(input: string, end: boolean | undefined): void {
+    const { run } = this.root;
+    if (!run?.hasStarted || run.outcome) throw this.root.wrongState();
+    run.write(input, end);
   }
 
   /** Only asks. The stop comes as any other does. */
@@ -266,27 +276,44 @@ export class Session {
   }
 
   #newRun(spec: StartSpec): Run {
-    const { breakpoints, output, counter, notices, redactor } = this.tree;
+    const { breakpoints, output, counter, notices, redactor, handledErrors, processes } = this.tree;
     const listeners = { onChange: () => this.#onChange(run), onChild: (child: ChildSpec) => this.#addChild(child) };
-    const run: Run = new Run(spec, { breakpoints, output, counter, notices, redactor, ...listeners });
+    const run: Run = new Run(spec, {
+      breakpoints,
+      output,
+      counter,
+      notices,
+      redactor,
+      handledErrors,
+      processes,
+      ...listeners,
+    });
     return (this.run = run);
   }
 
   /** Children that are to run on must lose their breakpoints while the connections are still there. */
   async #endRun(run: Run | undefined, terminate?: boolean): Promise<void> {
-    if (run?.spec.mode !== 'launch') await Promise.all(this.tree.below(this).map(async (child) => child.run?.close()));
+    if (!isLaunched(run?.spec)) await Promise.all(this.tree.below(this).map(async (child) => child.run?.close()));
     await run?.close(terminate);
   }
 
   #addChild(spec: ChildSpec): void {
-    const setup = { ...this.setup, name: clip(spec.offer.name, 200) };
+    const { name, pid } = spec.offer;
+    const setup = { ...this.setup, language: spec.language, name: clip(name, 200) };
     const child = this.tree.addChild((number) => new Session(`${this.root.id}.${number}`, setup, this.tree, this));
-    if (!child) return spec.hooks.contain(() => spec.offer.plan.dap.close());
+    const note = (reason?: string): void => this.tree.processes.add({ name, pid, debugged: !reason, reason });
+    if (!child) {
+      note('too many were under the debugger at once');
+      return spec.hooks.contain(() => spec.offer.plan.dap.close());
+    }
     // It may end before the handshake does, and either way it runs on without us.
     child
       .#newRun(spec)
       .start(() => {})
-      .catch((error: unknown) => log('info', `Child ${child.id}: ${messageOf(error)}`));
+      .then(
+        () => note(),
+        (error: unknown) => note(causeOf(error)),
+      );
   }
 
   #onChange(run: Run): void {

@@ -40,14 +40,15 @@ export class Sessions extends EventEmitter<{ listChanged: []; output: [Session] 
   }
 
   /** With no id: the one live session, or the newest if all have ended; and of its tree, the one in focus. */
-  get(id: string | undefined): Session {
+  get(id: string | undefined, wantsProcess = false): Session {
     const { all, roots } = this;
     const live = roots.filter(({ hasEnded }) => !hasEnded);
     if (id === undefined && live.length > 1) {
       throw new DebugError('invalid_argument', 'Several sessions are live', `Give \`sessionId\`: ${list(live)}.`);
     }
     const session = id === undefined ? (live[0] ?? roots.at(-1)) : all.find((each) => each.id === id);
-    if (session) return id === undefined ? session.tree.focus : session;
+    // A command stands for its process in focus, so that a script can keep to the id that it was given.
+    if (session) return id === undefined || (session.isCommand && wantsProcess) ? session.tree.focus : session;
     const advice = all.length > 0 ? `Use one of: ${list(all)}` : 'Call start_debugging or create_debug_session';
     throw new DebugError('session_not_found', `There is no session${id ? ` ${id}` : ''}`, `${advice}.`);
   }

@@ -1,7 +1,9 @@
 import { isDebugError, messageOf } from 'debugmcp-plugin-api';
 import { clip } from '../common/text.ts';
+import type { ProcessGroup } from '../processes/process-list.ts';
 import type { Breakpoint } from './breakpoints/breakpoint.ts';
 import { explainMiss, type Miss } from './breakpoints/missed.ts';
+import type { HandledError } from './handled-errors.ts';
 import type { BreakOnExceptions } from './handshake.ts';
 import type { OutputTail } from './output.ts';
 import type { Outcome, Run, State } from './run.ts';
@@ -9,6 +11,7 @@ import type { Session } from './session.ts';
 import { editWarning, linesOf } from './sources/running-source.ts';
 import { contextAt, type Excerpt } from './sources/source-file.ts';
 import type { Frame } from './stack.ts';
+import { isLaunched } from './start-spec.ts';
 import type { Location, ShownFrame, Stop, StopCause } from './stop.ts';
 import { isSpecial, readLocals } from './variables/scopes.ts';
 import type { ShownVariable } from './variables/show.ts';
@@ -43,6 +46,11 @@ export interface Snapshot {
   missed: { breakpoint: Breakpoint; miss: Miss }[];
   output?: OutputTail;
   alsoPaused: string[];
+  handledErrors: { newest: HandledError[]; total: number };
+  /** Under a command. */
+  processes?: ProcessGroup[];
+  /** It was given no input, and no way to get any. */
+  hasEmptyStdin: boolean;
   warnings: (string | undefined)[];
 }
 
@@ -69,6 +77,8 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions, c
 
   const { outcome } = run;
   const { enabled } = tree.breakpoints;
+  const { newest, total } = tree.handledErrors.take();
+  const launch = session.root.run?.spec;
   const hasEnded = outcome && !outcome.error && !outcome.detached && !session.parent;
   return {
     sessionId: session.id,
@@ -84,6 +94,9 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions, c
     // The error of a failed start has the output in it.
     output: outcome && !run.hasStarted ? undefined : tree.output.takeUnreported(OUTPUT_ROOM),
     alsoPaused: tree.all.filter((other) => other.stop && other !== session).map(({ id }) => id),
+    handledErrors: { newest: options.showsValues ? newest : newest.map((each) => ({ ...each, locals: [] })), total },
+    processes: session.isCommand ? tree.processes.groups : undefined,
+    hasEmptyStdin: isLaunched(launch) && !launch.request.stdin && !launch.request.interactive,
     warnings: [...warnings, ...tree.notices.take()],
   };
 }

@@ -1,4 +1,4 @@
-import type { AttachRequest, Events, LaunchRequest, Target } from 'debugmcp-plugin-api';
+import type { AttachRequest, CommandRequest, Events, LaunchRequest, Target } from 'debugmcp-plugin-api';
 import type { Language } from '../plugins/catalog.ts';
 import type { Hooks } from '../plugins/hooks.ts';
 import type { BreakOnExceptions } from './handshake.ts';
@@ -13,7 +13,7 @@ export interface SessionSetup {
 }
 
 /** All that it takes to start a run, kept for a restart. */
-export type StartSpec = LaunchSpec | AttachSpec | ChildSpec;
+export type StartSpec = LaunchSpec | CommandSpec | AttachSpec | ChildSpec;
 
 interface CommonSpec {
   /** With this run's options over the config's. */
@@ -29,6 +29,15 @@ export interface LaunchSpec extends CommonSpec {
   request: LaunchRequest;
 }
 
+/** It has no engine of its own. Its children have. */
+export interface CommandSpec extends CommonSpec {
+  mode: 'command';
+  /** Those whose processes are debugged. */
+  languages: Language[];
+  request: CommandRequest &
+    Pick<LaunchRequest, 'stdin' | 'interactive' | 'stopOnEntry' | 'justMyCode' | 'pathMappings'> & { argv: string[] };
+}
+
 export interface AttachSpec extends CommonSpec {
   mode: 'attach';
   request: AttachRequest;
@@ -41,4 +50,14 @@ export interface ChildSpec extends CommonSpec {
   request: Pick<AttachRequest, 'justMyCode' | 'pathMappings'>;
   offer: Events['child'];
   hooks: Hooks;
+}
+
+/** Whether the program is ours to end. */
+export function isLaunched(spec: StartSpec | undefined): spec is LaunchSpec | CommandSpec {
+  return spec?.mode === 'launch' || spec?.mode === 'command';
+}
+
+/** Those in which the run's breakpoints may be evaluated. */
+export function languagesOf(spec: StartSpec): Language[] {
+  return spec.mode === 'command' ? spec.languages : [spec.language];
 }

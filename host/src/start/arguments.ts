@@ -18,10 +18,26 @@ import type { BreakpointArguments } from '../session/breakpoints/address.ts';
 
 /** How long a start waits for a first stop, once the program runs. */
 export const START_WAIT_MS = 3000;
+/** A command's time includes its build, and must end before a client's usual minute does. */
+export const COMMAND_WAIT_MS = 45_000;
+const UNTIL_WAIT_MS = 25_000;
 export const ATTACH_TIMEOUT_MS = 10_000;
 export const NAME = { maxLength: 1000 };
 
-export const detail = choice(['full', 'brief'], 'brief omits context, locals, stack');
+export const detail = choice(['full', 'brief'], 'brief: no source, locals, stack');
+
+export const untilArguments = {
+  untilOutput: text('Or until this is printed'),
+  untilPort: integer('Or until this listens', { minimum: 1, maximum: 65_535 }),
+};
+
+export type WaitOptions = ValuesOf<typeof untilArguments> & { timeout: number; detail?: 'full' | 'brief' };
+
+export function waitOf(given: Partial<WaitOptions>, defaultMs: number): WaitOptions {
+  const { untilOutput, untilPort } = given;
+  const usual = untilOutput || untilPort ? Math.max(defaultMs, UNTIL_WAIT_MS) : defaultMs;
+  return { timeout: given.timeout ?? usual, untilOutput, untilPort, detail: given.detail };
+}
 
 export const breakpointArguments = {
   file: path(),
@@ -47,32 +63,35 @@ export function nestedBreakpoint(description?: string): Type.TUnsafe<BreakpointA
 }
 
 export const pathMappings = list(closedObject({ localRoot: required(path()), remoteRoot: Type.String() }));
-const configuration = text('The name of an entry in .vscode/launch.json');
-const pluginOptions = record("The language plugin's options, for this run");
+const configuration = text('An entry of .vscode/launch.json');
+const pluginOptions = record("The plugin's options");
 const MAX_BREAKPOINTS = { maxItems: 1000 };
 
 /** These may also come inside `dapLaunchArgs` or `adapterLaunchConfig`. */
 export const launchOptions = {
   args: list(Type.String()),
-  cwd: path("Default: the program's folder, or its package's"),
+  cwd: path("Default: the workspace, or the program's folder"),
   env: record<string>("Added to the server's environment", { type: 'string' }),
   stopOnEntry: flag(),
 };
 
 export const launchArguments = {
   sessionId: text(),
-  scriptPath: path('The program to run'),
+  command: text('A shell line, such as the one that fails'),
+  scriptPath: path('Or the program to run'),
   language: text("Default: from the file's name"),
   breakpoints: list(nestedBreakpoint(), 'As in set_breakpoint; file defaults to scriptPath', MAX_BREAKPOINTS),
   ...launchOptions,
   stdin: text("The program's input", {}),
+  interactive: flag('Keep stdin open'),
   test: text('Run only this test of scriptPath, or "*" for all of them'),
   configuration,
   breakOnExceptions: choice(['uncaught', 'all', 'none'], 'Default: uncaught'),
   dapLaunchArgs: record('justMyCode: false steps into libraries'),
   adapterLaunchConfig: pluginOptions,
   dryRunSpawn: flag('Only report the toolchain and command'),
-  timeout: timeout(START_WAIT_MS),
+  ...untilArguments,
+  timeout: timeout(`${START_WAIT_MS}; ${COMMAND_WAIT_MS} for a command`),
   detail,
 };
 

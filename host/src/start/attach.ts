@@ -21,11 +21,12 @@ export async function planAttach(
   if (!manifest.attach) {
     throw new DebugError('unsupported', `The ${manifest.language} plugin cannot attach`, 'Use start_debugging.');
   }
-  const { common, language, warnings, code } = readRunOptions(
-    target.language,
-    { adapterConfig: given.adapterConfig },
-    catalog.config,
-  );
+  const {
+    common,
+    languages: [language = target.language],
+    warnings,
+    code,
+  } = readRunOptions([target.language], { adapterConfig: given.adapterConfig }, catalog.config);
   const all = { ...common, ...given, ...(given.url && addressOf(given.url)) };
   const { host = '127.0.0.1', port, url, processId, justMyCode = true, ...rest } = all;
   if (port && processId) throw new DebugError('invalid_argument', 'Give `port` or `processId`, not both.');
@@ -52,8 +53,8 @@ export async function planAttach(
     breakOnExceptions: given.breakOnExceptions ?? 'none',
     bases: [cwd, ...mappings.map(({ localRoot }) => localRoot), ...sourcePaths],
   };
-  const wait = stopOnEntry || given.breakpoints?.length ? START_WAIT_MS : 0;
-  const plan = { ...target, spec, code, warnings: [...notes, ...warnings], wait, detail: given.detail };
+  const wait = { timeout: stopOnEntry || given.breakpoints?.length ? START_WAIT_MS : 0, detail: given.detail };
+  const plan = { ...target, spec, code, warnings: [...notes, ...warnings], wait };
   return withBreakpoints(plan, given.breakpoints);
 }
 

@@ -5,19 +5,18 @@ import { addressScopeOf, resolveBreakpoint, type BreakpointArguments } from '../
 import type { BreakpointSpec } from '../session/breakpoints/breakpoint.ts';
 import { requireFolder, resolvePath } from '../session/sources/paths.ts';
 import type { StartSpec } from '../session/start-spec.ts';
+import type { WaitOptions } from './arguments.ts';
 import { codeIn } from './code.ts';
 import type { StartTarget } from './target.ts';
 
 /** A start that has been checked. Nothing has run yet, and no session is made. */
-export interface StartPlan<Spec extends StartSpec = StartSpec> extends StartTarget {
+export interface StartPlan<Spec extends StartSpec = StartSpec> extends Omit<StartTarget, 'language'> {
   spec: Spec;
   breakpoints: BreakpointSpec[];
   /** What may need the user's approval. */
   code: Code[];
   warnings: string[];
-  /** How long to wait for the first stop, in milliseconds. */
-  wait: number;
-  detail?: 'full' | 'brief';
+  wait: WaitOptions;
 }
 
 export async function withBreakpoints<Spec extends StartSpec>(

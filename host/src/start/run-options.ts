@@ -12,8 +12,8 @@ import { RUNS_ANYTHING } from './code.ts';
 export interface RunOptions<Common> {
   /** What the bags hold for the host. */
   common: Common;
-  /** With what they hold for the plugin. */
-  language: Language;
+  /** Each with what they hold for its plugin. */
+  languages: Language[];
   warnings: string[];
   /** Those of the plugin's that run commands. */
   code: Code[];
@@ -26,39 +26,41 @@ export interface RunOptions<Common> {
 export function runOptionsReader<Common extends Fields>(
   commonProperties: Common,
 ): (
-  language: Language,
+  languages: Language[],
   bags: Record<string, Record<string, unknown> | undefined>,
   config: Config,
 ) => RunOptions<ValuesOf<Common>> {
   const commonSchema = precompiled(closedObject(commonProperties)) as Schema;
-  return (language, bags, config) => {
-    const pluginSchema = optionsSchema(language);
-    const commonKeys = Object.keys(commonProperties);
-    const pluginKeys = Object.keys(pluginSchema.properties ?? {});
-    const common = {};
-    let { options } = language;
-    const warnings: string[] = [];
-    const code: Code[] = [];
-    for (const [bag, given = {}] of Object.entries(bags)) {
+  const commonKeys = Object.keys(commonProperties);
+  return (configured, bags, config) => {
+    const read: RunOptions<object> = { common: {}, languages: configured, warnings: [], code: [] };
+    for (const [bag, given] of Object.entries(bags)) {
+      if (!given) continue;
+      const known = new Set(commonKeys);
       const pick = (keys: string[]): object =>
         Object.fromEntries(Object.entries(given).filter(([key]) => keys.includes(key)));
       Object.assign(
-        common,
+        read.common,
         translatePaths(commonSchema, checkArguments(commonSchema, pick(commonKeys), [bag]), config, 'server'),
       );
-      const own = translatePaths(pluginSchema, pick(pluginKeys), config, 'server');
-      if (Object.keys(own).length > 0) options = checkArguments(pluginSchema, { ...options, ...own }, [bag]);
-      for (const key of Object.keys(own).filter((each) => pluginSchema.properties?.[each]?.runsCode)) {
-        if (options[key] !== undefined)
-          code.push({ use: `option ${key}`, text: JSON.stringify(options[key]), atLeast: RUNS_ANYTHING });
-      }
-      const known = [...pluginKeys, ...commonKeys];
-      for (const key of Object.keys(given).filter((each) => !known.includes(each))) {
-        warnings.push(
-          `\`${bag}.${brief(key)}\` is not known and was ignored; the nearest is \`${nearest(key, known)}\`.`,
+      read.languages = read.languages.map((language) => {
+        const schema = optionsSchema(language);
+        const keys = Object.keys(schema.properties ?? {});
+        const own = translatePaths(schema, pick(keys), config, 'server');
+        for (const key of keys) known.add(key);
+        if (Object.keys(own).length === 0) return language;
+        const options = checkArguments(schema, { ...language.options, ...own }, [bag]);
+        for (const key of Object.keys(own).filter((each) => schema.properties?.[each]?.runsCode)) {
+          read.code.push({ use: `option ${key}`, text: JSON.stringify(options[key]), atLeast: RUNS_ANYTHING });
+        }
+        return { ...language, options };
+      });
+      for (const key of Object.keys(given).filter((each) => !known.has(each))) {
+        read.warnings.push(
+          `\`${bag}.${brief(key)}\` is not known and was ignored; the nearest is \`${nearest(key, [...known])}\`.`,
         );
       }
     }
-    return { common: common as ValuesOf<Common>, language: { ...language, options }, warnings, code };
+    return read as RunOptions<ValuesOf<Common>>;
   };
 }

@@ -6,6 +6,7 @@ import type { Session } from '../session/session.ts';
 import type { Sessions } from '../session/sessions.ts';
 import { requireExisting } from '../session/sources/paths.ts';
 import type { SessionSetup } from '../session/start-spec.ts';
+import { claimsInterpreter, readShebang } from './shebang.ts';
 
 export interface StartContext {
   sessions: Sessions;
@@ -36,7 +37,7 @@ export async function findTarget(
 
   const session = sessionId ? sessions.get(sessionId) : sessions.findUnstarted(fits);
   if (session) {
-    if (session.parent || (session.run && !session.hasEnded)) throw session.root.wrongState();
+    requireStartable(session);
     if (named && !fits(session)) {
       const cause = `Session ${session.id} is for ${session.language}, not ${named.manifest.language}`;
       throw new DebugError('invalid_argument', cause, 'Leave out `sessionId` or `language`.');
@@ -51,7 +52,16 @@ export async function findTarget(
   return { language, setup: { language, workspaceRoot: catalog.config.workspaceRoot, implicit: true } };
 }
 
-function byContent(catalog: Catalog, path: string): Promise<Language | undefined> {
+export function requireStartable(session: Session): Session {
+  if (session.parent || (session.run && !session.hasEnded)) throw session.root.wrongState();
+  return session;
+}
+
+async function byContent(catalog: Catalog, path: string): Promise<Language | undefined> {
+  const shebang = readShebang(path);
+  // One that is turned off says so.
+  const named = shebang && [...catalog.usable, ...catalog.refused].find((plugin) => claimsInterpreter(plugin, shebang));
+  if (named?.manifest) return catalog.byName(named.manifest.language);
   const candidates = catalog.usable.filter(({ manifest }) => manifest.recognizes);
   return recognize(
     candidates.map((plugin) => catalog.configure(plugin)),

@@ -1,9 +1,9 @@
 import { DebugError, type StepDirection } from 'debugmcp-plugin-api';
 import * as Type from 'typebox';
-import { choice, integer, timeout } from '../common/fields.ts';
+import { choice, flag, integer, text, timeout } from '../common/fields.ts';
 import { resolveBreakpoint } from '../session/breakpoints/address.ts';
 import { pause } from '../session/pause.ts';
-import { detail, nestedBreakpoint } from '../start/arguments.ts';
+import { detail, nestedBreakpoint, untilArguments, waitOf } from '../start/arguments.ts';
 import { codeIn } from '../start/code.ts';
 import { stopReport, type StopReport } from './replies/stop-report.ts';
 import { waitAndReport } from './report.ts';
@@ -24,24 +24,28 @@ export const continueExecution = defineSessionTool({
     to: Type.Optional(
       nestedBreakpoint('Also stop at this place, once. As in set_breakpoint; file defaults to the current one'),
     ),
+    input: text('A line for an interactive program, even while it runs', {}),
+    endInput: flag('Close its stdin'),
+    ...untilArguments,
     threadId,
-    timeout: timeout(CONTINUE_WAIT_MS),
+    timeout: timeout(`${CONTINUE_WAIT_MS}; ${STEP_WAIT_MS} under a command`),
     detail,
   },
   reply: stopReport,
   code: ({ to }) => codeIn(to),
   async run(session, args, call) {
-    const stop = session.requireStop();
+    const { input, endInput } = args;
+    const isFed = input !== undefined || endInput;
+    const stop = isFed && !args.to ? session.stop : session.requireStop();
     if (args.to?.logMessage)
       throw new DebugError('invalid_argument', '`to` takes no `logMessage`', 'Use set_breakpoint.');
-    const defaultFile = args.to && (await stop.location())?.raw.source?.path;
+    const defaultFile = args.to && (await stop?.location())?.raw.source?.path;
     const to = args.to && (await resolveBreakpoint(args.to, { ...session.addressScope, defaultFile }));
-    await session.resume({ threadId: args.threadId, to: to?.spec });
-    return waitAndReport(
-      session,
-      { timeout: args.timeout ?? CONTINUE_WAIT_MS, detail: args.detail, warnings: [to?.warning] },
-      call,
-    );
+    // A program that reads lines would wait for the end of this one.
+    if (isFed) session.write(input?.replace(/(?<!\n)$/, '\n') ?? '', endInput);
+    if (stop) await session.resume({ threadId: args.threadId, to: to?.spec });
+    const usual = session.root.isCommand ? STEP_WAIT_MS : CONTINUE_WAIT_MS;
+    return waitAndReport(session, { ...waitOf(args, usual), warnings: [to?.warning] }, call);
   },
 });
 
@@ -59,7 +63,9 @@ export const pauseExecution = defineSessionTool({
   async run(asked, args, call) {
     const session = await pause(asked, { threadId: args.threadId, timeout: args.timeout ?? STEP_WAIT_MS }, call.signal);
     const warnings =
-      session.state === 'running' ? ['The pause is requested, and the program has not stopped yet.'] : [];
+      session.state === 'running' && !session.isCommand
+        ? ['The pause is requested, and the program has not stopped yet.']
+        : [];
     return waitAndReport(session, { timeout: 0, others: 'new', detail: args.detail, warnings }, call);
   },
 });
@@ -69,10 +75,10 @@ export const waitForStop = defineSessionTool({
   description: 'Wait until the program stops or ends. Answers at once if it has; timeout 0 only looks.',
   effect: 'reads',
   order: 'in order',
-  arguments: { timeout: timeout(WAIT_MS), detail },
+  arguments: { ...untilArguments, timeout: timeout(WAIT_MS), detail },
   reply: stopReport,
   run: (session, args, call) =>
-    waitAndReport(session, { timeout: args.timeout ?? WAIT_MS, others: 'any', detail: args.detail }, call),
+    waitAndReport(session, { ...waitOf(args, WAIT_MS), others: 'any', endsAtHandledError: true }, call),
 });
 
 function defineStep(direction: StepDirection, description: string): Tool<StopReport> {

@@ -22,7 +22,7 @@ function forward({ name, description, inputSchema, changesProgram }: ManifestToo
     schema: { ...inputSchema, properties, additionalProperties: false },
     reply: { type: 'object' },
     prepare({ sessionId, ...args }, { sessions }) {
-      const session = sessions.get(sessionId as string | undefined);
+      const session = sessions.get(sessionId as string | undefined, true);
       if (session.language !== language) {
         throw new DebugError(
           'unsupported',

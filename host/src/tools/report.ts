@@ -1,17 +1,41 @@
+import { untilListening } from '../processes/ports.ts';
 import type { Wait } from '../session/session-tree.ts';
 import type { Session } from '../session/session.ts';
 import { takeSnapshot } from '../session/snapshot.ts';
+import type { WaitOptions } from '../start/arguments.ts';
 import { formatReport, type ReportOptions, type StopReport } from './replies/stop-report.ts';
 import type { Call } from './tool.ts';
 
 /** Waits for a stop or the end, and reports on it. The call has acted by now, so later ones may go ahead. */
 export async function waitAndReport(
   asked: Session,
-  options: Omit<Wait, 'scope'> & ReportOptions & { detail?: 'full' | 'brief' },
+  options: WaitOptions & Pick<Wait, 'others' | 'endsAtHandledError'> & ReportOptions,
   { turn, isUnaddressed, policy, signal }: Call,
 ): Promise<StopReport> {
   turn.acted.resolve();
-  const session = await asked.waitForStop({ ...options, scope: isUnaddressed ? 'tree' : 'below' }, signal);
+  const { untilOutput, untilPort } = options;
+  const over = new AbortController();
+  let reached: string | undefined;
+  const goals = [
+    untilOutput && asked.output.untilPrinted(untilOutput, over.signal).then(() => 'The text was printed.'),
+    untilPort && untilListening(untilPort, over.signal).then(() => `Port ${untilPort} is listening.`),
+  ].filter((goal) => goal instanceof Promise);
+  Promise.any(goals).then(
+    (message) => {
+      reached = message;
+      asked.tree.announceChange();
+    },
+    // They end by being cancelled.
+    () => {},
+  );
+
+  // What a command's process does next shows in the command's other processes, or in its end.
+  const wait = {
+    ...options,
+    scope: isUnaddressed || asked.root.isCommand ? 'tree' : 'below',
+    isOver: () => reached !== undefined,
+  } as const;
+  const session = await asked.waitForStop(wait, signal).finally(() => goals.length > 0 && over.abort());
   const reading = { brief: options.detail === 'brief', showsValues: policy.variableAccess === 'open' };
-  return formatReport(await takeSnapshot(session, reading, signal), options);
+  return formatReport(await takeSnapshot(session, reading, signal), { ...options, reached });
 }

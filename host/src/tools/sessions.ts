@@ -66,7 +66,7 @@ export const createDebugSession = defineTool({
     if (connection.host)
       throw new DebugError('invalid_argument', '`host` needs `port`', 'Give both to attach, or neither.');
     return {
-      approval: { setup, code },
+      approval: { setup, languages: [language], code },
       run() {
         const session = call.sessions.create(setup);
         return { sessionId: session.id, message: `Created a ${session.language} session.` };

@@ -1,10 +1,20 @@
+import { DebugError } from 'debugmcp-plugin-api';
 import { unlessAborted } from '../common/deadline.ts';
 import { flag, group, list, path, programData, text, timeout } from '../common/fields.ts';
 import { dryRun } from '../plugins/probe.ts';
+import { isListening } from '../processes/ports.ts';
 import type { AnchorResolution } from '../session/breakpoints/anchors.ts';
 import type { Session } from '../session/session.ts';
 import { requireExisting } from '../session/sources/paths.ts';
-import { attachArguments, detail, launchArguments, START_WAIT_MS } from '../start/arguments.ts';
+import { languagesOf } from '../session/start-spec.ts';
+import {
+  attachArguments,
+  detail,
+  launchArguments,
+  COMMAND_WAIT_MS,
+  START_WAIT_MS,
+  waitOf,
+} from '../start/arguments.ts';
 import { planAttach } from '../start/attach.ts';
 import { planLaunch } from '../start/launch.ts';
 import type { StartPlan } from '../start/plan.ts';
@@ -16,17 +26,15 @@ import { defineSessionTool, defineTool, type Call, type Prepared } from './tool.
 
 const dryRunData = {
   dryRun: flag(),
-  toolchain: programData(),
   command: programData(),
   argv: list(programData()),
   script: path(),
-  cwd: path(),
 };
 
 export const startDebugging = defineTool({
   name: 'start_debugging',
   description:
-    'Run a program under the debugger, with breakpoints, in one call. Needs no session. ' +
+    'Run a command or a program under the debugger, in one call. It stops where it fails, or at breakpoints. ' +
     'Answers with the first stop (location, source, locals, stack, output) or with the exit.',
   effect: 'changes',
   order: 'start',
@@ -37,11 +45,14 @@ export const startDebugging = defineTool({
     if (!args.dryRunSpawn) return prepareStart(plan, call);
     const { spec, session, warnings } = plan;
     return {
-      approval: plan,
+      approval: { ...plan, languages: languagesOf(plan.spec) },
       async run() {
         call.turn.acted.resolve();
-        const { toolchain, command: argv } = await dryRun(spec.language, spec.target, spec.request);
-        const { program: script, cwd } = spec.request;
+        const { toolchain, command: argv } =
+          spec.mode === 'launch'
+            ? await dryRun(spec.language, spec.target, spec.request)
+            : { toolchain: undefined, command: spec.request.argv };
+        const { program: script, cwd } = spec.target;
         const data = { dryRun: true, toolchain, command: argv?.join(' '), argv, script, cwd };
         return { sessionId: session?.id, state: session?.state, data, warning: warnings.join(' ') || undefined };
       },
@@ -62,18 +73,16 @@ export const attachToProcess = defineTool({
 
 export const restartDebugging = defineSessionTool({
   name: 'restart_debugging',
-  description:
-    'Run the program again as before (or attach again), also after it ended. ' +
-    'Breakpoints are kept, and follow their lines through edits.',
+  description: 'Run or attach again, also after the end. Breakpoints follow their lines through edits.',
   effect: 'changes',
   order: 'in order',
-  arguments: { timeout: timeout(START_WAIT_MS), detail },
+  arguments: { timeout: timeout('as at the start'), detail },
   reply: stopReport,
   run({ root: session }, args, call) {
     const spec = session.run?.spec;
     if (!spec || session.state === 'initializing') throw session.wrongState();
     if (spec.target.program) requireExisting(spec.target.program);
-    const plan = { spec, wait: args.timeout ?? START_WAIT_MS, detail: args.detail, warnings: [] };
+    const plan = { spec, wait: waitOf(args, session.isCommand ? COMMAND_WAIT_MS : START_WAIT_MS), warnings: [] };
     return startAndReport(session, plan, call, (anchorResolution) => ({
       breakpointsReapplied: session.breakpoints.enabled.length,
       outputReset: true,
@@ -98,22 +107,31 @@ export const detachFromProcess = defineSessionTool({
 
 export function prepareStart(plan: StartPlan, call: Call): Prepared<StopReport> {
   return {
-    approval: plan,
-    run() {
+    approval: { ...plan, languages: languagesOf(plan.spec) },
+    async run() {
+      const { untilPort } = plan.wait;
+      if (untilPort && (await isListening(untilPort))) {
+        throw new DebugError(
+          'invalid_argument',
+          `Port ${untilPort} is in use before the start`,
+          'End what holds it, or use another.',
+        );
+      }
       const session = plan.session ?? call.sessions.create(plan.setup);
       // A start that overlapped with this one may have taken the session.
       if (session.run && !session.hasEnded) throw session.wrongState();
       session.breakpoints.add(plan.breakpoints);
-      return startAndReport(session, plan, call, (anchorResolution) =>
-        anchorResolution.moved.length + anchorResolution.stale.length > 0 ? { anchorResolution } : undefined,
-      );
+      return startAndReport(session, plan, call, (anchors) => ({
+        ...(plan.spec.mode === 'launch' && { toolchain: session.run?.toolchain, cwd: plan.spec.request.cwd }),
+        anchorResolution: anchors.moved.length + anchors.stale.length > 0 ? anchors : undefined,
+      }));
     },
   };
 }
 
 async function startAndReport(
   session: Session,
-  { spec, wait, detail: wanted, warnings }: Pick<StartPlan, 'spec' | 'wait' | 'detail' | 'warnings'>,
+  { spec, wait, warnings }: Pick<StartPlan, 'spec' | 'wait' | 'warnings'>,
   call: Call,
   dataFor: (anchors: AnchorResolution) => StopReport['data'],
 ): Promise<StopReport> {
@@ -123,7 +141,7 @@ async function startAndReport(
   try {
     const { moved, stale } = await unlessAborted(call.signal, starting);
     const start = { data: dataFor({ moved: fit(moved, 700), stale: fit(stale, 700) }) };
-    return await waitAndReport(session, { timeout: wait, detail: wanted, warnings, start }, call);
+    return await waitAndReport(session, { ...wait, warnings, start }, call);
   } catch (error) {
     if (session.state !== 'error') throw error;
     // The report carries the error, with the session that can be restarted. An ignored option may be its cause.

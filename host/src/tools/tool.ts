@@ -1,7 +1,7 @@
 import { closedObject, text, type Fields, type ValuesOf } from '../common/fields.ts';
 import { precompiled, type Schema } from '../common/schema.ts';
 import type { Policy } from '../config/policy.ts';
-import type { Catalog } from '../plugins/catalog.ts';
+import type { Catalog, Language } from '../plugins/catalog.ts';
 import type { Code } from '../safety/approval/approvals.ts';
 import type { Session } from '../session/session.ts';
 import type { Sessions } from '../session/sessions.ts';
@@ -27,7 +27,7 @@ export type Effect = 'reads' | 'controls' | 'changes';
 
 /** A call that has had no effect yet. The toolbox has its code approved, and then runs it. */
 export interface Prepared<Reply> {
-  approval?: { setup: SessionSetup; code: Code[] };
+  approval?: { setup: SessionSetup; languages: Language[]; code: Code[] };
   run(): Reply | Promise<Reply>;
 }
 
@@ -71,11 +71,16 @@ export function defineSessionTool<Arguments extends Fields, Reply extends Fields
     ...definition,
     arguments: { sessionId: text(), ...definition.arguments },
     prepare({ sessionId, ...rest }, call) {
-      const session = call.sessions.get(sessionId as string | undefined);
+      const session = call.sessions.get(sessionId as string | undefined, definition.order === 'at stop');
       const args = rest as ValuesOf<Arguments>;
       call.turn.sessionId = session.id;
+      // Breakpoints are shared, so under a command any of its languages may evaluate one.
+      const languages =
+        definition.order === 'at stop' && !session.isCommand
+          ? [session.setup.language]
+          : session.addressScope.languages;
       return {
-        approval: { setup: session.root.setup, code: definition.code?.(args, session) ?? [] },
+        approval: { setup: session.root.setup, languages, code: definition.code?.(args, session) ?? [] },
         run: () => definition.run(session, args, call),
       };
     },

@@ -110,8 +110,8 @@ export class Toolbox {
       isUnaddressed: !args.sessionId,
     });
     if (prepared.approval) {
-      const { setup, code } = prepared.approval;
-      const rules = setup.language.manifest.expressionRules;
+      const { setup, languages, code } = prepared.approval;
+      const rules = languages.map(({ manifest }) => manifest.expressionRules);
       await this.#approvals.require(code, { session: setup, level: policy.expressionValidation, rules, ask });
     }
     return { success: true, ...translatePaths(tool.reply, await prepared.run(), config, 'client') };

@@ -124,6 +124,11 @@ export interface StopFacts {
   steppedFrom?: number;
   /** The end of what the program has printed to stdout and still holds in its own buffer. */
   unflushedOutput?: string;
+  /**
+   * At an exception that the program will survive, such as one that a web framework answers with a 500. The host reads
+   * its place and locals for the next report, and resumes at once.
+   */
+  isHandled?: boolean;
   /** The answer to a `stackTrace` of that many `levels`, for `withTopFrames`. */
   top?: { levels: number; stackFrames: P.StackFrame[] };
 }

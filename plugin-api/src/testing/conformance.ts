@@ -3,6 +3,7 @@ import { Bench, type Checks } from './bench.ts';
 import { attachChecks } from './checks/attach.ts';
 import { breakpointChecks } from './checks/breakpoints.ts';
 import { childChecks } from './checks/child.ts';
+import { commandChecks, interactiveChecks } from './checks/command.ts';
 import { executionChecks } from './checks/execution.ts';
 import { faultChecks } from './checks/faults.ts';
 import { lifecycleChecks } from './checks/lifecycle.ts';
@@ -24,7 +25,17 @@ const CHECK_TIMEOUT_MS = 180_000;
 
 /** Registers the kit's tests with `node:test`. They drive the real server, and the plugin's real engine. */
 export function conformance(declaration: Declaration, setting: Setting = {}): void {
-  register('conformance', { ...CHECKS, ...(declaration.child && childChecks) }, declaration, setting);
+  register(
+    'conformance',
+    {
+      ...CHECKS,
+      ...(declaration.child && childChecks),
+      ...(declaration.command && commandChecks),
+      ...(declaration.interactive && interactiveChecks),
+    },
+    declaration,
+    setting,
+  );
 }
 
 /** Registers tests that kill the server, the engine and the program at the worst moments, in a launch and each attach. */

@@ -63,6 +63,10 @@ export interface Declaration {
   test?: { program: string; name: string };
   /** For a plugin that sends `child` events: a program whose child runs a line marked `@child`. Both end with code 0. */
   child?: { program: string };
+  /** For a plugin with `catchProcesses`: a shell line that runs the sample in its folder, and builds it first if need be. */
+  command?: string;
+  /** Set if the plugin serves an `interactive` launch. */
+  interactive?: boolean;
   /** What makes the toolchain go missing. By default, an `executablePath` that does not exist. */
   withoutToolchain?: Pick<Setting, 'executablePath' | 'options' | 'env'> | 'it needs none';
 }

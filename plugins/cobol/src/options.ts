@@ -3,7 +3,7 @@ import * as Type from 'typebox';
 
 const { engine, enginePath } = nativeOptions();
 const texts = (description: string, runsCode?: true): Type.TOptional<Type.TArray<Type.TString>> =>
-  Type.Optional(Type.Array(Type.String({ minLength: 1 }), { description, runsCode }));
+  Type.Optional(Type.Array(Type.String({ minLength: 1, holds: 'path' }), { description, runsCode }));
 
 export const Options = Type.Object(
   {

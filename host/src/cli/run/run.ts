@@ -4,6 +4,7 @@ import { brief } from '../../common/text.ts';
 import { loadConfig } from '../../config/config.ts';
 import type { Flags } from '../../config/overrides.ts';
 import { Toolbox } from '../../tools/toolbox.ts';
+import { nameProgram } from '../name-program.ts';
 import { prepareProcess, untilSignalled } from '../process.ts';
 import { FORMATS, inert } from './formats.ts';
 import { Watcher } from './watcher.ts';
@@ -35,8 +36,7 @@ export async function run(scriptPath: string, args: string[], flags: Flags & Run
   };
   try {
     const watching = new Watcher(toolbox, print, progress).watch({
-      scriptPath,
-      args,
+      ...(test ? { scriptPath, args } : await nameProgram(scriptPath, args)),
       cwd: process.cwd(),
       stdin,
       test,

@@ -22,7 +22,7 @@ export class Approvals {
 
   async require(
     code: Code[],
-    scope: { session: object; level: string; rules?: ExpressionRules; ask: Ask },
+    scope: { session: object; level: string; rules: (ExpressionRules | undefined)[]; ask: Ask },
   ): Promise<void> {
     const threshold = ASKS_FROM[scope.level];
     if (!threshold) return;
@@ -31,8 +31,13 @@ export class Approvals {
     const risky = new Map<string, Code & Assessment & { text: string }>();
     for (const { use, text, atLeast } of code) {
       if (!text) continue;
-      const own = assess(text, scope.rules);
-      const { risk, why } = atLeast && RISKS.indexOf(atLeast.risk) > RISKS.indexOf(own.risk) ? atLeast : own;
+      const views = [
+        ...(scope.rules.length > 0 ? scope.rules : [undefined]).map((rules) => assess(text, rules)),
+        ...(atLeast ? [atLeast] : []),
+      ];
+      const { risk, why } = views.reduce((worst, view) =>
+        RISKS.indexOf(view.risk) > RISKS.indexOf(worst.risk) ? view : worst,
+      );
       const key = `${risk} ${text}`;
       if (RISKS.indexOf(risk) >= RISKS.indexOf(threshold) && !forSession.has(key))
         risky.set(key, { use, text, risk, why });

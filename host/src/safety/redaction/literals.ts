@@ -2,7 +2,7 @@ import { hintOfMember, type Hint } from './names.ts';
 import { matchAt, type Range, type Span } from './spans.ts';
 import { isSecret } from './values.ts';
 
-/** A string's opening quote, after a prefix such as Python's `b` or the address that gdb gives first. */
+/** A string's opening quote, after a prefix such as `b` or the address that a native engine gives first. */
 const OPENING = /(?:[bruf@&*]|u8|L|0x[\da-f]{1,16} (?:<\w{1,60}> )?)?(\\?["'`])/y;
 /** A bracket, after a type's name if there is one: `[`, `Some(`, `main.Config {`, `[]string{`, `#<`. */
 const STRUCTURE = /(?:[&*]?(?:\[\d*\])?[A-Za-z_][\w.:$]{0,80}(?:\[\d*\]|\(\d+\)(?= ))? ?|#|\(\d+\) )?[[({<]/y;
@@ -70,7 +70,7 @@ export function secretsInStructure(text: string, range: Range, hint: Hint, name:
     quote.lastIndex = string.after;
     if (matchAt(KEY_AFTER, content, string.end)) continue;
     const before = content.slice(Math.max(0, found.index - 60), found.index);
-    // Python prints a type as <class 'str'>.
+    // A type may be printed as <class 'str'>.
     if (before.endsWith('<class ')) continue;
     const key = KEY_BEFORE.exec(before.replace(/b$/, ''))?.[1];
     const member = hintOfMember(hint, key ?? '');

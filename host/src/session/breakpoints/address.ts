@@ -2,11 +2,11 @@ import { dirname, isAbsolute } from 'node:path';
 import { DebugError } from 'debugmcp-plugin-api';
 import { kindOf, realPath } from '../../common/files.ts';
 import { brief, clip, nearest } from '../../common/text.ts';
-import type { Language } from '../../plugins/catalog.ts';
+import { claimsFile, type Language } from '../../plugins/catalog.ts';
 import { findSource } from '../../plugins/probe.ts';
 import { requireFile, resolvePath } from '../sources/paths.ts';
-import { readLines, requireLine } from '../sources/source-file.ts';
-import type { SessionSetup, StartSpec } from '../start-spec.ts';
+import { readLines, requireLine, type Syntax } from '../sources/source-file.ts';
+import { languagesOf, type SessionSetup, type StartSpec } from '../start-spec.ts';
 import type { BreakpointSpec, FunctionPlace, LinePlace } from './breakpoint.ts';
 import { parseHitCondition } from './hit-condition.ts';
 import { parseLogMessage } from './log-message.ts';
@@ -23,7 +23,8 @@ export interface BreakpointArguments extends Omit<BreakpointSpec, 'place'> {
 }
 
 export interface AddressScope {
-  language: Language;
+  /** Several, under a command. */
+  languages: Language[];
   /** What relative paths are tried against, in order. */
   bases: string[];
   defaultFile: string | undefined;
@@ -40,7 +41,7 @@ const MAX_LISTED = 10;
 
 export function addressScopeOf(spec: StartSpec | undefined, setup: SessionSetup): AddressScope {
   return {
-    language: spec?.language ?? setup.language,
+    languages: spec ? languagesOf(spec) : [setup.language],
     bases: spec?.bases ?? [setup.workspaceRoot],
     defaultFile: spec?.target.program,
     remote: spec?.mode === 'attach',
@@ -53,7 +54,7 @@ export async function resolveBreakpoint(args: BreakpointArguments, scope: Addres
   if (hitCondition) parseHitCondition(hitCondition);
   if (logMessage) parseLogMessage(logMessage);
   const { place, warning } = await resolvePlace(args, scope);
-  const isIgnored = suspendPolicy === 'thread' && !scope.language.manifest.suspendsThreads;
+  const isIgnored = suspendPolicy === 'thread' && !scope.languages.some(({ manifest }) => manifest.suspendsThreads);
   const policyWarning = isIgnored ? 'This engine stops all threads at a breakpoint.' : undefined;
   return {
     spec: { place, condition, hitCondition, logMessage, suspendPolicy },
@@ -84,9 +85,12 @@ async function resolvePlace(
     return { place: { file: path, line }, warning: 'There is no such file here, so the line was not checked.' };
   }
   const file = realPath(requireFile(path));
-  const lines = readLines(file, scope.language.manifest);
-  const comments = scope.language.manifest.lineComments ?? [];
-  if (!line) return byStatement({ file, lines, statement: statement?.trim() ?? '' }, args.nearLine, comments);
+  const { languages } = scope;
+  const syntax: Syntax =
+    (languages.length === 1 ? languages[0] : languages.find((each) => claimsFile(each, file)))?.manifest ?? {};
+  const lines = readLines(file, syntax);
+  const comments = syntax.lineComments ?? [];
+  if (!line) return byStatement({ file, lines, syntax, statement: statement?.trim() ?? '' }, args.nearLine, comments);
   const content = requireLine(file, lines, line);
   if (expectedContent && findStatement([content], expectedContent, comments).lines.length === 0) {
     const elsewhere = findStatement(lines, expectedContent, comments).lines.slice(0, MAX_LISTED);
@@ -98,14 +102,17 @@ async function resolvePlace(
     const cause = `Line ${line} of ${file} is not "${brief(expectedContent)}", so nothing was set`;
     throw new DebugError('content_mismatch', cause, `${next}. The lines around:\n${around}`);
   }
-  return { place: { file, line, lines, statement: expectedContent?.trim() } };
+  return { place: { file, line, lines, syntax, statement: expectedContent?.trim() } };
 }
 
 /** An absolute path, or a name that the plugin says its engine understands. */
-export async function locate(given: string, { language, bases, defaultFile }: AddressScope): Promise<string> {
+export async function locate(given: string, { languages, bases, defaultFile }: AddressScope): Promise<string> {
   const path = resolvePath(given, bases);
   if (kindOf(path) || isAbsolute(given)) return path;
-  return (await findSource(language, given, defaultFile ? [dirname(defaultFile), ...bases] : bases)) ?? path;
+  const folders = defaultFile ? [dirname(defaultFile), ...bases] : bases;
+  const answers = await Promise.all(languages.map((language) => findSource(language, given, folders)));
+  // Among several languages, only a file that exists says which of them is meant.
+  return answers.find((found) => found && (languages.length === 1 || kindOf(found))) ?? path;
 }
 
 function byStatement(

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { tryReadLines, type Syntax } from '../sources/source-file.ts';
+import { tryReadLines } from '../sources/source-file.ts';
 import type { Breakpoint, LinePlace } from './breakpoint.ts';
 import { findStatement, nearestLine } from './statement.ts';
 
@@ -13,12 +13,13 @@ export interface AnchorResolution {
 const MAX_EDITED_LINES = 2000;
 
 /** Moves each breakpoint to where its line has gone since the file was last read. */
-export function followEdits(breakpoints: readonly Breakpoint[], syntax: Syntax): AnchorResolution {
+export function followEdits(breakpoints: readonly Breakpoint[]): AnchorResolution {
   const resolution: AnchorResolution = { moved: [], stale: [] };
   const lineMaps = new Map<readonly string[], Map<number, number>>();
   for (const breakpoint of breakpoints) {
     const place = breakpoint.linePlace;
     if (!place?.lines) continue;
+    const { syntax = {} } = place;
     const now = tryReadLines(place.file, syntax) ?? [];
     if (now === place.lines) continue;
     const lineMap = lineMaps.get(place.lines) ?? mapLines(place.lines, now);

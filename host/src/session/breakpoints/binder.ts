@@ -1,4 +1,11 @@
-import { causeOf, isDebugError, type DebugProtocol, type Events, type Suspension } from 'debugmcp-plugin-api';
+import {
+  causeOf,
+  isDebugError,
+  type DebugProtocol,
+  type Events,
+  type Manifest,
+  type Suspension,
+} from 'debugmcp-plugin-api';
 import { SerialQueue } from '../../common/serial-queue.ts';
 import type { Engine } from '../engine.ts';
 import type { Notices } from '../notices.ts';
@@ -17,6 +24,7 @@ export class Binder {
   readonly #engine: Engine;
   readonly #stored: () => readonly Breakpoint[];
   readonly #notices: Notices;
+  readonly #manifest: Manifest;
   readonly #queue = new SerialQueue();
   /** An update of an engine's breakpoint can overtake the answer that tells us its id. */
   readonly #earlyUpdates = new Map<number, DebugProtocol.Breakpoint>();
@@ -30,7 +38,8 @@ export class Binder {
   #temporary: readonly Breakpoint[] = [];
   #isWithdrawn = false;
 
-  constructor(engine: Engine, stored: () => readonly Breakpoint[], notices: Notices) {
+  constructor(engine: Engine, stored: () => readonly Breakpoint[], notices: Notices, manifest: Manifest) {
+    this.#manifest = manifest;
     this.#notices = notices;
     this.#engine = engine;
     this.#stored = stored;
@@ -117,6 +126,9 @@ export class Binder {
   #bind(breakpoint: Breakpoint, answer: DebugProtocol.Breakpoint): void {
     const lines = this.#lines.get(breakpoint);
     if (lines && answer.verified) lines.bound = answer.line ?? lines.bound;
+    // Under a command, what one language says of another's file explains nothing.
+    const { language = this.#manifest.language } = breakpoint.linePlace?.syntax ?? {};
+    if (!answer.verified && language !== this.#manifest.language) return;
     const isCurrent = lines?.asked === breakpoint.linePlace?.line;
     breakpoint.status.bind(isCurrent ? answer : { ...answer, line: undefined }, this);
   }

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from 'debugmcp-plugin-api';
+import type { Syntax } from '../sources/source-file.ts';
 import { BreakpointStatus } from './status.ts';
 
 export interface LinePlace {
@@ -9,6 +10,8 @@ export interface LinePlace {
   statement?: string;
   /** The file as it was when `line` was right, to find the line again after an edit. */
   lines?: readonly string[];
+  /** Of the file's language, where that is known. */
+  syntax?: Syntax;
 }
 
 export interface FunctionPlace {

@@ -3,7 +3,7 @@ import { DebugError, decodeText, messageOf, type Manifest } from 'debugmcp-plugi
 import { clip, plural } from '../../common/text.ts';
 import type { Redactor } from '../../safety/redaction/redactor.ts';
 
-export type Syntax = Pick<Manifest, 'lineComments' | 'lineEnds'>;
+export type Syntax = Partial<Pick<Manifest, 'language' | 'lineComments' | 'lineEnds'>>;
 
 export interface Excerpt {
   lineContent: string;

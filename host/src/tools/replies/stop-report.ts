@@ -21,6 +21,8 @@ const anchored = { breakpointId: text(), file: path(), statement: sourceText() }
 
 export const startData = {
   reason: text(),
+  toolchain: programData(),
+  cwd: path(),
   breakpointsReapplied: integer(),
   outputReset: flag(),
   anchorResolution: group({
@@ -56,12 +58,20 @@ export const stopReport = {
     closedObject({ id: text(), ...shared.place, ...shared.miss }),
     'At the end: each one that never fired',
   ),
+  processes: list(
+    closedObject({ name: programData(), count: integer(), debugged: flag(), reason: programData() }),
+    'What ran under a command, if it missed a breakpoint or nothing was debugged',
+  ),
+  handledErrors: list(
+    closedObject({ text: programData(), location: shared.location, locals: list(closedObject(shared.variable)) }),
+    'Errors that the program survived, such as a request that got a 500. The newest come first',
+  ),
   error: programData('With `code`, if the run failed'),
   code: text(),
   output: programData('What was printed since the last report'),
   nextSince: integer('For `get_output`'),
   unflushedOutput: programData('What the program has printed since the last report, but still holds in its buffer'),
-  data: group(startData, "The stop's reason, and what a restart did"),
+  data: group(startData, "The stop's reason, what a start chose, and what a restart did"),
   alsoPaused: list(text(), 'Other paused sessions of the same program'),
   warning: shared.warning,
   truncation: shared.truncation,
@@ -75,6 +85,8 @@ export interface ReportOptions {
   /** Set in the report of a start or a restart. */
   start?: { data?: StopReport['data'] };
   warnings?: (string | undefined)[];
+  /** What the wait was for, if that came. */
+  reached?: string;
 }
 
 /** What the state adds to a report. `list` is the part that gives way when the reply is full. */
@@ -90,20 +102,32 @@ interface Body {
 
 const CALLERS_ROOM = 1800;
 const UNBOUND_ROOM = 800;
+const PROCESSES_ROOM = 1500;
+const HANDLED_ROOM = 2000;
+const END_OF_INPUT = /\bEOF|end of (file|input)|No line found/i;
+const PROMPT = /[:>?\]] ?$/;
 
 /** The answer of every tool that starts, resumes or waits. */
 export function formatReport(snapshot: Snapshot, options: ReportOptions): StopReport {
   const { sessionId, parentSessionId, state, stop, outcome, output, alsoPaused } = snapshot;
-  const warning = clip([...(options.warnings ?? []), ...snapshot.warnings].filter(Boolean).join(' '), 1000);
+  const warning = clip(
+    [...(options.warnings ?? []), ...snapshot.warnings, inputHint(snapshot)].filter(Boolean).join(' '),
+    1000,
+  );
   const { fields, list: cuttable } = stop
     ? describeStop(stop)
     : outcome
       ? describeEnd(snapshot)
-      : describeRunning(snapshot);
+      : describeRunning(snapshot, options.reached);
   const allUnbound = stop && options.start ? snapshot.armed.filter(({ status }) => !status.facts.verified) : [];
   const unbound = fit(allUnbound.map(showBinding), UNBOUND_ROOM);
   const shownOutput = output && fitText(output.text, OUTPUT_ROOM, 'end');
+  const handled = fit(snapshot.handledErrors.newest, HANDLED_ROOM);
+  const processes = explainsMiss(snapshot) ? snapshot.processes : undefined;
+  const shownProcesses = processes && fit(processes, PROCESSES_ROOM);
   const cuts = [
+    handled.length < snapshot.handledErrors.total && `${snapshot.handledErrors.total} errors were handled in all.`,
+    shownProcesses && shownProcesses.length < processes.length && 'More processes ran.',
     unbound.length < allUnbound.length &&
       `${allUnbound.length - unbound.length} more are unbound: see list_breakpoints.`,
     output &&
@@ -111,13 +135,16 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
       `This is the output's end; all of it: get_output {since: ${output.since}}.`,
   ];
 
+  const data = { reason: stop?.cause.reason, ...options.start?.data };
   const head = { sessionId, parentSessionId, state, ...fields };
   const tail = {
     unbound: unbound.length > 0 ? unbound : undefined,
+    processes: shownProcesses,
+    handledErrors: handled.length > 0 ? handled : undefined,
     output: shownOutput,
     nextSince: output?.nextSince,
     unflushedOutput: stop?.unflushedOutput && fitText(stop.unflushedOutput, OUTPUT_ROOM, 'end'),
-    data: stop || options.start?.data ? { reason: stop?.cause.reason, ...options.start?.data } : undefined,
+    data: Object.values(data).some((each) => each !== undefined) ? data : undefined,
     alsoPaused: alsoPaused.length > 0 ? alsoPaused : undefined,
     warning: warning || undefined,
   };
@@ -125,6 +152,20 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
   const listCut = cuttable && items.length < (cuttable.total ?? cuttable.items.length) && cuttable.rest(items.length);
   const truncation = [listCut, ...cuts].filter(Boolean).join(' ') || undefined;
   return { ...head, ...(cuttable && { [cuttable.name]: items }), ...tail, truncation };
+}
+
+function explainsMiss({ outcome, missed, processes = [] }: Snapshot): boolean {
+  return outcome !== undefined && (missed.length > 0 || !processes.some(({ debugged }) => debugged));
+}
+
+/** Nothing tells us that a program read its stdin, so this goes by how it ended. */
+function inputHint({ hasEmptyStdin, outcome, stop, output }: Snapshot): string | undefined {
+  const last = output?.text.slice(-300) ?? '';
+  const failure = stop ? stop.cause.text : outcome?.exitCode ? last : undefined;
+  const seemsToAsk = END_OF_INPUT.test(failure ?? '') || (outcome && PROMPT.test(last));
+  return hasEmptyStdin && seemsToAsk
+    ? 'Its stdin was empty. If it asks for input, start it with `interactive: true`.'
+    : undefined;
 }
 
 function describeStop({ cause, location, returned, context, callers, locals }: StopSnapshot): Body {
@@ -144,7 +185,8 @@ function describeStop({ cause, location, returned, context, callers, locals }: S
   return { fields, list: { name: 'locals', items, total, rest } };
 }
 
-function describeRunning({ armed, breakOnExceptions }: Snapshot): Body {
+function describeRunning({ armed, breakOnExceptions }: Snapshot, reached: string | undefined): Body {
+  if (reached) return { fields: { message: reached } };
   const fields = { pending: true, message: 'No stop yet. Call wait_for_stop or pause_execution.', breakOnExceptions };
   return { fields, list: breakpointList('armed', armed.map(showBinding)) };
 }

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { clip } from '../common/text.ts';
+import { childrenOf } from './kill-tree.ts';
+
+/** Processes of one name and one fate. */
+export interface ProcessGroup {
+  name: string;
+  count?: number;
+  debugged: boolean;
+  /** Why not. */
+  reason?: string;
+}
+
+type Known = Omit<ProcessGroup, 'count'>;
+
+const CONTAINER_TOOLS = /^(docker|docker-compose|podman|nerdctl|kubectl)$/;
+const IN_CONTAINER = 'it runs its work in a container, which the debugger cannot enter; use attach_to_process';
+const LOOK_MS = { first: 10, last: 500 };
+const MAX_KNOWN = 20_000;
+
+/** The processes that ran under a command. Plugins tell of theirs. The rest are seen in /proc, if they last until a look. */
+export class ProcessList {
+  readonly #seen = new Map<number, string>();
+  readonly #told = new Map<number | symbol, Known>();
+
+  watch(root: number, until: AbortSignal): void {
+    const look = (pid: number): void => {
+      const name = nameOf(pid);
+      if (name && this.#seen.size < MAX_KNOWN) this.#seen.set(pid, name);
+      childrenOf(pid).forEach(look);
+    };
+    const again = (wait: number): void => {
+      if (until.aborted) return;
+      look(root);
+      setTimeout(again, wait, Math.min(wait * 1.2, LOOK_MS.last)).unref();
+    };
+    again(LOOK_MS.first);
+  }
+
+  clear(): void {
+    this.#seen.clear();
+    this.#told.clear();
+  }
+
+  /** A process id can be told of twice, as a launcher becomes its program. Being debugged counts for more. */
+  add({ pid, name, debugged, reason }: Known & { pid?: number }): void {
+    const key = pid ?? Symbol();
+    if (this.#told.size >= MAX_KNOWN || (this.#told.get(key)?.debugged && !debugged)) return;
+    this.#told.set(key, { name: clip(name, 100), debugged, reason: reason && clip(reason, 400) });
+  }
+
+  /** Those that were debugged come first, and then those with a reason. */
+  get groups(): ProcessGroup[] {
+    const others = [...this.#seen].flatMap(([pid, name]) =>
+      this.#told.has(pid)
+        ? []
+        : { name, debugged: false, reason: CONTAINER_TOOLS.test(name) ? IN_CONTAINER : undefined },
+    );
+    const groups = new Map<string, ProcessGroup>();
+    for (const each of [...this.#told.values(), ...others]) {
+      const key = `${each.name}\0${each.debugged}\0${each.reason}`;
+      const known = groups.get(key);
+      groups.set(key, known ? { ...each, count: (known.count ?? 1) + 1 } : each);
+    }
+    const rank = ({ debugged, reason }: ProcessGroup): number => (debugged ? 0 : reason ? 1 : 2);
+    return [...groups.values()].sort((a, b) => rank(a) - rank(b));
+  }
+}
+
+function nameOf(pid: number): string | undefined {
+  try {
+    return clip(basename(readFileSync(`/proc/${pid}/comm`, 'utf8').trim()), 100);
+  } catch {
+    // It has ended, or this system has no /proc.
+    return undefined;
+  }
+}

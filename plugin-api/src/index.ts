@@ -4,6 +4,8 @@ export type * from './context.ts';
 export type * from './dap/types.ts';
 export type * from './manifest.ts';
 export type * from './plan.ts';
+export type * from './recorder.ts';
+export * from './events.ts';
 export * from './plugin.ts';
 export * from './errors.ts';
 export { connectDap } from './dap/connection.ts';

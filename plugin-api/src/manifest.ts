@@ -27,6 +27,8 @@ export interface Manifest {
   attach?: boolean;
   /** Whether the plugin has a `catchProcesses` hook. */
   catchesProcesses?: boolean;
+  /** Whether the plugin has a `recorder`. */
+  records?: boolean;
   /** Whether the plugin has a `recognize` hook. */
   recognizes?: boolean;
   /** Whether `launch` serves a request's `test`. */

@@ -1,6 +1,7 @@
 import type { CatchRequest, EnvironmentHook } from './command.ts';
 import type { Context, Environment } from './context.ts';
 import type { Plan } from './plan.ts';
+import type { Recorder } from './recorder.ts';
 
 /** The version of the contract. Within a major version it only gains optional members. */
 export const API_VERSION = '1.0.0';
@@ -17,6 +18,8 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
    * then before every command, so leave all slow work, such as finding the toolchain, until a process turns up.
    */
   catchProcesses?(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook>;
+  /** Records runs. Used only if the manifest has `records`. */
+  recorder?: Recorder<Options>;
   /**
    * Whether a file or folder that no plugin claims by its ending is this language's. Asked only if the manifest has
    * `recognizes`. Any `certain` beats any `possible`.

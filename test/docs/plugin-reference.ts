@@ -6,6 +6,8 @@ const CONTRACT = {
   'The hooks': 'plugin.ts',
   'The context': 'context.ts',
   Commands: 'command.ts',
+  Recorders: 'recorder.ts',
+  'The event file': 'events.ts',
   'The plan': 'plan.ts',
   'Requests and events': 'dap/types.ts',
 };

@@ -35,6 +35,7 @@ export const ManifestSchema = precompiled(
     testRootMarkers: optionalWords,
     interpreters: optionalWords,
     catchesProcesses: optionalFlag,
+    records: optionalFlag,
     attachHint: optionalText,
     attach: optionalFlag,
     recognizes: optionalFlag,

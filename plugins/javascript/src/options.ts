@@ -15,7 +15,7 @@ export const Options = Type.Object(
     loader: code("Modules for Node's --loader"),
     autoLoadBabel: flag('Compile with @babel/register. By default, for TypeScript and JSX that have a Babel config'),
     autoAttachChildren: flag('Debug child processes and worker threads too. On by default'),
-    asyncStacks: flag('Show the frames that awaited or scheduled the stack. On by default'),
+    asyncStacks: flag('Show the frames that awaited the stack, as by default. True adds timers and I/O'),
     testRunner: Type.Optional(
       Type.Enum(['node', 'vitest', 'jest', 'mocha'], { description: 'The runner for `test`, if not the one found' }),
     ),

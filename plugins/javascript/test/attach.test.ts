@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { test } from 'node:test';
 import { assertGone, descendantsOf, freePort, isAlive, Target } from 'debugmcp-plugin-api/testing';
 import { startHost } from '../../../test/support.ts';
@@ -16,6 +16,16 @@ const RUNS_ON = /(tick \d+\s+){5}/;
 async function stopAfter(tool, args = {}) {
   const reply = await host.move(tool, args);
   return reply.pending ? { ...reply, ...(await host.move('wait_for_stop')) } : reply;
+}
+
+async function isListening(port: number): Promise<boolean> {
+  const socket = connect(port, '127.0.0.1');
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }
 
 async function inspected(t, files, flag = '--inspect') {
@@ -53,18 +63,31 @@ for (const flag of ['--inspect-wait', '--inspect-brk']) {
   });
 }
 
-test('by pid it signals once, and leaves the ports of the program alone', async (t) => {
+test('by pid it closes the inspector that it opened, and leaves the ports of the program alone', async (t) => {
   const { folder } = project({
     'main.cjs': [
       "require('node:net').createServer(() => console.log('visited')).listen(0, '127.0.0.1', () => console.log('up'));",
     ],
   });
-  const target = startTarget(t, [`--inspect-port=${await freePort()}`, 'main.cjs'], folder);
+  const port = await freePort();
+  const target = startTarget(t, [`--inspect-port=${port}`, 'main.cjs'], folder);
   await target.prints(/up/);
-  const first = await stopAfter('attach_to_process', { language, processId: target.pid });
-  assert.match(first.warning, /has opened its inspector/);
+  const attach = { language, processId: target.pid };
+  const first = await stopAfter('attach_to_process', attach);
   const again = await stopAfter('restart_debugging');
-  assert.deepEqual([first.state, again.state, again.warning], ['paused', 'paused', undefined]);
+  const second = await host.move('attach_to_process', { ...attach, stopOnEntry: false });
+  assert.deepEqual([first.state, again.state], ['paused', 'paused']);
+  await host.call('detach_from_process', { sessionId: first.sessionId });
+  assert.equal(await isListening(port), true);
+  await host.call('detach_from_process', { sessionId: second.sessionId });
+  assert.equal(await isListening(port), false);
+
+  const doomed = await startHost(t);
+  await doomed.move('attach_to_process', attach);
+  const started = descendantsOf(doomed.pid);
+  process.kill(doomed.pid, 'SIGKILL');
+  await assertGone(started);
+  assert.deepEqual([await isListening(port), isAlive(target.pid)], [false, true]);
   assert.doesNotMatch(target.output, /visited/);
 });
 

@@ -153,3 +153,11 @@ test('a stack 10,000 deep is reported briefly, paged, and stepped in', async () 
   assert.equal(byName((await host.call('get_local_variables', { frameId: stackFrames[0].id })).variables).n, '9999');
   assert.equal(at(await host.move('step_over')), 'main.cjs:4');
 });
+
+test("the inspector's URL is given to nobody over HTTP", async () => {
+  const end = await run('main.mjs', [
+    "import { url } from 'node:inspector';",
+    'console.log((await fetch(`http://${new URL(url()).host}/json/list`)).status);',
+  ]);
+  assert.equal(end.output, '404\n');
+});

@@ -106,3 +106,74 @@ test('the global scope can be evaluated while the program runs', async () => {
   assert.equal((await host.call('evaluate_expression', { expression: '{a: seen.size}' })).result, '{a: 1}');
   assert.equal((await host.call('wait_for_stop', { timeout: 0 })).state, 'running');
 });
+
+test('a pause arrives in a loop whose condition is always false', async () => {
+  await run('main.cjs', ['debugger;', 'for (let i = 0; ; )', '  i++;'], {
+    breakpoints: [{ line: 3, condition: 'i < 0' }],
+  });
+  for (let round = 0; round < 5; round++) {
+    await host.call('continue_execution', { timeout: 0 });
+    assert.equal((await host.move('pause_execution')).lastStop?.reason, 'pause');
+  }
+});
+
+test('a pause with nothing to run shows the await that is pending', async () => {
+  await run('main.mjs', [
+    'async function next() {',
+    '  await null;',
+    '  debugger;',
+    '  await new Promise(() => {});',
+    '}',
+    'async function main() {',
+    '  await next();',
+    '}',
+    'setInterval(() => {}, 1e9);',
+    'await main();',
+  ]);
+  await host.call('continue_execution', { timeout: 0 });
+  let stop = await host.move('pause_execution');
+  // The first pause can come before the function has begun to wait.
+  while (!stop.stack[0]?.async || stop.location.line !== 4) {
+    assert.notEqual(stop.location.file, '<idle>');
+    await host.call('continue_execution', { timeout: 0 });
+    stop = await host.move('pause_execution');
+  }
+  assert.deepEqual([where(stop), ...stop.stack.map(({ line }) => line)], ['next:4', 7, 10]);
+});
+
+test('a function that starts with a loop is hit once for each call', async () => {
+  const program = [
+    'function drain(q) {',
+    '  while (q.length) if (q.pop() === 9) throw 0; else if (q[0] === 5) drain([q.pop() + 1]);',
+    '}',
+    'function each(q) { for (const item of q); }',
+    'async function poll(q) { do await q.pop(); while (q.length); }',
+    'drain([1, 2, 3]), drain([]), [[1], [2]].forEach(drain), drain([5, 0]);',
+    'for (const q of [[1, 9], [2, 9]]) try { drain(q); } catch {}',
+    'each([]), each([1, 2]), [[3, 4], [5, 6]].map(poll);',
+  ];
+  const breakpoints = ['drain', 'each', 'poll'].map((name) => ({ function: name }));
+  const { stops } = await finish(await run('main.cjs', program, { breakpoints }));
+  const calls = '[1, 2, 3] [] [1] [2] [5, 0] [6] [1, 9] [2, 9] [] [1, 2] [3, 4] [5, 6]';
+  assert.equal(stops.map(({ locals }) => byName(locals).q).join(' '), calls);
+});
+
+test('a breakpoint in a function that can never run is not verified, and stops nowhere else', async () => {
+  const program = ['debugger;', 'function unused() {', '  return 1;', '}', 'console.log(2);'];
+  await run('main.cjs', program, { breakpoints: [{ line: 3 }, { function: 'unused' }] });
+  const { breakpoints, functionBreakpoints } = await host.call('list_breakpoints');
+  assert.deepEqual(
+    [...breakpoints, ...functionBreakpoints].map(({ verified, message }) => [verified, /never runs/.test(message)]),
+    [
+      [false, true],
+      [false, true],
+    ],
+  );
+  assert.equal((await host.move('continue_execution')).exitCode, 0);
+});
+
+test('lines end where V8 ends them', async () => {
+  const program = '/* a\u2028b\rc\u2029 */\nfunction f(a) {\n  let y = 22;\n  return y + a;\n}\nf(1);\n';
+  const stop = await run('main.cjs', program, { breakpoints: [{ statement: 'return y + a;' }] });
+  assert.deepEqual([stop.context.lineContent, byName(stop.locals)], ['  return y + a;', { a: '1', y: '22' }]);
+});

@@ -57,3 +57,63 @@ test('code in a vm context is read too', async () => {
   ]);
   assert.deepEqual(byName(stop.locals), { list: '[1]' });
 });
+
+test("the standard library's values are shown by their contents", async () => {
+  const shown = {
+    'new Date(0)': '1970-01-01T00:00:00.000Z',
+    'new Date(NaN)': 'Invalid Date',
+    '/a\\/b/gi': '/a\\/b/gi',
+    'Object("x")': "[String: 'x']",
+    'new Uint8Array([1, 255]).buffer': 'ArrayBuffer {<01 ff>, byteLength: 2}',
+    'Buffer.from([1])': 'Buffer [1]',
+    'new URL("file:///a?b=1")': "URL {href: 'file:///a?b=1'}",
+    'new URLSearchParams({ a: 1 })': "URLSearchParams {'a=1'}",
+    'new WeakSet([globalThis])': 'WeakSet {<items unknown>}',
+    '[-0, 1n, Symbol("s"), "it\'s\\n\\0"]': '[-0, 1n, Symbol(s), "it\'s\\n\\x00"]',
+  };
+  const stop = await run('main.mjs', [...Object.keys(shown).map((code, n) => `const v${n} = ${code};`), 'debugger;']);
+  assert.deepEqual(Object.values(byName(stop.locals)), Object.values(shown));
+});
+
+test('a getter is listed with an expression that reads it', async () => {
+  await run('main.mjs', [
+    'class Cart { get total() { return 5; } }',
+    "const shop = { carts: new Map([['a b', [new Cart()]]]), all: new Set([{ get 'x-y'() { return 6; } }]) };",
+    'debugger;',
+  ]);
+  const listed = JSON.stringify(await host.call('get_local_variables', { depth: 5 }));
+  const expressions = [...listed.matchAll(/"\[Getter: evaluate (.*?)\]"(?=[,}])/g)].map(([, code]) =>
+    JSON.parse(`"${code}"`),
+  );
+  assert.deepEqual(expressions, ["shop.carts.get('a b')[0].total", '[...shop.all.values()][0]["x-y"]']);
+  for (const [index, expression] of expressions.entries()) {
+    assert.equal((await host.call('evaluate_expression', { expression })).result, String(5 + index));
+  }
+});
+
+test('a variable with no value is not called undefined, and a change takes effect or fails', async () => {
+  const program = [
+    'function inner(stop) {',
+    '  let unset, n = 1;',
+    '  if (stop) debugger;',
+    '  const later = 2;',
+    '  return n * later;',
+    '}',
+    'function outer(k, frozen, stop) {',
+    '  return inner(stop) + k + frozen.a;',
+    '}',
+    'const frozen = Object.freeze({ a: 100 });',
+    '%NeverOptimizeFunction(inner), %PrepareFunctionForOptimization(outer), outer(10, frozen, false);',
+    '%OptimizeFunctionOnNextCall(outer), console.log(outer(10, frozen, true));',
+  ];
+  const stop = await run('main.cjs', program, { adapterLaunchConfig: { runtimeArgs: ['--allow-natives-syntax'] } });
+  assert.deepEqual(byName(stop.locals), { stop: 'true', unset: 'undefined', n: '1', later: '<unavailable>' });
+  await host.call('set_variable', { name: 'n', value: '3' });
+  const frameId = stop.stack[0].id;
+  await host.refuse('set_variable', { name: 'k', value: '20', frameId }, 'unsupported');
+  assert.match(
+    await host.refuse('set_variable', { name: 'frozen.a', value: '0', frameId }, 'evaluation_failed'),
+    /read only/,
+  );
+  assert.equal((await host.move('continue_execution')).output, '116\n');
+});

@@ -1,18 +1,39 @@
 import { requireAddress, type AttachRequest, type Context, type Plan } from 'debugmcp-plugin-api';
-import { connectCdp, findTargetPath, type Address } from '../cdp/connect.ts';
+import type { Cdp } from '../cdp/cdp.ts';
+import { connectCdp, findTargetPath } from '../cdp/connect.ts';
 import { planForProcess } from '../children/workers.ts';
 import type { Options } from '../options.ts';
+import type { Inspector } from './by-pid.ts';
+
+/** How many sessions use each inspector that we opened, by its path. The last one closes it. */
+const openedInspectors = new Map<string, number>();
 
 export async function attach(request: AttachRequest, context: Context<Options>): Promise<Plan> {
   const { justMyCode, stopOnEntry } = request;
-  const { asyncStacks = true, autoAttachChildren = true } = context.options;
-  const { address, path } = await findInspector(request, context);
+  const { asyncStacks, autoAttachChildren = true } = context.options;
+  const { address, path, isNew } = await findInspector(request, context);
   const warn = (message: string): void => context.warn(message);
   const family = { justMyCode, asyncStacks, autoAttachChildren, isAttached: true, warn };
-  return planForProcess(await connectCdp(context, address, path), family, { isWaiting: false, stopOnEntry }).plan;
+  const cdp = await connectCdp(context, address, path);
+  if (isNew || openedInspectors.has(path)) shareInspector(cdp, path);
+  return planForProcess(cdp, family, { isWaiting: false, stopOnEntry }).plan;
 }
 
-async function findInspector(request: AttachRequest, context: Context): Promise<{ address: Address; path: string }> {
+function shareInspector(cdp: Cdp, path: string): void {
+  const users = (): number => openedInspectors.get(path) ?? 0;
+  let hasLeft = false;
+  const leave = (): boolean => {
+    if (!hasLeft) openedInspectors.set(path, users() - 1);
+    hasLeft = true;
+    if (users() === 0) openedInspectors.delete(path);
+    return users() === 0;
+  };
+  openedInspectors.set(path, users() + 1);
+  cdp.closeInspectorAfter(leave);
+  cdp.once('closed', leave);
+}
+
+async function findInspector(request: AttachRequest, context: Context): Promise<Inspector> {
   if (request.processId) return (await import('./by-pid.ts')).inspectorOf(request.processId, context);
   const address = requireAddress(request);
   const url = request.url ? new URL(request.url) : undefined;

@@ -4,9 +4,11 @@ import { ignore } from '../cdp/cdp.ts';
 import { findTargetPath, type Address } from '../cdp/connect.ts';
 import { describeProcess, listeningAddresses, type ProcessFacts } from './process-facts.ts';
 
-interface Inspector {
+export interface Inspector {
   address: Address;
   path: string;
+  /** Our signal has just opened it. */
+  isNew?: boolean;
 }
 
 const DEFAULT_PORT = 9229;
@@ -31,21 +33,15 @@ export async function inspectorOf(pid: number, context: Context): Promise<Inspec
   if (!isNode)
     throw new DebugError(
       'invalid_argument',
-      `Process ${pid} is not Node.js, or is not ready for a debugger. Check \`processId\`.`,
+      `Process ${pid} is not Node.js, or is not ready for a debugger`,
+      'Check `processId`.',
     );
 
   (process as unknown as { _debugProcess(pid: number): void })._debugProcess(pid);
   const opened = await probe(await newAddresses(pid, before, context), context);
-  if (opened)
-    context.warn(
-      `Process ${pid} has opened its inspector on port ${opened.address.port}, and keeps it open after a detach.`,
-    );
-  const found =
-    opened ??
-    (await probe(
-      before.filter((each) => !likely.includes(each)),
-      context,
-    ));
+  if (opened) return { ...opened, isNew: true };
+  const others = before.filter((each) => !likely.includes(each));
+  const found = await probe(others, context);
   if (found) return found;
   const port = named.at(-1) ?? DEFAULT_PORT;
   throw new DebugError(

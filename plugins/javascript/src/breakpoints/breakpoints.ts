@@ -6,6 +6,7 @@ import type { Holds } from '../loading/holds.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import { FunctionBreakpoints } from './function-breakpoints.ts';
 import { LineBreakpoints } from './line-breakpoints.ts';
+import type { Location } from './plant.ts';
 
 /** A process that waits in native code, as in `execSync`, answers nothing until that is over. */
 const BUSY_MS = 2000;
@@ -41,6 +42,10 @@ export class Breakpoints {
     };
   }
 
+  get conditionalLocations(): Location[] {
+    return this.#lines.conditionalLocations;
+  }
+
   /** Binds them in all scripts so far. One round runs at a time. */
   async bind(after?: Promise<void>): Promise<void> {
     const bound = Promise.allSettled([this.#binding, after]).then(() =>
@@ -54,10 +59,10 @@ export class Breakpoints {
     const { hitBreakpoints = [] } = pause.event;
     if (hitBreakpoints.length === 0) return undefined;
     // A running program can reach a breakpoint before we have read the answer that gave its id.
-    await Promise.allSettled([this.#binding]);
+    await Promise.allSettled([this.#binding, this.#lines.resolving]);
     const { location } = pause.frame();
     const lineIds = this.#lines.reachedAt(location, hitBreakpoints);
-    const hitBreakpointIds = [...lineIds, ...this.#functions.reachedAt(location, hitBreakpoints)];
+    const hitBreakpointIds = [...lineIds, ...(await this.#functions.reachedAt(pause))];
     if (hitBreakpointIds.length === 0) return undefined;
     return { reason: lineIds.length > 0 ? 'breakpoint' : 'function breakpoint', hitBreakpointIds };
   }

@@ -1,6 +1,7 @@
-import { getLineInfo, type AnyNode, type Function as FunctionNode } from 'acorn';
+import { getLineInfo, type AnyNode, type Function as FunctionNode, type Program } from 'acorn';
 import { ancestor } from 'acorn-walk';
-import { parseScript, type Position } from '../scripts/syntax.ts';
+import type { Script } from '../scripts/scripts.ts';
+import { contains, endOf, isFunction, nodesAt, nodesIn, parseScript, type Position } from '../scripts/syntax.ts';
 
 export interface FoundFunction {
   /** Dotted names that it goes by, such as `Cart.total`. */
@@ -9,7 +10,14 @@ export interface FoundFunction {
   line: number;
   column: number;
   end: Position;
+  isAsync: boolean;
+  /** Whether a place in it can be passed many times in one call. */
+  isInLoop: (position: Position) => boolean;
+  /** The ends of its awaits and yields. */
+  suspensions: () => Position[];
 }
+
+const programs = new WeakMap<Script, Program | undefined>();
 
 /** Words in a path that nobody would think of as part of a name. */
 const NOISE = new Set(['prototype', 'this', 'module', 'exports']);
@@ -24,11 +32,29 @@ export function findFunctions(source: string, isWanted: (name: string) => boolea
       const names = namesOf(node, ancestors as AnyNode[]).filter(isWanted);
       if (names.length === 0) return;
       const { line, column } = getLineInfo(source, firstStatementOf(node));
-      const end = getLineInfo(source, node.end);
-      found.push({ names, line: line - 1, column, end: { line: end.line - 1, column: end.column } });
+      found.push({
+        names,
+        line: line - 1,
+        column,
+        end: endOf(node as AnyNode),
+        isAsync: node.async,
+        isInLoop: (position) => nodesAt(node.body, position).some((each) => repeats(each, position)),
+        suspensions: () => nodesIn(node as AnyNode).flatMap(suspensionOf),
+      });
     },
   });
   return found;
+}
+
+/** The last place to stop in the innermost function whose body holds a position. */
+export function endOfFunctionAt(script: Script, source: string, position: Position): Position | undefined {
+  if (!programs.has(script)) programs.set(script, parseScript(source));
+  const program = programs.get(script);
+  const owner = program && nodesAt(program, position).find(isFunction);
+  const body = (owner as FunctionNode | undefined)?.body;
+  if (!body || !contains(body, position)) return undefined;
+  const { line, column } = endOf(body);
+  return { line, column: body.type === 'BlockStatement' ? column - 1 : column };
 }
 
 /** Whether `wanted` is the whole of a dotted name, or its end. */
@@ -94,7 +120,25 @@ function withoutNoise(words: string[]): string[] {
 
 /** V8 would slide a breakpoint on the opening brace into an inner function that is declared first. */
 function firstStatementOf({ body }: FunctionNode): number {
-  if (body.type !== 'BlockStatement') return body.start;
-  const first = body.body.find((statement) => statement.type !== 'FunctionDeclaration' && !('directive' in statement));
-  return first?.start ?? body.end - 1;
+  return firstCodeOf(body) ?? body.end - 1;
+}
+
+/** In the text, the variable of a `for…of` comes before the list, but it is set on each pass. */
+function firstCodeOf(node: AnyNode): number | undefined {
+  if (node.type === 'FunctionDeclaration' || 'directive' in node) return undefined;
+  if (node.type === 'BlockStatement') return node.body.map(firstCodeOf).find((start) => start !== undefined);
+  if (node.type === 'TryStatement') return firstCodeOf(node.block) ?? node.start;
+  if (node.type === 'LabeledStatement') return firstCodeOf(node.body);
+  return node.type === 'ForOfStatement' || node.type === 'ForInStatement' ? node.right.start : node.start;
+}
+
+function repeats(node: AnyNode, position: Position): boolean {
+  if (node.type === 'ForOfStatement' || node.type === 'ForInStatement') return !contains(node.right, position);
+  if (node.type === 'ForStatement') return !node.init || !contains(node.init, position);
+  return node.type === 'WhileStatement' || node.type === 'DoWhileStatement';
+}
+
+function suspensionOf(node: AnyNode): Position[] {
+  if (node.type === 'ForOfStatement' && node.await) return [endOf(node.right)];
+  return node.type === 'AwaitExpression' || node.type === 'YieldExpression' ? [endOf(node)] : [];
 }

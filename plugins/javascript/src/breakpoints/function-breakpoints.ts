@@ -1,15 +1,19 @@
 import type { DebugProtocol } from 'debugmcp-plugin-api';
 import type { Cdp } from '../cdp/cdp.ts';
+import type { Pause } from '../engine/pause.ts';
+import { comparePositions, positionOf } from '../scripts/lines.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
-import { nextId, plant, uproot, type Location, type Planted } from './plant.ts';
+import type { FoundFunction } from './find-functions.ts';
+import { LoopHeads, type LoopHead } from './loop-heads.ts';
+import { breakLocations, nextId, plant, UNUSED, uproot, type Location, type Planted } from './plant.ts';
 
 interface Wanted {
   id: number;
   name: string;
-  isBound: boolean;
+  isUnused?: boolean;
   /** The texts that have been searched for it. */
   searched: Set<string>;
-  planted: Planted[];
+  planted: (Planted & { loop?: LoopHead })[];
 }
 
 /**
@@ -20,6 +24,7 @@ export class FunctionBreakpoints {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
+  readonly #loopHeads: LoopHeads;
   readonly #dropped: Wanted[] = [];
   #wanted: Wanted[] = [];
 
@@ -27,6 +32,7 @@ export class FunctionBreakpoints {
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#onBound = onBound;
+    this.#loopHeads = new LoopHeads(cdp, scripts);
   }
 
   /** A script that has none of these defines none of the functions. */
@@ -39,22 +45,32 @@ export class FunctionBreakpoints {
     const before = this.#wanted;
     const now = (this.#wanted = names.map((name): Wanted => {
       const kept = before.find((each) => each.name === name);
-      return kept ?? { id: nextId(), name, isBound: false, searched: new Set(), planted: [] };
+      return kept ?? { id: nextId(), name, searched: new Set(), planted: [] };
     }));
     this.#dropped.push(...before.filter((each) => !now.includes(each)));
-    return () => now.map(({ id, isBound }) => ({ id, verified: isBound, message: 'No loaded script defines it yet.' }));
+    return () => now.map(statusOf);
   }
 
   async bind(): Promise<void> {
-    const dropped = this.#dropped.splice(0).flatMap(({ planted }) => planted.map(({ cdpId }) => cdpId));
+    const dropped = this.#dropped.splice(0).flatMap(({ planted }) => planted);
+    const cdpIds = dropped.flatMap(({ cdpId, loop }) => [cdpId, ...(loop?.exits ?? [])]);
     const files = this.#wanted.length > 0 ? this.#scripts.all.filter(({ path }) => path) : [];
-    await Promise.all([uproot(this.#cdp, dropped), ...files.map((script) => this.#search(script))]);
+    await Promise.all([
+      uproot(this.#cdp, cdpIds),
+      this.#loopHeads.drop(dropped.flatMap(({ loop }) => loop ?? [])),
+      ...files.map((script) => this.#search(script)),
+    ]);
   }
 
-  reachedAt({ scriptId }: Location, cdpIds: string[]): number[] {
-    const isReached = (planted: Planted): boolean =>
-      cdpIds.includes(planted.cdpId) && planted.hash === this.#scripts.get(scriptId)?.hash;
-    return this.#wanted.filter(({ planted }) => planted.some(isReached)).map(({ id }) => id);
+  async reachedAt(pause: Pause): Promise<number[]> {
+    const isHit = ({ cdpId, hash }: Planted): boolean =>
+      hash === pause.script?.hash && Boolean(pause.event.hitBreakpoints?.includes(cdpId));
+    const hit = this.#wanted.flatMap(({ id, planted }) => planted.filter(isHit).map(({ loop }) => ({ id, loop })));
+    const entered = await this.#loopHeads.entered(
+      pause,
+      hit.flatMap(({ loop }) => loop ?? []),
+    );
+    return [...new Set(hit.filter(({ loop }) => !loop || entered.includes(loop)).map(({ id }) => id))];
   }
 
   async #search(script: Script): Promise<void> {
@@ -66,19 +82,39 @@ export class FunctionBreakpoints {
 
     const { answersTo, findFunctions } = await import('./find-functions.ts');
     const wantedBy = (name: string): Wanted[] => mentioned.filter((wanted) => answersTo(name, wanted.name));
-    for (const { names, end, ...position } of findFunctions(source, (name) => wantedBy(name).length > 0)) {
-      for (const wanted of new Set(names.flatMap(wantedBy))) {
-        const planted = await plant(this.#cdp, script, position);
+    for (const found of findFunctions(source, (name) => wantedBy(name).length > 0)) {
+      for (const wanted of new Set(found.names.flatMap(wantedBy))) {
+        const planted = await plant(this.#cdp, script, found);
+        const location = planted.locations.find(({ scriptId }) => scriptId === script.id);
         // V8 drops a function that nothing refers to, and slides the breakpoint to the code after it.
-        const isOutside = ({ lineNumber, columnNumber = 0 }: Location): boolean =>
-          (lineNumber - end.line || columnNumber - end.column) >= 0;
-        if (planted.locations.some(isOutside)) await uproot(this.#cdp, [planted.cdpId]);
-        else wanted.planted.push(planted);
-        wanted.isBound = true;
-        this.#onBound({ id: wanted.id, verified: true });
+        if (location && comparePositions(positionOf(location), found.end) < 0) {
+          const loop = found.isInLoop(positionOf(location))
+            ? await this.#trapExits(script, found, location)
+            : undefined;
+          wanted.planted.push({ ...planted, loop });
+        } else {
+          wanted.isUnused = true;
+          await uproot(this.#cdp, [planted.cdpId]);
+        }
+        this.#onBound(statusOf(wanted));
       }
     }
   }
+
+  async #trapExits(script: Script, { isAsync, suspensions }: FoundFunction, start: Location): Promise<LoopHead> {
+    const all = await breakLocations(this.#cdp, { start, restrictToFunction: true });
+    const lastBefore = suspensions().flatMap(
+      (end) => all.findLast((each) => comparePositions(positionOf(each), end) < 0) ?? [],
+    );
+    const exits = [...all.filter(({ type }) => type === 'return'), ...lastBefore];
+    const traps = await Promise.all(exits.map((each) => plant(this.#cdp, script, positionOf(each))));
+    return { exits: traps.map(({ cdpId }) => cdpId), isAsync };
+  }
+}
+
+function statusOf({ id, planted, isUnused }: Wanted): DebugProtocol.Breakpoint {
+  if (planted.length > 0) return { id, verified: true };
+  return { id, verified: false, message: isUnused ? UNUSED : 'No loaded script defines it yet.' };
 }
 
 function lastWordOf({ name }: Wanted): string {

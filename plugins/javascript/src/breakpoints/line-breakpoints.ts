@@ -1,8 +1,9 @@
 import type { DebugProtocol } from 'debugmcp-plugin-api';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
+import { comparePositions, positionOf } from '../scripts/lines.ts';
 import { classify, isSamePath } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
-import { nextId, plant, uproot, type Location, type Planted } from './plant.ts';
+import { nextId, plant, UNUSED, uproot, type Location, type Planted } from './plant.ts';
 
 interface Wanted {
   id: number;
@@ -11,6 +12,8 @@ interface Wanted {
   line: number;
   condition?: string;
   boundLine?: number;
+  /** Its function is one that V8 has left out. */
+  isUnused?: boolean;
   /** By the script that they are for. */
   planted: Map<string, Planted[]>;
 }
@@ -20,6 +23,8 @@ const OWN_FILE = '';
 
 /** Breakpoints on lines: in the file itself, and in every script that a source map leads to from it. */
 export class LineBreakpoints {
+  /** Settles once the places that V8 has reported so far are judged. */
+  resolving = Promise.resolve();
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
@@ -33,12 +38,21 @@ export class LineBreakpoints {
     this.#onBound = onBound;
     cdp.on('Debugger.breakpointResolved', ({ breakpointId, location }) => {
       const found = this.#byCdpId.get(breakpointId);
-      if (found) void this.#noteBound(found.wanted, found.planted, [location]);
+      found?.planted.locations.push(location);
+      if (found)
+        this.resolving = Promise.all([this.resolving, this.#noteBound(found.wanted, found.planted, [location])]).then(
+          ignore,
+          ignore,
+        );
     });
   }
 
   get files(): string[] {
     return [...this.#byFile.keys()];
+  }
+
+  get conditionalLocations(): Location[] {
+    return [...this.#byCdpId.values()].flatMap(({ wanted, planted }) => (wanted.condition ? planted.locations : []));
   }
 
   /** Those that stay as they are remain in place, so a running program cannot slip past them. Call `bind` next. */
@@ -54,8 +68,10 @@ export class LineBreakpoints {
     return () => {
       const isLoaded = this.#scripts.all.some((script) => isSamePath(script.path, path) || script.map?.covers(path));
       const message = isLoaded ? 'There is no code on or after this line.' : 'It binds when its file loads.';
-      return now.map(({ id, boundLine }) =>
-        boundLine === undefined ? { id, verified: false, message } : { id, verified: true, line: boundLine + 1 },
+      return now.map(({ id, boundLine, isUnused }) =>
+        boundLine === undefined
+          ? { id, verified: false, message: isUnused ? UNUSED : message }
+          : { id, verified: true, line: boundLine + 1 },
       );
     };
   }
@@ -124,7 +140,16 @@ export class LineBreakpoints {
     await this.#scripts
       .readOwnMaps(locations.flatMap(({ scriptId }) => this.#scripts.get(scriptId) ?? []))
       .catch(ignore);
-    const lines = locations.flatMap((location) => this.#lineAt(wanted, planted, location) ?? []);
+    const lines: number[] = [];
+    for (const location of locations) {
+      const line = this.#lineAt(wanted, planted, location);
+      if (line === undefined) continue;
+      if (line === wanted.line || !(await this.#hasLeftFunction(planted, location))) lines.push(line);
+      else if (wanted.boundLine === undefined) {
+        wanted.isUnused = true;
+        this.#onBound({ id: wanted.id, verified: false, message: UNUSED });
+      }
+    }
     const [nearest] = [...lines, wanted.boundLine ?? Infinity].sort(
       (a, b) => Math.abs(a - wanted.line) - Math.abs(b - wanted.line),
     );
@@ -133,10 +158,19 @@ export class LineBreakpoints {
     this.#onBound({ id: wanted.id, verified: true, line: nearest + 1 });
   }
 
+  /** V8 drops a function that nothing refers to, and slides its breakpoints to the code after it. */
+  async #hasLeftFunction({ position }: Planted, location: Location): Promise<boolean> {
+    const { endOfFunctionAt } = await import('./find-functions.ts');
+    const script = this.#scripts.get(location.scriptId);
+    const end = script && endOfFunctionAt(script, (await this.#scripts.sourceOf(script.id)) ?? '', position);
+    return end !== undefined && comparePositions(positionOf(location), end) > 0;
+  }
+
   /** V8 slides a breakpoint on to the next code, which for a hoisted part of a line is on quite another. */
   #isOnItsLine(wanted: Wanted, planted: Planted, location: Location): boolean {
     const line = this.#lineAt(wanted, planted, location);
-    return line !== undefined && (!planted.hash || line === wanted.boundLine);
+    if (line === undefined || (wanted.isUnused && wanted.boundLine === undefined)) return false;
+    return !planted.hash || line === wanted.boundLine;
   }
 
   /** The line of the wanted file that a location stands for. Nothing, if V8 matched a script that was not meant. */

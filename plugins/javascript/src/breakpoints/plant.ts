@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { escapeRegExp, urlPatternOf } from '../scripts/paths.ts';
 import type { Script } from '../scripts/scripts.ts';
+import type { Position } from '../scripts/syntax.ts';
 
 export type Location = Protocol.Debugger.Location;
 
@@ -10,9 +11,12 @@ export interface Planted {
   cdpId: string;
   /** The text that its position is meant for. Without it, the position is one in the file itself. */
   hash?: string;
+  position: Position;
   /** Where V8 has put it. */
   locations: Location[];
 }
+
+export const UNUSED = 'Nothing refers to its function, so that never runs.';
 
 let lastNumber = 0;
 
@@ -35,7 +39,7 @@ export async function plant(
     columnNumber: column,
     condition,
   });
-  return { cdpId, hash: isFile ? undefined : where.hash, locations };
+  return { cdpId, hash: isFile ? undefined : where.hash, position: { line, column: column ?? 0 }, locations };
 }
 
 export async function uproot(cdp: Cdp, cdpIds: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { engineLost, type DetachGuard } from 'debugmcp-plugin-api';
+import { engineLost, PendingRequests, type DetachGuard } from 'debugmcp-plugin-api';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 
 type Commands = ProtocolMapping.Commands & {
@@ -22,6 +22,8 @@ type CdpEvents = Pick<
   ];
   'NodeWorker.detachedFromWorker': [{ sessionId: string }];
   'NodeWorker.receivedMessageFromWorker': [{ sessionId: string; message: string }];
+  /** Comes before the request that lets a paused program move. */
+  resuming: [];
   closed: [];
 };
 
@@ -42,6 +44,7 @@ export interface Link {
 
 export const CLOSED = "the inspector's connection closed";
 const NUDGE = JSON.stringify({ id: 0, method: 'Runtime.getIsolateId' });
+const CLOSE_INSPECTOR = { expression: 'process._debugEnd()', disableBreaks: true, silent: true };
 const MAX_NUDGES = 50;
 /** Node crashes if it has a message to write just as the connection ends. */
 const FALL_SILENT = ['NodeWorker.disable', 'Debugger.disable'] as const;
@@ -51,13 +54,13 @@ export class Cdp extends EventEmitter<CdpEvents> {
   /** The workers whose messages travel inside ours. */
   readonly workerSessions = new Map<string, Cdp>();
   readonly #link: Link;
-  readonly #waiters = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  #lastId = 0;
+  readonly #pending = new PendingRequests<never>();
   #nudgesLeft = 0;
   #isPaused = false;
   #leaving: Promise<void> | undefined;
   #isClosed = false;
   #guard: DetachGuard | undefined;
+  #closesInspector: (() => boolean) | undefined;
 
   constructor(link: Link) {
     super();
@@ -69,27 +72,40 @@ export class Cdp extends EventEmitter<CdpEvents> {
     ...[params]: Commands[Method]['paramsType']
   ): Promise<Commands[Method]['returnType']> {
     if (this.#isClosed || this.#leaving) return Promise.reject(engineLost(CLOSED));
-    return new Promise((resolve, reject) => {
-      this.#waiters.set(++this.#lastId, { resolve, reject });
-      if (/^Debugger\.(resume|step)/.test(method)) this.#isPaused = false;
-      this.#nudgesLeft = MAX_NUDGES;
-      this.#link.send(JSON.stringify({ id: this.#lastId, method, params }));
-    });
+    if (/^Debugger\.(resume|step)/.test(method)) {
+      this.emit('resuming');
+      this.#isPaused = false;
+    }
+    this.#nudgesLeft = MAX_NUDGES;
+    return this.#pending.send((id) => this.#link.send(JSON.stringify({ id, method, params })));
   }
 
   /** Node keeps a worker's breakpoints and its pause when the connection just ends. Says whether that is provided for. */
-  guardWorker(sessionId: string): boolean {
-    const add = (method: string, params?: object): void =>
-      this.#guard?.write(JSON.stringify({ id: 0, method, params }));
-    if (!this.#guard) {
-      this.#guard = this.#link.startGuard?.();
-      for (const method of FALL_SILENT) add(method);
-    }
-    for (const method of ['Debugger.disable', 'Runtime.runIfWaitingForDebugger']) {
-      add('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 0, method }) });
-    }
-    add('NodeWorker.detach', { sessionId });
+  guardWorkers(): boolean {
+    this.#renewGuard();
     return this.#guard !== undefined;
+  }
+
+  /** Has the inspector closed when we leave, if `isWanted` says so then, and also if the server is killed. */
+  closeInspectorAfter(isWanted: () => boolean): void {
+    this.#closesInspector = isWanted;
+    this.#renewGuard();
+  }
+
+  /** A guard's input can only grow, and the inspector must close last. */
+  #renewGuard(): void {
+    const previous = this.#guard;
+    const guard = (this.#guard = this.#link.startGuard?.());
+    const add = (method: string, params?: object): void => guard?.write(JSON.stringify({ id: 0, method, params }));
+    for (const method of FALL_SILENT) add(method);
+    for (const sessionId of this.workerSessions.keys()) {
+      for (const method of ['Debugger.disable', 'Runtime.runIfWaitingForDebugger']) {
+        add('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 0, method }) });
+      }
+      add('NodeWorker.detach', { sessionId });
+    }
+    if (this.#closesInspector) add('Runtime.evaluate', CLOSE_INSPECTOR);
+    previous?.cancel();
   }
 
   receive(text: string): void {
@@ -98,28 +114,33 @@ export class Cdp extends EventEmitter<CdpEvents> {
     const { id = 0, result, error, method, params } = message;
     if (method === 'Debugger.paused') this.#isPaused = true;
     if (method?.includes('.')) (this as EventEmitter).emit(method, params);
-    const waiter = this.#waiters.get(id);
-    this.#waiters.delete(id);
-    if (error) waiter?.reject(new Error(error.message));
-    else waiter?.resolve(result);
+    if (error) this.#pending.reject(id, new Error(error.message));
+    else this.#pending.resolve(id, result as never);
   }
 
   leave(): Promise<void> {
-    return (this.#leaving ??= Promise.allSettled(FALL_SILENT.map((method) => this.send(method))).then(() =>
-      this.close(),
-    ));
+    return (this.#leaving ??= this.#leave());
+  }
+
+  async #leave(): Promise<void> {
+    await Promise.allSettled(FALL_SILENT.map((method) => this.send(method)));
+    // The end of the connection is the only answer. With workers left, the guard does it after releasing them.
+    if (this.#closesInspector?.() && !(this.#guard && this.workerSessions.size > 0)) {
+      const request = { method: 'Runtime.evaluate', params: CLOSE_INSPECTOR };
+      await this.#pending.send((id) => this.#link.send(JSON.stringify({ id, ...request }))).catch(ignore);
+    }
+    this.close();
   }
 
   close(): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    if (this.workerSessions.size > 0) void this.#guard?.run();
+    if (this.workerSessions.size > 0 || (this.#closesInspector && !this.#leaving)) void this.#guard?.run();
     else this.#guard?.cancel();
     this.#link.close();
     for (const worker of this.workerSessions.values()) worker.close();
     this.emit('closed');
-    for (const waiter of this.#waiters.values()) waiter.reject(engineLost(CLOSED));
-    this.#waiters.clear();
+    this.#pending.close(CLOSED);
   }
 
   /**
@@ -127,7 +148,7 @@ export class Cdp extends EventEmitter<CdpEvents> {
    * 40 ms. So while more is due, each chunk gets a throwaway request in answer, which acknowledges it at once.
    */
   nudge(): void {
-    const isMoreDue = [this, ...this.workerSessions.values()].some((each) => !each.#isPaused || each.#waiters.size > 0);
+    const isMoreDue = [this, ...this.workerSessions.values()].some((each) => !each.#isPaused || each.#pending.size > 0);
     if (isMoreDue && !this.#leaving && !this.#isClosed && this.#nudgesLeft-- > 0) this.#link.send(NUDGE);
   }
 }

@@ -48,7 +48,7 @@ async function watchWorkers(cdp: Cdp, family: FamilySetting, offer: Offer): Prom
     });
     workerSessions.set(sessionId, worker);
     if (MACHINERY.test(url)) return void (isWaiting ? release(worker) : worker.close());
-    if (family.isAttached && !cdp.guardWorker(sessionId)) family.warn(STAYS_ATTACHED);
+    if (family.isAttached && !cdp.guardWorkers()) family.warn(STAYS_ATTACHED);
     const path = pathOf(url);
     const entry = family.testFile ?? (path && (localFiles.find(path) ?? path));
     const { plan } = planFor(worker, { ...family, isWaiting, entry, isWorker: true, stopOnEntry: false });

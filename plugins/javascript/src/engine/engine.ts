@@ -12,6 +12,7 @@ import {
 import { Breakpoints } from '../breakpoints/breakpoints.ts';
 import { CLOSED, ignore, type Cdp } from '../cdp/cdp.ts';
 import { runInTarget } from '../cdp/evaluate.ts';
+import { RemoteHelper } from '../cdp/remote-helper.ts';
 import { release, untilWaiting } from '../cdp/waiting.ts';
 import { Exceptions } from '../exceptions/exceptions.ts';
 import { Holds } from '../loading/holds.ts';
@@ -19,13 +20,14 @@ import { Loading } from '../loading/loading.ts';
 import { filesOf, localFiles } from '../scripts/files.ts';
 import { Scripts } from '../scripts/scripts.ts';
 import { evaluateGlobally } from '../values/evaluate.ts';
-import { Motion } from './motion.ts';
+import { enableAsyncStacks } from './async-stacks.ts';
+import { IDLE_URL, Motion } from './motion.ts';
+import { stackOfAwaits } from './past-frames.ts';
 import { Pause } from './pause.ts';
 import type { Setting } from './setting.ts';
 import type { Move } from './step.ts';
 
 const THREAD = { id: 1, name: 'main' };
-const ASYNC_DEPTH = 16;
 const CAPABILITIES: Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsFunctionBreakpoints: true,
@@ -44,6 +46,7 @@ export class NodeEngine {
   readonly motion: Motion;
   readonly #cdp: Cdp;
   readonly #setting: Setting;
+  readonly #helper: RemoteHelper;
   readonly #scripts: Scripts;
   readonly #breakpoints: Breakpoints;
   readonly #exceptions: Exceptions;
@@ -57,12 +60,14 @@ export class NodeEngine {
     this.#cdp = cdp;
     this.#setting = setting;
     this.#isWaiting = setting.isWaiting;
-    const scripts = (this.#scripts = new Scripts(cdp, setting.isAttached ? filesOf(cdp) : localFiles, setting.warn));
-    const holds = new Holds(cdp);
+    const helper = (this.#helper = new RemoteHelper(cdp));
+    const scripts = (this.#scripts = new Scripts(cdp, setting.isAttached ? filesOf(helper) : localFiles, setting.warn));
+    const holds = new Holds(cdp, helper);
     const breakpoints = (this.#breakpoints = new Breakpoints(cdp, scripts, holds, this.events));
-    const exceptions = (this.#exceptions = new Exceptions(cdp, scripts, setting));
-    const motion = (this.motion = new Motion(cdp, scripts, setting.justMyCode));
-    this.#loading = new Loading({ cdp, scripts, holds, breakpoints, exceptions, motion });
+    const exceptions = (this.#exceptions = new Exceptions(cdp, scripts, helper, setting));
+    const motion = (this.motion = new Motion(cdp, scripts, helper, setting.justMyCode));
+    const beforeProgram = (): Promise<void> => enableAsyncStacks(cdp, helper, setting);
+    this.#loading = new Loading({ cdp, scripts, holds, breakpoints, exceptions, motion, beforeProgram });
     const requests = {
       ...this.#setUp(),
       ...breakpoints.requests(() => !this.#pause && !this.#isWaiting),
@@ -75,10 +80,11 @@ export class NodeEngine {
 
   get pause(): Pause {
     if (this.#pause) return this.#pause;
-    throw new DebugError('wrong_state', 'The program is running. Call wait_for_stop or pause_execution.');
+    throw new DebugError('wrong_state', 'The program is running', 'Call wait_for_stop or pause_execution.');
   }
 
   #letGo(): Promise<void> {
+    this.#helper.remove();
     return this.#isWaiting ? release(this.#cdp) : this.#cdp.leave();
   }
 
@@ -86,7 +92,7 @@ export class NodeEngine {
     const cdp = this.#cdp;
     const { emit } = this.events;
     cdp.on('Debugger.paused', (event) => {
-      this.#onPaused(new Pause(event, cdp, this.#scripts)).catch((error: unknown) => {
+      this.#onPaused(new Pause(event, cdp, this.#scripts, this.#helper)).catch((error: unknown) => {
         if (!isDebugError(error, 'engine_lost')) emit({ event: 'closed', body: { reason: messageOf(error) } });
       });
     });
@@ -114,7 +120,6 @@ export class NodeEngine {
         setting.isWaiting ? untilWaiting(cdp) : cdp.send('NodeRuntime.enable').catch(ignore),
         setting.isWorker || cdp.send('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true }),
         cdp.send('Debugger.enable', {}),
-        setting.asyncStacks && cdp.send('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH }),
       ]);
       if (!this.#isWaiting) await this.#loading.join();
       this.events.emit({ event: 'initialized', body: {} });
@@ -162,7 +167,8 @@ export class NodeEngine {
       stepIn: () => move('stepInto'),
       stepOut: () => move('stepOut'),
       pause: () => {
-        if (!this.#pause && !this.#loading.wantsEntryStop) this.motion.requestPause();
+        if (!this.#pause && !this.#loading.wantsEntryStop)
+          this.motion.requestPause(this.#breakpoints.conditionalLocations);
       },
     };
   }
@@ -173,28 +179,46 @@ export class NodeEngine {
       loadedSources: async () => ({ sources: await this.#scripts.list() }),
       source: async ({ source }) => ({ content: await this.#scripts.textOf(source.path ?? '') }),
       stackTrace: (args) => this.pause.stackTrace(args),
-      exceptionInfo: () => this.#exceptions.describe(this.pause),
-      scopes: ({ frameId }) => ({ scopes: this.pause.values.scopes(this.pause.frame(frameId)) }),
+      exceptionInfo: () => this.#exceptions.describe(),
+      scopes: ({ frameId }) => ({ scopes: this.pause.values.scopes(this.pause.shownFrame(frameId)) }),
       evaluate: async (args) => {
         const variable = await (args.frameId === undefined
-          ? evaluateGlobally(this.#cdp, args)
-          : this.pause.values.evaluate(this.pause.frame(args.frameId), args));
+          ? evaluateGlobally(this.#cdp, this.#helper, args)
+          : this.pause.values.evaluate(this.pause.shownFrame(args.frameId), args));
         return { ...variable, result: variable.value };
       },
-      setExpression: (args) => this.pause.values.assign(this.pause.frame(args.frameId), args),
+      setExpression: (args) => this.pause.values.assign(this.pause.shownFrame(args.frameId ?? 0), args),
     };
   }
 
   async #onPaused(pause: Pause): Promise<void> {
+    await pause.undoStackReads();
     if (pause.event.reason === 'instrumentation') {
       await this.#loading.beforeModule(pause);
       return this.#cdp.send('Debugger.resume');
+    }
+    if (await this.#exceptions.isFatalTrap(pause)) {
+      const fatal = await this.#exceptions.stopAtFatalTrap(pause);
+      return fatal
+        ? this.#show(pause, await this.motion.settle(pause, fatal, false))
+        : this.#cdp.send('Debugger.resume');
     }
     const hold = await this.#loading.onPause(pause);
     if (hold === 'moved') return;
     await pause.readMaps();
     const cause = await (pause.thrown ? this.#exceptions.stopAt(pause) : this.#breakpoints.stopAt(pause));
-    this.#show(pause, await this.motion.settle(pause, cause, hold === 'over'));
+    const stop = await this.motion.settle(pause, cause, hold === 'over');
+    const isWaiting = stop?.reason === 'pause' && pause.owner === 'internal';
+    this.#show(pause, isWaiting ? { ...stop, description: await this.#showAwaits(pause) } : stop);
+  }
+
+  /** Puts a pending await in place of a stack that has none of the program's code, and says what is shown. */
+  async #showAwaits(pause: Pause): Promise<string | undefined> {
+    const found = await stackOfAwaits((await this.#helper.run('pendingAwaits').catch(ignore)) ?? [], this.#scripts);
+    if (found) await pause.showInstead(found.stack);
+    const isIdle = pause.script?.url === IDLE_URL;
+    if (found) return `${isIdle ? 'Nothing is running' : "Only Node's own code is running"}. ${found.description}`;
+    return isIdle ? 'Nothing is running. The program waits for a timer, I/O or a message' : undefined;
   }
 
   #show(pause: Pause, stop: Events['stopped'] | undefined): void {

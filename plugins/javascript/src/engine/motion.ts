@@ -1,8 +1,8 @@
 import type { Events } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
-import { breakLocations, isSameLocation, uproot } from '../breakpoints/plant.ts';
+import { breakLocations, isSameLocation, uproot, type Location } from '../breakpoints/plant.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
-import { runInTarget } from '../cdp/evaluate.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import { LIBRARY } from '../scripts/paths.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import type { Pause } from './pause.ts';
@@ -14,9 +14,9 @@ type Stop = Events['stopped'];
 const NODE = '^node:';
 /** A program that runs no code for this long is idle, and is given some to pause in. */
 const IDLE_MS = 100;
-const IDLE_URL = '<idle>';
-/** Pausing inside the evaluation itself can leave Node deaf to all further requests. */
-const IDLE_CODE = `void require('node:timers').setImmediate(() => { debugger; }) //# sourceURL=${IDLE_URL}`;
+export const IDLE_URL = '<idle>';
+/** More places than a line has. */
+const TRAIL = 1000;
 /** How many moves the search for the first statement may make through Node's loader and a compiler's glue. */
 const MAX_SEEKS = 2000;
 /** How often a pause is tried again when it lands outside the program's code. */
@@ -27,7 +27,10 @@ export class Motion {
   readonly returns: ReturnCatcher;
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
+  readonly #helper: RemoteHelper;
   readonly #justMyCode: boolean;
+  /** Where the last moves began. */
+  readonly #trail: Location[] = [];
   #step: Step | undefined;
   #stepSkips: string[] = [];
   #seeking: { reason: 'entry' | 'pause'; moves: number } | undefined;
@@ -37,7 +40,8 @@ export class Motion {
   #hasStrayMove = false;
   #skipped = '';
 
-  constructor(cdp: Cdp, scripts: Scripts, justMyCode: boolean) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, justMyCode: boolean) {
+    this.#helper = helper;
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#justMyCode = justMyCode;
@@ -47,6 +51,7 @@ export class Motion {
 
   /** Leaves a stop, and drops the step that led there. */
   async move(from: Pause, move: Move | 'resume', catchesReturn = move === 'stepOut'): Promise<void> {
+    if (this.#trail.push(from.frame().location) > TRAIL) this.#trail.shift();
     this.#hasStrayMove = move === 'resume' && (this.#hasStrayMove || this.#step !== undefined);
     this.#step = move === 'resume' ? undefined : new Step(move, from, this.#scripts);
     const libraries = from.owner === 'user' ? [LIBRARY.source] : [];
@@ -56,17 +61,30 @@ export class Motion {
     await Promise.all([cleared, this.#send(move, this.#stepSkips)]);
   }
 
-  /** V8 drops a request to pause at some moments, as while it leaves the pause before. So it is asked until it does. */
-  requestPause(): void {
+  hasPassed(pause: Pause, moves: number): boolean {
+    return this.#trail.slice(-moves).some((each) => isSameLocation(each, pause.frame().location));
+  }
+
+  /**
+   * V8 drops a request to pause at some moments, as while it leaves the pause before. So it is asked until it does.
+   * It never takes one at a breakpoint whose condition is false, so each of those `conditional` places gets a plain one.
+   */
+  requestPause(conditional: Location[]): void {
     if (this.#seeking) return;
     const seeking = (this.#seeking = { reason: 'pause', moves: 0 });
     const ask = async (isIdle: boolean): Promise<void> => {
       if (this.#seeking !== seeking) return;
-      if (isIdle) await runInTarget(this.#cdp, IDLE_CODE);
+      // Pausing inside an evaluation can leave Node deaf to all further requests.
+      if (isIdle) await this.#helper.run('pauseSoon', IDLE_URL);
       if (this.#seeking !== seeking) return;
       await Promise.all([this.#skip([]), this.#cdp.send('Debugger.pause')]);
       setTimeout(() => void ask(true).catch(ignore), IDLE_MS).unref();
     };
+    const trap = async (location: Location): Promise<void> => {
+      const { breakpointId } = await this.#cdp.send('Debugger.setBreakpoint', { location });
+      this.#traps.push(breakpointId);
+    };
+    for (const location of conditional) trap(location).catch(ignore);
     ask(false).catch(ignore);
   }
 

@@ -14,13 +14,14 @@ export function planFor(cdp: Cdp, setting: Setting): { plan: Plan; emit: EventCh
     exceptionFilters: { uncaught: ['uncaught'], all: ['all'] },
     mapVariables: { children: (query) => engine.pause.values.children(query) },
     classify,
-    step: stepByLines((id) => engine.pause.frame(id).location),
+    step: stepByLines((moves) => engine.motion.hasPassed(engine.pause, moves)),
     async returnValue({ id }) {
       const { pause, motion } = engine;
       const { value } = motion.returns;
-      if (value) return pause.values.describe(value, pause.frame(id));
-      const thrown = await motion.returns.thrownAt(pause.event.callFrames);
-      return thrown && { ...(await pause.values.describe(thrown, pause.frame(id))), thrown: true };
+      if (value) return pause.values.describe(value, pause.shownFrame(id));
+      const scope = motion.returns.catchScopeAt(pause.event.callFrames);
+      const thrown = scope && (await pause.values.firstOf(scope, pause.frame()));
+      return thrown && { ...thrown, thrown: true };
     },
     conditions: {
       // The line break ends a trailing comment.

@@ -32,8 +32,8 @@ export class ReturnCatcher {
     if (isOurs && returned) await Promise.all([this.#keep(returned), uproot(this.#cdp, this.#traps.splice(0))]);
   }
 
-  /** The exception that left the function, if the move has ended in a `catch` that the caller was not in before. */
-  async thrownAt([frame, ...callers]: CallFrame[]): Promise<Protocol.Runtime.RemoteObject | undefined> {
+  /** The scope that holds the exception that left the function, if the move has ended in a `catch` that the caller was not in before. */
+  catchScopeAt([frame, ...callers]: CallFrame[]): Protocol.Debugger.Scope | undefined {
     const before = this.#frames[this.#frames.length - callers.length - 1];
     if (!frame?.functionLocation || !before?.functionLocation || before === this.#frames[0]) return undefined;
     const catchesOf = ({ scopeChain }: CallFrame): Protocol.Debugger.Scope[] =>
@@ -42,9 +42,7 @@ export class ReturnCatcher {
     const isNew =
       isSameLocation(frame.functionLocation, before.functionLocation) &&
       catchesOf(frame).length > catchesOf(before).length;
-    if (!isNew || !entered?.object.objectId) return undefined;
-    const { objectId } = entered.object;
-    return (await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true })).result[0]?.value;
+    return isNew ? entered : undefined;
   }
 
   async forget(): Promise<void> {

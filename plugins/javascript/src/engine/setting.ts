@@ -1,7 +1,8 @@
 /** What is the same for a program and all its children. */
 export interface FamilySetting {
   justMyCode: boolean;
-  asyncStacks: boolean;
+  /** Unset, they go through promises only. */
+  asyncStacks: boolean | undefined;
   autoAttachChildren: boolean;
   /** We did not start it, so its files may not be ours. */
   isAttached: boolean;

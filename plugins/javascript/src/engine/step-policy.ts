@@ -1,22 +1,19 @@
 import type { StepPolicy, StepPosition } from 'debugmcp-plugin-api';
-import { isSameLocation, type Location } from '../breakpoints/plant.ts';
 
 /**
  * V8 steps by expression. A step goes on along its line, but ends where a loop comes back to a place that it has
- * passed. It also goes on through code that a compiler added. `locate` gives a frame's place in the generated code.
+ * passed. It also goes on through code that a compiler added. `hasPassed` says whether one of the last so many
+ * moves began where the program is now.
  */
-export function stepByLines(locate: (frameId: number) => Location): StepPolicy {
-  const passed = new WeakMap<StepPosition, Location[]>();
+export function stepByLines(hasPassed: (moves: number) => boolean): StepPolicy {
   return ({ direction, moves, origin, current, stock }) => {
-    const isSameLine = isOnLineOf(origin, current);
-    const [location, earlier] = [locate(current.frame.id), passed.get(origin) ?? []];
-    const hasAdvanced = !earlier.some((each) => isSameLocation(each, location));
-    passed.set(origin, [...earlier, location]);
     if (moves === 0) return stock;
     if (current.frame.presentationHint === 'subtle') {
       return { action: 'step', direction: direction === 'into' ? 'into' : 'over' };
     }
-    return direction !== 'out' && isSameLine && hasAdvanced ? { action: 'step', direction } : stock;
+    return direction !== 'out' && isOnLineOf(origin, current) && !hasPassed(moves)
+      ? { action: 'step', direction }
+      : stock;
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { isSameLocation } from '../breakpoints/plant.ts';
+import { offsetOf, positionOf } from '../scripts/lines.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import type { Pause } from './pause.ts';
 
@@ -67,9 +68,8 @@ export class Step {
   async #canSuspend(): Promise<boolean> {
     const { scopeChain, location } = this.#origin;
     const { startLocation, endLocation } = scopeChain.find(({ type }) => type === 'local') ?? {};
-    const lines = ((await this.#scripts.sourceOf(location.scriptId)) ?? '').split('\n');
-    const own = lines.slice(startLocation?.lineNumber, endLocation && endLocation.lineNumber + 1);
-    own.push(own.pop()?.slice(0, endLocation?.columnNumber) ?? '');
-    return /\b(await|yield)\b/.test(own.join('\n').slice(startLocation?.columnNumber));
+    const source = (await this.#scripts.sourceOf(location.scriptId)) ?? '';
+    const [start, end] = [startLocation, endLocation].map((each) => each && offsetOf(source, positionOf(each)));
+    return /\b(await|yield)\b/.test(source.slice(start, end));
   }
 }

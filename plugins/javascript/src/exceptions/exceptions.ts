@@ -1,39 +1,58 @@
 import type { Program } from 'acorn';
 import type { Body, Events } from 'debugmcp-plugin-api';
-import type { Cdp } from '../cdp/cdp.ts';
-import { summaryOf } from '../cdp/evaluate.ts';
+import type { Protocol } from 'devtools-protocol';
+import { ignore, type Cdp } from '../cdp/cdp.ts';
+import { runInTarget, summaryOf } from '../cdp/evaluate.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
+import { stackOfError } from '../engine/past-frames.ts';
 import type { Pause } from '../engine/pause.ts';
 import type { FamilySetting } from '../engine/setting.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
-import type { Fate } from './fate.ts';
-import { routesOf, type Passage } from './sites.ts';
+import type { CatchPrediction, ParsedSite } from './catch-prediction.ts';
+import { SavedStacks } from './saved-stacks.ts';
+import { unwindPathsOf, wasMadeHere, type UnwindSite } from './unwind-paths.ts';
 
-/** Each look at a caught exception costs the program some milliseconds. After so many, V8's word has to do. */
-const MAX_LOOKS = 1000;
+type RemoteObject = Protocol.Runtime.RemoteObject;
+
+/** Each pause at a caught exception costs the program some milliseconds. After so many, Node's word has to do. */
+const MAX_CAUGHT_PAUSES = 1000;
+/** V8 runs such code whenever it pauses at an error. */
+const OBSERVES_ERRORS = /\bprepareStackTrace\s*=[^=]|\bget\s+(message|stack)\s*\(/;
+const SAVED =
+  'Node found this error unhandled after its frames had ended. They are shown as they were when it was thrown.';
+const NOT_SAVED =
+  'Node found this error unhandled after its frames had ended. The stack shows where it was made, with no variables. ' +
+  'To see them, set a breakpoint there and restart.';
 
 /**
  * Decides which exceptions stop the program. V8 predicts whether one will be caught, and errs both ways: Node's
- * loader seems to catch all that an ES module's top level throws, and `f().catch(…)` seems to catch nothing. In
- * those two cases the source decides. So it does for a test, whose runner does catch everything.
+ * loader seems to catch all that an ES module's top level throws, and a promise may get its handler later. So the
+ * program stops at a throw only when the source shows that nothing can catch it, or that it fails a test. Any other
+ * error stops it when Node is about to end it.
  */
 export class Exceptions {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
+  readonly #helper: RemoteHelper;
   readonly #setting: FamilySetting;
+  readonly #savedStacks: SavedStacks;
   readonly #programs = new Map<Script | undefined, Program | undefined>();
   /** The scripts that Node's loader of ES modules starts the program with. */
   #entryScripts = new Set<Script | undefined>();
   #wanted: 'none' | 'uncaught' | 'all' = 'none';
   #hasBegun = false;
   #isTesting = false;
-  #looks = 0;
-  #breakMode: Body<'exceptionInfo'>['breakMode'] = 'always';
+  #caughtPauses = 0;
+  #fatalTrap: Promise<string | undefined> | undefined;
+  #shown: { thrown: RemoteObject; isUncaught: boolean } | undefined;
 
-  constructor(cdp: Cdp, scripts: Scripts, setting: FamilySetting) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, setting: FamilySetting) {
     this.#cdp = cdp;
     this.#scripts = scripts;
+    this.#helper = helper;
     this.#setting = setting;
+    this.#savedStacks = new SavedStacks(cdp);
   }
 
   async want(filters: string[]): Promise<void> {
@@ -43,77 +62,125 @@ export class Exceptions {
   }
 
   /** Call when the program's code is about to run. `atEntry` is the pause before its entry script does. */
-  begin(atEntry?: { pause: Pause; held: Script | undefined }): Promise<void> {
+  async begin(atEntry?: { pause: Pause; held: Script | undefined }): Promise<void> {
     this.#hasBegun = true;
     this.#isTesting ||= atEntry !== undefined && this.#setting.testFile !== undefined;
     if (atEntry?.pause.isUnderModuleLoader) {
       const all = this.#scripts.all.filter((script) => script.isModule || script === atEntry.held);
-      if (all.some((script) => classify(script) === 'user')) this.#entryScripts = new Set(all);
+      const own = all.filter((script) => classify(script) === 'user');
+      if (own.length > 0) this.#entryScripts = new Set(all);
+      const sources = await Promise.all(own.map(({ id }) => this.#scripts.sourceOf(id)));
+      if (sources.some((source = '') => OBSERVES_ERRORS.test(source))) this.#caughtPauses = MAX_CAUGHT_PAUSES;
     }
-    return this.#apply();
+    await this.#apply();
   }
 
+  /** At a pause on a throw. */
   async stopAt(pause: Pause): Promise<Events['stopped'] | undefined> {
-    return (await this.#shouldStop(pause)) ? { reason: 'exception' } : undefined;
+    const { thrown } = pause;
+    // The loader only passes on what a module threw.
+    if (!thrown || (pause.owner === 'internal' && pause.isUnderModuleLoader)) return undefined;
+    const prediction = await this.#predict(pause);
+    const isUncaught = await this.#isUncaught(prediction);
+    if (isUncaught || (this.#wanted === 'all' && (pause.owner === 'user' || !this.#setting.justMyCode))) {
+      this.#shown = { thrown, isUncaught };
+      return { reason: 'exception' };
+    }
+    if (prediction === 'unknown') this.#savedStacks.save(pause);
+    if (!thrown.uncaught && ++this.#caughtPauses === MAX_CAUGHT_PAUSES) await this.#apply();
+    return undefined;
   }
 
-  describe({ thrown }: Pause): Body<'exceptionInfo'> {
-    if (!thrown) throw new Error('the program is not paused on an exception');
+  /** Whether this is the pause before Node deals with an error that nothing caught. */
+  async isFatalTrap({ event }: Pause): Promise<boolean> {
+    return Boolean(event.hitBreakpoints?.length && event.hitBreakpoints.includes((await this.#fatalTrap) ?? ''));
+  }
+
+  async stopAtFatalTrap(pause: Pause): Promise<Events['stopped'] | undefined> {
+    if (this.#wanted === 'none' || (await this.#helper.run('handlesUncaught', false))) return undefined;
+    const objectId = pause.frame().scopeChain[0]?.object.objectId ?? '';
+    const thrown = (await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true })).result[0]?.value;
+    if (!thrown || this.#shown?.isUncaught) return undefined;
+    if (this.#shown && summaryOf(this.#shown.thrown) === summaryOf(thrown)) return undefined;
+    const saved = await this.#savedStacks.find(thrown);
+    const stack = saved ?? (await stackOfError(thrown.description ?? '', this.#scripts));
+    if (stack) {
+      await pause.showInstead(stack);
+      this.#setting.warn(saved ? SAVED : NOT_SAVED);
+    }
+    this.#shown = { thrown, isUncaught: true };
+    return { reason: 'exception' };
+  }
+
+  describe(): Body<'exceptionInfo'> {
+    if (!this.#shown) throw new Error('the program is not paused on an exception');
+    const { thrown, isUncaught } = this.#shown;
     const summary = summaryOf(thrown);
     const [named = '', name] = (thrown.subtype === 'error' && /^([\w$]+)(?: \[\w+\])?(?:: |$)/.exec(summary)) || [];
     const { className = thrown.type } = thrown;
     return {
       exceptionId: className === 'Error' ? (name ?? className) : className,
       description: summary.slice(named.length).replace(/\p{Cc}\[[\d;]*m/gu, ''),
-      breakMode: this.#breakMode,
+      breakMode: isUncaught ? 'unhandled' : 'always',
     };
   }
 
-  async #shouldStop(pause: Pause): Promise<boolean> {
-    // The loader only passes on what a module threw.
-    if (pause.owner === 'internal' && pause.isUnderModuleLoader) return false;
-    const seemsUncaught = pause.thrown?.uncaught ?? false;
-    const isRejection = pause.has('promiseRejection');
-    const fate = seemsUncaught && !isRejection ? 'uncaught' : await this.#fateOf(pause, seemsUncaught);
-    const isUnhandled = seemsUncaught && fate === 'unknown';
-    this.#breakMode = fate === 'uncaught' ? 'unhandled' : isUnhandled ? 'userUnhandled' : 'always';
-    if (fate === 'uncaught' || isUnhandled) return true;
-    if (this.#wanted === 'all') return pause.owner === 'user' || !this.#setting.justMyCode;
-    if (++this.#looks === MAX_LOOKS) await this.#apply();
-    return false;
-  }
-
   async #apply(): Promise<void> {
-    const mustLook = this.#isTesting || (this.#entryScripts.size > 0 && this.#looks < MAX_LOOKS);
-    const state = this.#wanted === 'uncaught' && mustLook ? 'all' : this.#wanted;
-    await this.#cdp.send('Debugger.setPauseOnExceptions', { state });
+    const needsCaught = this.#isTesting || (this.#entryScripts.size > 0 && this.#caughtPauses < MAX_CAUGHT_PAUSES);
+    const state = this.#wanted === 'uncaught' && needsCaught ? 'all' : this.#wanted;
+    if (state !== 'none') this.#fatalTrap ??= this.#trapFatal().catch(ignore);
+    await Promise.all([this.#fatalTrap, this.#cdp.send('Debugger.setPauseOnExceptions', { state })]);
   }
 
-  async #fateOf(pause: Pause, seemsUncaught: boolean): Promise<Fate> {
+  async #trapFatal(): Promise<string> {
+    const { objectId = '' } = await runInTarget(this.#cdp, 'process._fatalException', {});
+    return (await this.#cdp.send('Debugger.setBreakpointOnFunctionCall', { objectId })).breakpointId;
+  }
+
+  async #isUncaught(prediction: CatchPrediction): Promise<boolean> {
+    if (prediction === 'caught' || prediction === 'unknown') return false;
+    // A test runner handles such errors by failing the run.
+    return this.#isTesting || !(await this.#helper.run('handlesUncaught', prediction === 'dropped').catch(ignore));
+  }
+
+  async #predict(pause: Pause): Promise<CatchPrediction> {
     // With none of the program's frames on the stack, there is nothing to show or to read.
     if (pause.owner === 'internal') return 'unknown';
-    const canEndBadly = ({ script, failsTest }: Passage): boolean => failsTest || this.#entryScripts.has(script);
-    for (const route of routesOf(pause, this.#scripts, this.#isTesting)) {
-      const fate = seemsUncaught || route.some(canEndBadly) ? await this.#follow(route) : 'unknown';
-      if (fate !== 'unknown') return fate;
+    const seemsUncaught = pause.thrown?.uncaught ?? false;
+    const isRejection = pause.has('promiseRejection');
+    const canEndBadly = ({ script, failsTest }: UnwindSite): boolean => failsTest || this.#entryScripts.has(script);
+    const paths = unwindPathsOf(pause, this.#scripts, this.#isTesting).filter(
+      (path) => seemsUncaught || path.some(canEndBadly),
+    );
+    if (paths.length === 0) return 'unknown';
+
+    const { predictCatch, mayDiscard } = await import('./catch-prediction.ts');
+    if (seemsUncaught && !isRejection) {
+      const own = paths.at(-1)?.slice(0, pause.depth) ?? [];
+      const sites = await this.#parse(own.filter(({ script }) => classify(script ?? {}) === 'user'));
+      return sites.some(mayDiscard) ? 'unknown' : 'uncaught';
+    }
+    // A test gets no second chance to stop, so there a call has to look like `reject`.
+    const mayReject = (callee: string): boolean =>
+      isRejection && !wasMadeHere(pause) && (!this.#isTesting || /(^|\.)_?rej\w*$|Reject$/.test(callee));
+    for (const path of paths) {
+      const testAt = path.findIndex(({ failsTest }) => failsTest);
+      const prediction = predictCatch(await this.#parse(testAt < 0 ? path : path.slice(0, testAt + 1)), mayReject);
+      if (prediction !== 'unknown') return prediction;
     }
     return 'unknown';
   }
 
-  async #follow(route: Passage[]): Promise<Fate> {
-    const { fateOf, parseScript } = await import('./fate.ts');
-    const testAt = route.findIndex(({ failsTest }) => failsTest);
-    const passages = testAt < 0 ? route : route.slice(0, testAt + 1);
-    for (const { script } of passages) {
+  async #parse(sites: UnwindSite[]): Promise<ParsedSite[]> {
+    const { parseScript } = await import('./catch-prediction.ts');
+    for (const { script } of sites) {
       if (!script || this.#programs.has(script)) continue;
       this.#programs.set(script, parseScript((await this.#scripts.sourceOf(script.id)) ?? ''));
     }
-    return fateOf(
-      passages.map((each) => ({
-        ...each,
-        program: this.#programs.get(each.script),
-        isFatal: this.#entryScripts.has(each.script),
-      })),
-    );
+    return sites.map((site) => ({
+      ...site,
+      program: this.#programs.get(site.script),
+      isFatal: this.#entryScripts.has(site.script),
+    }));
   }
 }

@@ -1,6 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { VARIABLE, variablesFor, withoutBanners, type Handover } from './handover.ts';
+import type { Readable } from 'node:stream';
+import { BannerFilter } from './banner-filter.ts';
+import { VARIABLE, variablesFor, type Handover } from './handover.ts';
 
 interface SpawnOptions {
   envPairs?: string[];
@@ -20,7 +22,8 @@ export function followChildren(handover: Handover): void {
     child.spawn = (options): unknown => {
       delete child.spawn;
       const result = (child as Required<typeof child>).spawn(withHandover(options, handover));
-      filterStderr(child);
+      // A shell can send stderr to stdout.
+      for (const stream of [child.stdout, child.stderr]) if (stream) dropBanners(stream, handover);
       return result;
     };
   });
@@ -29,7 +32,8 @@ export function followChildren(handover: Handover): void {
   const { spawn } = binding;
   binding.spawn = (options) => {
     const result = spawn(withHandover(options, handover));
-    if (result.output?.[2]) result.output[2] = withoutBanners(result.output[2]);
+    const { output } = result;
+    for (const fd of [1, 2]) if (output?.[fd]) output[fd] = new BannerFilter(handover.folder).filter(output[fd]);
     return result;
   };
 }
@@ -44,12 +48,12 @@ function withHandover(options: SpawnOptions, handover: Handover): SpawnOptions {
   return options;
 }
 
-function filterStderr({ stderr }: ChildProcess): void {
-  if (!stderr) return;
-  const push = stderr.push.bind(stderr);
+function dropBanners(stream: Readable, { folder }: Handover): void {
+  const banners = new BannerFilter(folder);
+  const push = stream.push.bind(stream);
   const value = (chunk: unknown, encoding?: BufferEncoding): boolean =>
-    push(Buffer.isBuffer(chunk) ? withoutBanners(chunk) : chunk, encoding);
-  Object.defineProperty(stderr, 'push', { value, configurable: true, writable: true });
+    push(Buffer.isBuffer(chunk) ? banners.filter(chunk) : chunk, encoding);
+  Object.defineProperty(stream, 'push', { value, configurable: true, writable: true });
 }
 
 /** `spawnSync` and `execSync` publish nothing, and end up here. */

@@ -16,16 +16,6 @@ export interface Announcement {
   entry?: string;
 }
 
-/** What Node's inspector writes to stderr. */
-const BANNERS =
-  /Debugger (?:listening|ending) on ws:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}\r?\n|For help, see: https:\/\/nodejs\.org\/\S+\r?\n|Debugger attached\.\r?\n|Waiting for the debugger to disconnect\.\.\.\r?\n/g;
-
-/** Node writes each banner at once, and latin1 keeps every other byte as it is. */
-export function withoutBanners(chunk: Buffer): Buffer {
-  if (!chunk.includes('ebugger') && !chunk.includes('For help')) return chunk;
-  return Buffer.from(chunk.toString('latin1').replace(BANNERS, ''), 'latin1');
-}
-
 /** The variables that make a Node process wait for us, given the NODE_OPTIONS that it would have had. */
 export function variablesFor(handover: Handover, nodeOptions: string | undefined): Record<string, string> {
   return {

@@ -2,6 +2,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getEnvironmentData, isMainThread, setEnvironmentData } from 'node:worker_threads';
+import { inspectorIdOf, OPENING, SHARED } from './banner-filter.ts';
 import { followChildren } from './follow-children.ts';
 import { forgetOwnModules } from './forget.ts';
 import { VARIABLE, type Announcement, type Handover } from './handover.ts';
@@ -42,10 +43,17 @@ function restoreEnvironment({ flag }: Handover): void {
 function waitForDebugger({ folder }: Handover, entry: string | undefined): void {
   const inspector = require('node:inspector') as typeof import('node:inspector');
   const file = join(folder, `${process.pid}`);
+  let url = inspector.url();
   // This fails if the run is over, and nobody would come.
-  writeFileSync(file, '');
-  if (!inspector.url()) inspector.open(0, '127.0.0.1');
-  const url = inspector.url();
+  writeFileSync(url ? join(folder, inspectorIdOf(url) + SHARED) : file + OPENING, '');
+  if (!url) {
+    try {
+      inspector.open(0, '127.0.0.1');
+      url = inspector.url();
+    } finally {
+      renameSync(file + OPENING, url ? join(folder, inspectorIdOf(url)) : file);
+    }
+  }
   if (!url) return;
   writeFileSync(file, JSON.stringify({ pid: process.pid, url, entry } satisfies Announcement));
   renameSync(file, `${file}.json`);

@@ -4,11 +4,12 @@ import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { connectCdp } from '../cdp/connect.ts';
 import { planForProcess } from '../children/workers.ts';
 import type { FamilySetting } from '../engine/setting.ts';
+import { inspectorIdOf } from '../injected/banner-filter.ts';
 import { variablesFor, type Announcement } from '../injected/handover.ts';
 import type { Options } from '../options.ts';
 import type { NodeToolchain } from '../toolchain.ts';
 import { announcementsIn } from './announcements.ts';
-import { withOwnStderr } from './banners.ts';
+import { Banners } from './banners.ts';
 import { commandFor } from './command.ts';
 import { injected } from './injected-files.ts';
 
@@ -24,7 +25,7 @@ export async function launch(
   const family: FamilySetting = {
     justMyCode,
     testFile,
-    asyncStacks: context.options.asyncStacks ?? true,
+    asyncStacks: context.options.asyncStacks,
     // A runner may run the tests in a child.
     autoAttachChildren: (context.options.autoAttachChildren ?? true) || testFile !== undefined,
     isAttached: false,
@@ -33,13 +34,15 @@ export async function launch(
 
   const folder = await context.tempDir();
   const announcements = announcementsIn(folder, context.signal);
-  const flag = `--require "${injected('preload').replace(/["\\]/g, '\\$&')}"`;
+  // Over HTTP, the inspector would give its secret URL to any user of the machine.
+  const flag = `--inspect-publish-uid=stderr --require "${injected('preload').replace(/["\\]/g, '\\$&')}"`;
   const ours = variablesFor({ folder, flag, followsChildren: family.autoAttachChildren }, env.NODE_OPTIONS);
-  const program = withOwnStderr(await context.spawn(command, args, { cwd, env: { ...env, ...ours } }));
+  const banners = new Banners(folder);
+  const program = banners.dropFrom(await context.spawn(command, args, { cwd, env: { ...env, ...ours } }));
   const [first] = (await whileAlive(program, announcements.next())).value as [Announcement];
 
   const stopOnEntry = request.stopOnEntry;
-  const { plan, emit } = planForProcess(await connectTo(first, context), family, {
+  const { plan, emit } = planForProcess(await connectTo(first, banners, context), family, {
     isWaiting: true,
     stopOnEntry,
     entry: testFile ?? first.entry,
@@ -54,7 +57,7 @@ export async function launch(
     offer({
       name: entry ?? 'node',
       pid,
-      plan: planForProcess(await connectTo(news, context), family, own, offer).plan,
+      plan: planForProcess(await connectTo(news, banners, context), family, own, offer).plan,
     });
   };
   const adoptAll = async (): Promise<void> => {
@@ -71,7 +74,10 @@ export async function launch(
   return { ...plan, program: { ...program, exited } };
 }
 
-function connectTo({ url }: { url: string }, context: Context): Promise<Cdp> {
+async function connectTo({ url }: { url: string }, banners: Banners, context: Context): Promise<Cdp> {
   const { hostname, port, pathname } = new URL(url);
-  return connectCdp(context, { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) }, pathname);
+  const cdp = await connectCdp(context, { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) }, pathname);
+  const noteExit = (): void => banners.noteExit(inspectorIdOf(url));
+  // A child that we let go of can end before the connection has.
+  return cdp.on('NodeRuntime.waitingForDisconnect', noteExit).on('closed', noteExit);
 }

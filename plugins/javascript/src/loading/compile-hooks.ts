@@ -1,8 +1,9 @@
 import { uproot } from '../breakpoints/plant.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { bindingOf, runInTarget } from '../cdp/evaluate.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
+import type { Interest } from '../in-target/load-filter.ts';
 import { INJECTED_FOLDER } from '../launch/injected-files.ts';
-import { matters, type Interest } from './matters.ts';
 
 /** `loader` goes on to run the module. `vm` only returns it. */
 export type Compiler = 'loader' | 'vm';
@@ -16,18 +17,19 @@ interface Targets {
 
 /** This compiles what a loader hook gives. Only its place in Node's source leads to it. */
 const TRANSLATORS = 'internal/modules/esm/translators';
-const TRANSLATOR_LINE = `((text) => text.slice(0, text.indexOf('function loadCJSModule(') + 1).split('\\n').length)(
-  ${bindingOf('natives')}['${TRANSLATORS}'])`;
+const TRANSLATOR_SOURCE = `${bindingOf('natives')}['${TRANSLATORS}']`;
 
 /** Breakpoints on the functions that compile CommonJS, for which V8 has no pause of its own. */
 export class CompileHooks {
   readonly #cdp: Cdp;
+  readonly #helper: RemoteHelper;
   /** Removed ones stay known, since a pause for one can cross its removal. */
   readonly #known = new Map<string, Compiler>();
   #planted: string[] = [];
   #targets: Targets = {};
 
-  constructor(cdp: Cdp) {
+  constructor(cdp: Cdp, helper: RemoteHelper) {
+    this.#helper = helper;
     this.#cdp = cdp;
   }
 
@@ -44,8 +46,8 @@ export class CompileHooks {
     const removal = uproot(this.#cdp, this.#planted.splice(0));
     if (!interest) return removal;
     const { compile, compileFunction, translatorLine: lineNumber } = this.#targets;
-    const test = (args: string): string =>
-      `(${matters.toString()})(${args}, ${JSON.stringify(interest)}, ${JSON.stringify(INJECTED_FOLDER)})`;
+    const fixed = [JSON.stringify(interest), INJECTED_FOLDER].map((each) => JSON.stringify(each)).join();
+    const test = (args: string): string => `${this.#helper.expression}.shouldPauseBefore(${args}, ${fixed})`;
     const note =
       (compiler: Compiler) =>
       (planted: { breakpointId: string }): void => {
@@ -78,7 +80,7 @@ export class CompileHooks {
   }
 
   async #findTargets(): Promise<Targets> {
-    // `require` does not work yet in a target that waits for a debugger before Node has set itself up.
+    if (!(await this.#helper.install().catch(ignore))) return {};
     const idOf = async (module: string, path: string): Promise<string | undefined> => {
       const found = await runInTarget(
         this.#cdp,
@@ -87,17 +89,19 @@ export class CompileHooks {
       ).catch(ignore);
       return found?.type === 'function' ? found.objectId : undefined;
     };
-    const [compile, compileFunction, dirname, line] = await Promise.all([
+    const [compile, compileFunction, dirname, source] = await Promise.all([
       idOf('module', 'prototype._compile'),
       idOf('vm', 'compileFunction'),
       idOf('path', 'dirname'),
-      runInTarget(this.#cdp, TRANSLATOR_LINE).catch(ignore),
+      runInTarget(this.#cdp, TRANSLATOR_SOURCE).catch(ignore),
     ]);
+    const text = String(source?.value);
+    const line = text.slice(0, text.indexOf('function loadCJSModule(') + 1).split('\n').length;
     return {
       compile,
       compileFunction,
       dirname,
-      translatorLine: Number(line?.value) > 1 ? Number(line?.value) : undefined,
+      translatorLine: line > 1 ? line : undefined,
     };
   }
 }

@@ -1,7 +1,8 @@
 import { uproot } from '../breakpoints/plant.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
+import type { Interest } from '../in-target/load-filter.ts';
 import { CompileHooks } from './compile-hooks.ts';
-import type { Interest } from './matters.ts';
 
 /** Has the program pause before a new script runs, so that breakpoints can be bound in it. */
 export class Holds {
@@ -13,9 +14,9 @@ export class Holds {
   #updating: Promise<void> = Promise.resolve();
   #instrument: string[] = [];
 
-  constructor(cdp: Cdp) {
+  constructor(cdp: Cdp, helper: RemoteHelper) {
     this.#cdp = cdp;
-    this.commonJs = new CompileHooks(cdp);
+    this.commonJs = new CompileHooks(cdp, helper);
   }
 
   /** Until this, changes are only noted, so that a start plants each hold once. */

@@ -16,6 +16,8 @@ interface Parts {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   motion: Motion;
+  /** Called once, when Node has set itself up and the program's code is about to run. */
+  beforeProgram: () => Promise<void>;
 }
 
 /**
@@ -33,6 +35,7 @@ export class Loading {
   /** Set until the entry script is about to run. */
   #start: { entry?: string } | undefined;
   #wantsEntryStop = false;
+  #prepared: Promise<void> | undefined;
   #setUpTrap: string | undefined;
   /** Set from the pause before a CommonJS module is compiled until the one before it runs. */
   #compiling: { depth: number; trap?: string; script?: Script } | undefined;
@@ -52,7 +55,7 @@ export class Loading {
 
   /** Call for a program that is running already. */
   async join(): Promise<void> {
-    await Promise.all([this.#parts.holds.open(), this.#parts.exceptions.begin()]);
+    await Promise.all([this.#parts.holds.open(), this.#parts.exceptions.begin(), this.#beforeProgram()]);
   }
 
   /** Call while the program waits for a debugger. */
@@ -125,9 +128,14 @@ export class Loading {
     if (isOver) this.#start = undefined;
     await Promise.all([
       exceptions.begin(hasEntry ? { pause, held } : undefined),
+      this.#beforeProgram(),
       isOver && holds.update({ start: undefined }),
     ]);
     this.#onStarted();
+  }
+
+  #beforeProgram(): Promise<void> {
+    return (this.#prepared ??= this.#parts.beforeProgram());
   }
 
   #takeEntryStop(held: Script | undefined): boolean {

@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import type { Cdp } from '../cdp/cdp.ts';
-import { runInTarget } from '../cdp/evaluate.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
 
 /** The files as the program sees them. */
 export interface Files {
@@ -29,12 +28,10 @@ export const localFiles: Files = {
 };
 
 /** An attached target may be on another machine, so it reads its own. */
-export function filesOf(cdp: Cdp): Files {
+export function filesOf(helper: RemoteHelper): Files {
   return {
     async read(path) {
-      const reader = `(fs, path, facts = fs.statSync(path)) =>
-        facts.isFile() && facts.size <= ${MAX_BYTES} && fs.readFileSync(path, 'utf8')`;
-      const { value } = await runInTarget(cdp, `(${reader})(require('node:fs'), ${JSON.stringify(path)})`);
+      const value = await helper.run('readFile', path, MAX_BYTES);
       if (typeof value !== 'string') throw new Error(UNFIT);
       return value;
     },

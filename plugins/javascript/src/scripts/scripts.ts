@@ -63,6 +63,11 @@ export class Scripts {
     return this.#byId.get(id);
   }
 
+  /** The newest script that a stack's text calls so. */
+  named(name: string): Script | undefined {
+    return this.all.findLast(({ url, path }) => url === name || path === name);
+  }
+
   /** Nothing, for a script that has been collected. */
   async sourceOf(scriptId: string): Promise<string | undefined> {
     const source =

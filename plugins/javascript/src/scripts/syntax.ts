@@ -24,11 +24,31 @@ export function contains({ loc }: AnyNode, { line, column }: Position): boolean 
   return order(loc.start) >= 0 && order(loc.end) < 0;
 }
 
+export function startsAt({ loc }: AnyNode, { line, column }: Position): boolean {
+  return loc?.start.line === line + 1 && loc.start.column === column;
+}
+
+export function endOf({ loc }: AnyNode): Position {
+  return { line: (loc?.end.line ?? 1) - 1, column: loc?.end.column ?? 0 };
+}
+
 /** The nodes that hold a position, innermost first. */
 export function nodesAt(node: AnyNode, position: Position): AnyNode[] {
-  const children = Object.values(node).flat() as unknown[];
-  const child = children.filter(isNode).find((each) => contains(each, position));
+  const child = childrenOf(node).find((each) => contains(each, position));
   return child ? [...nodesAt(child, position), node] : [node];
+}
+
+/** All nodes below this one, but for those of inner functions. */
+export function nodesIn(node: AnyNode): AnyNode[] {
+  return childrenOf(node).flatMap((child) => (isFunction(child) ? [] : [child, ...nodesIn(child)]));
+}
+
+export function isFunction({ type }: AnyNode): boolean {
+  return type.includes('Function');
+}
+
+function childrenOf(node: AnyNode): AnyNode[] {
+  return (Object.values(node).flat() as unknown[]).filter(isNode);
 }
 
 function isNode(value: unknown): value is AnyNode {

@@ -1,13 +1,15 @@
 import { DebugError, messageOf, type Arguments, type Variable } from 'debugmcp-plugin-api';
 import type { Cdp } from '../cdp/cdp.ts';
 import { runInTarget } from '../cdp/evaluate.ts';
-import { createViewer, type Described } from './in-target.ts';
+import type { RemoteHelper } from '../cdp/remote-helper.ts';
+import type { Described } from '../in-target/viewer.ts';
 
 /** Evaluates in the global scope, which needs no pause. The result has no children, as nothing would release them. */
-export async function evaluateGlobally(cdp: Cdp, args: Arguments<'evaluate'>): Promise<Variable> {
+export async function evaluateGlobally(cdp: Cdp, helper: RemoteHelper, args: Arguments<'evaluate'>): Promise<Variable> {
   const { expression, timeout, maxLength = null } = args;
   const result = `(0, eval)(${JSON.stringify(asExpression(expression))})`;
-  const code = `(${createViewer.toString()})(require('node:util')).describe('', ${result}, ${maxLength})`;
+  const code = `${helper.expression}.createViewer().describe('', ${result}, ${maxLength})`;
+  await helper.install();
   const answer = await interruptible(runInTarget(cdp, code, { timeout, returnByValue: true }), timeout, 'runs on');
   const { value, type, truncated } = answer.value as Described;
   return { name: '', value, type, truncated, variablesReference: 0 };
@@ -24,7 +26,7 @@ export async function interruptible<T>(evaluation: Promise<T>, timeout: number |
     return await evaluation;
   } catch (error) {
     if (messageOf(error) !== 'Execution was terminated') throw error;
-    const next = `The program ${state}. Evaluate less, or raise \`timeout\`.`;
-    throw new DebugError('timeout', `The evaluation was interrupted after ${timeout} ms. ${next}`);
+    const cause = `The evaluation was interrupted after ${timeout} ms. The program ${state}`;
+    throw new DebugError('timeout', cause, 'Evaluate less, or raise `timeout`.');
   }
 }

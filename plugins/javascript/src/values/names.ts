@@ -1,3 +1,4 @@
+import { offsetOf } from '../scripts/lines.ts';
 import type { Position } from '../scripts/syntax.ts';
 
 const IDENTIFIER = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
@@ -5,11 +6,10 @@ const IDENTIFIER = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
 const IMPORT = String.raw`import_[\w$]+|[\w$]+_\d+|_[a-zA-Z][\w$]*|__vi(?:te_ssr)?_import_\d+__`;
 
 /** The names in the parameter list that starts at a position, where V8 says that a function is. */
-export function parametersAt(source: string, { line, column }: Position): Set<string> {
-  let start = 0;
-  for (let passed = 0; passed < line; passed++) start = source.indexOf('\n', start) + 1;
+export function parametersAt(source: string, position: Position): Set<string> {
+  const start = offsetOf(source, position);
   const text = source
-    .slice(start + column, start + column + 4000)
+    .slice(start, start + 4000)
     .replace(/\/\*.*?\*\/|\/\/[^\n]*|(["'`])(?:\\.|(?!\1)[^\\])*\1/gs, ' ')
     .replace(/^async\b\s*(?=[^\s=])/, '');
   let [end, depth] = [0, 0];

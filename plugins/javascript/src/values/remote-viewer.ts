@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Cdp } from '../cdp/cdp.ts';
-import { resultOf, runInTarget } from '../cdp/evaluate.ts';
-import { createViewer, type Described, type Viewer } from './in-target.ts';
+import { argumentFor, invoke } from '../cdp/remote-helper.ts';
+import type { Described, Viewer } from '../in-target/viewer.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 type CallArgument = Protocol.Runtime.CallArgument;
@@ -10,69 +10,62 @@ type CallArgument = Protocol.Runtime.CallArgument;
 export const UNTIL_RESUMED = 'backtrace';
 
 const SLOTS = new Set(['[[PromiseState]]', '[[PromiseResult]]', '[[Target]]']);
-const FACTORY = `(${createViewer.toString()}).bind(null, require('node:util'))`;
 
-/** Sending the viewer's text takes as long as a step, so each context keeps a function that makes one. */
-const factories = new WeakMap<Cdp, Map<number | undefined, RemoteObject>>();
-
-async function factoryIn(cdp: Cdp, contextId: number | undefined): Promise<RemoteObject> {
-  const known = factories.get(cdp) ?? new Map<number | undefined, RemoteObject>();
-  const factory = known.get(contextId) ?? (await runInTarget(cdp, FACTORY, { contextId }));
-  factories.set(cdp, known.set(contextId, factory));
-  return factory;
-}
-
-/** The viewer of in-target.ts, in one of the program's contexts, for one pause. */
+/** The viewer of `in-target/`, in one of the program's contexts, for one pause. */
 export class RemoteViewer {
   readonly #cdp: Cdp;
-  readonly #objectId: Promise<string | undefined>;
+  readonly #helperId: Promise<string>;
+  readonly #id: Promise<string>;
 
-  constructor(cdp: Cdp, contextId: number | undefined) {
+  constructor(cdp: Cdp, helperId: Promise<string>) {
     this.#cdp = cdp;
-    this.#objectId = factoryIn(cdp, contextId).then(async ({ objectId }) => {
-      const request = { objectId, functionDeclaration: 'function () { return this(); }', objectGroup: UNTIL_RESUMED };
-      return resultOf(await cdp.send('Runtime.callFunctionOn', request)).objectId;
-    });
+    this.#helperId = helperId;
+    this.#id = helperId.then(
+      async (id) => (await invoke(cdp, id, 'createViewer', [], { objectGroup: UNTIL_RESUMED })).objectId ?? '',
+    );
   }
 
   async call<Method extends Exclude<keyof Viewer, 'object'>>(
     method: Method,
     ...args: CallArgument[]
   ): Promise<ReturnType<Viewer[Method]>> {
-    return (await this.#invoke(method, args, true)).value as ReturnType<Viewer[Method]>;
+    return (await invoke(this.#cdp, await this.#id, method, args)).value as ReturnType<Viewer[Method]>;
   }
 
-  async describe(name: string, object: RemoteObject, room: number | null = null): Promise<Described> {
-    return this.reveal(await this.call('describe', { value: name }, argumentFor(object), { value: room }), room);
+  async describe(name: string, object: RemoteObject, room: number | null = null, path?: string): Promise<Described> {
+    const described = await this.call('describe', { value: name }, argumentFor(object), ...byValue(room, path));
+    return this.withHidden(described, room);
   }
 
   /** Adds private fields and internal slots to what the viewer knows of an object. */
-  async reveal(described: Described, room: number | null = null): Promise<Described> {
-    const { name, handle, conceals } = described;
-    if (!conceals) return described;
-    const { objectId = '' } = await this.#invoke('object', [{ value: handle }], false);
-    const properties = await this.#cdp.send('Runtime.getProperties', {
-      objectId,
-      ownProperties: true,
-      nonIndexedPropertiesOnly: true,
-    });
-    const slots = properties.internalProperties?.filter((slot) => SLOTS.has(slot.name)) ?? [];
-    const hidden = [...slots, ...(properties.privateProperties ?? [])].flatMap((each) =>
-      each.value ? [{ ...each, value: each.value }] : [],
-    );
-    const fixed = [name, handle, room, hidden.map((each) => each.name)].map((value) => ({ value }));
-    return this.call('reveal', ...fixed, ...hidden.map(({ value }) => argumentFor(value)));
+  async withHidden(described: Described, room: number | null = null): Promise<Described> {
+    const { name, handle, hasHidden, path } = described;
+    if (!hasHidden) return described;
+    const { internalProperties = [], privateProperties = [] } = await this.#propertiesOf(handle);
+    const hidden = [...internalProperties.filter((slot) => SLOTS.has(slot.name)), ...privateProperties];
+    const names = [...hidden.filter(({ value }) => value), ...privateProperties.filter(({ get }) => get)];
+    const values = hidden.flatMap(({ value }) => (value ? argumentFor(value) : []));
+    const [, whole] = await Promise.all([
+      this.call('setHidden', ...byValue(handle, names.map((each) => each.name).join('\n')), ...values),
+      this.call('describeHandle', ...byValue(name, handle, room, path)),
+    ]);
+    return whole;
   }
 
-  async #invoke(method: string, args: CallArgument[], returnByValue: boolean): Promise<RemoteObject> {
-    const functionDeclaration = `function (...args) { return this.${method}(...args); }`;
-    const objectId = await this.#objectId;
-    return resultOf(
-      await this.#cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration, arguments: args, returnByValue }),
-    );
+  /** V8 reads the stack of each error among the values. The three requests go together, so nothing runs in between. */
+  async #propertiesOf(handle: number | undefined): Promise<Protocol.Runtime.GetPropertiesResponse> {
+    const cdp = this.#cdp;
+    const helperId = await this.#helperId;
+    const { objectId = '' } = await invoke(cdp, await this.#id, 'object', byValue(handle), {});
+    const [, properties] = await Promise.all([
+      invoke(cdp, helperId, 'blockReads'),
+      cdp.send('Runtime.getProperties', { objectId, ownProperties: true, nonIndexedPropertiesOnly: true }),
+      invoke(cdp, helperId, 'allowReads'),
+    ]);
+    return properties;
   }
 }
 
-export function argumentFor({ objectId, unserializableValue, value }: RemoteObject): CallArgument {
-  return objectId ? { objectId } : unserializableValue ? { unserializableValue } : { value };
+export function byValue(...values: unknown[]): CallArgument[] {
+  return values.map((value) => ({ value }));
 }

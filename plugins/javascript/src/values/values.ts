@@ -8,30 +8,35 @@ import {
   type Variable,
 } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
-import type { Cdp } from '../cdp/cdp.ts';
+import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { resultOf } from '../cdp/evaluate.ts';
+import { argumentFor, invoke, type RemoteHelper } from '../cdp/remote-helper.ts';
+import type { Described, Page } from '../in-target/viewer.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import { asExpression, interruptible } from './evaluate.ts';
-import type { Described, Page } from './in-target.ts';
 import { compiledNames, isCompilersName, parametersAt } from './names.ts';
-import { argumentFor, RemoteViewer, UNTIL_RESUMED } from './remote-viewer.ts';
+import { byValue, RemoteViewer, UNTIL_RESUMED } from './remote-viewer.ts';
 
 type CallFrame = Protocol.Debugger.CallFrame;
 type RemoteObject = Protocol.Runtime.RemoteObject;
-type Source = { frame: CallFrame } & ({ scopeIndex: number } | { handle: number });
+type Source = { frame: CallFrame } & ({ scopeIndex: number } | { handle: number; path?: string });
 
 const COMMONJS_NAMES = new Set(['exports', 'require', 'module', '__filename', '__dirname']);
+const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
+const ASSIGN_MS = 10_000;
 
 /** The scopes and values of one pause. */
 export class Values {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
+  readonly #helper: RemoteHelper;
   readonly #viewers = new Map<number | undefined, RemoteViewer>();
   readonly #sources: Source[] = [];
   /** V8's scope objects are copies from the moment of the pause, so an evaluation can outdate them. */
   #hasEvaluated = false;
 
-  constructor(cdp: Cdp, scripts: Scripts) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper) {
+    this.#helper = helper;
     this.#cdp = cdp;
     this.#scripts = scripts;
   }
@@ -48,12 +53,12 @@ export class Values {
 
   async children({ parent, start, count }: ChildrenQuery): Promise<ChildrenPage> {
     const source = this.#sources[parent.variablesReference - 1];
-    if (!source) throw new DebugError('stale_reference', 'The program has moved. Read the variables again.');
+    if (!source) throw new DebugError('stale_reference', 'The program has moved', 'Read the variables again.');
     const { frame } = source;
     const viewer = this.#viewerFor(frame);
     if ('handle' in source) {
-      const page = await viewer.call('children', { value: source.handle }, { value: start }, { value: count });
-      const revealed = await Promise.all(page.variables.map((each) => viewer.reveal(each)));
+      const page = await viewer.call('children', ...byValue(source.handle, start, count, source.path));
+      const revealed = await Promise.all(page.variables.map((each) => viewer.withHidden(each)));
       return { ...page, variables: revealed.map((each) => this.#toVariable(each, frame)) };
     }
     const isOwn = source.scopeIndex === ownScopeIndex(frame);
@@ -68,7 +73,10 @@ export class Values {
       const isSpecial =
         (isOwn && isTop && (COMMONJS_NAMES.has(name) || type === 'function')) || (isCompiled && isCompilersName(name));
       if (isSpecial) return { ...this.#toVariable(described, frame), presentationHint: { visibility: 'internal' } };
-      return { ...this.#toVariable(await viewer.reveal(described), frame), isArgument: parameters?.has(name) ?? false };
+      return {
+        ...this.#toVariable(await viewer.withHidden(described), frame),
+        isArgument: parameters?.has(name) ?? false,
+      };
     };
     return { variables: await Promise.all(variables.map(convert)), total };
   }
@@ -84,28 +92,59 @@ export class Values {
       const retry = `((${[...names.keys()].join()}) => (${code}\n))(${values.join()})`;
       return this.#run(frame, retry, timeout);
     });
-    return this.describe(result, frame, maxLength);
+    return this.describe(result, frame, maxLength, /^[\w$.#[\]]+$/.test(code) ? code : `(${code})`);
   }
 
   async assign(frame: CallFrame, { expression, value }: Arguments<'setExpression'>): Promise<Variable> {
-    // Reading it first makes a mistyped name fail. Outside strict mode it would become a global.
-    await this.#run(frame, `${expression}; ${expression} = (${value}\n)`, 10_000);
+    if (!frame.callFrameId) {
+      throw new DebugError('wrong_state', 'That frame is not on the stack, so a change would have no effect');
+    }
+    // In sloppy mode, a mistyped name would become a global, and a read-only property would stay as it is in silence.
+    const assigned = await this.#run(frame, `'use strict'; ${expression} = (${value}\n)`, ASSIGN_MS);
+    if (IDENTIFIER.test(expression.trim())) {
+      const kept = await this.#run(frame, expression, ASSIGN_MS).catch(ignore);
+      const { value: isSame } = kept
+        ? await invoke(this.#cdp, await this.#helperIdFor(frame), 'isSame', [assigned, kept].map(argumentFor))
+        : { value: false };
+      if (!isSame) {
+        const cause = `V8 did not take the change: ${expression} is in a frame that runs optimized code, or is a constant`;
+        throw new DebugError('unsupported', cause, 'Set a breakpoint in the function, and change it in a later call.');
+      }
+    }
     return this.evaluate(frame, { expression });
   }
 
-  async describe(object: RemoteObject, frame: CallFrame, room?: number): Promise<Variable> {
+  async describe(object: RemoteObject, frame: CallFrame, room?: number, path?: string): Promise<Variable> {
     const { type, description, value } = object;
     // A condition's result needs no viewer, which keeps each of its hits cheap.
     if (type === 'boolean' || type === 'number')
       return { name: '', value: description ?? String(value), type, variablesReference: 0 };
-    return this.#toVariable(await this.#viewerFor(frame).describe('', object, room), frame);
+    return this.#toVariable(await this.#viewerFor(frame).describe('', object, room, path), frame);
   }
 
-  async #run({ callFrameId }: CallFrame, expression: string, timeout: number | undefined): Promise<RemoteObject> {
+  async firstOf(scope: Protocol.Debugger.Scope, frame: CallFrame): Promise<Variable | undefined> {
+    const page = await this.#viewerFor(frame).call('scope', argumentFor(scope.object), ...byValue({}, 0, 1));
+    return page.variables.map((each) => this.#toVariable({ ...each, name: '' }, frame))[0];
+  }
+
+  async #run(frame: CallFrame, expression: string, timeout: number | undefined): Promise<RemoteObject> {
     this.#hasEvaluated = true;
-    const request = { callFrameId, expression, timeout, objectGroup: UNTIL_RESUMED };
-    const answer = this.#cdp.send('Debugger.evaluateOnCallFrame', request);
-    return resultOf(await interruptible(answer, timeout, 'is still paused'));
+    return resultOf(await interruptible(this.#send(frame, expression, timeout), timeout, 'is still paused'));
+  }
+
+  async #send(frame: CallFrame, expression: string, timeout?: number): Promise<Protocol.Runtime.EvaluateResponse> {
+    const { callFrameId } = frame;
+    const common = { timeout, objectGroup: UNTIL_RESUMED };
+    await this.#helper.beforeReading();
+    if (callFrameId) return this.#cdp.send('Debugger.evaluateOnCallFrame', { callFrameId, expression, ...common });
+
+    // The frame has ended, or waits. What is left of it are the copies of its scopes, if any.
+    const objects = [frame.this, ...frame.scopeChain.map(({ object }) => object).reverse()];
+    await invoke(this.#cdp, await this.#helper.install(), 'hold', objects.map(argumentFor));
+    const scopes = frame.scopeChain.map((_, index) => `with (held$[${index + 1}])`).join(' ');
+    const body = `function () { ${scopes} return eval(${JSON.stringify(expression)}); }`;
+    const code = `((held$) => (${body}).call(held$[0]))(${this.#helper.expression}.held)`;
+    return this.#cdp.send('Runtime.evaluate', { expression: code, disableBreaks: true, ...common });
   }
 
   async #parametersOf({ functionLocation }: CallFrame): Promise<Set<string> | undefined> {
@@ -118,41 +157,41 @@ export class Values {
     const viewer = this.#viewerFor(frame);
     const scope = frame.scopeChain[index];
     if (!scope) return { variables: [], total: 0 };
-    const readers =
-      this.#hasEvaluated && scope.type !== 'global'
-        ? argumentFor(await this.#freshReaders(frame, index))
-        : { value: {} };
-    const page = await viewer.call('scope', argumentFor(scope.object), readers, { value: start }, { value: count });
+    const read = (readers: Protocol.Runtime.CallArgument): Promise<Page> =>
+      viewer.call('scope', argumentFor(scope.object), readers, ...byValue(start, count));
+    const isCopy = scope.type !== 'global' && scope.type !== 'with';
+    const hidesUnavailable = await this.#helper.beforeReading();
+    let page = await read({ value: isCopy ? {} : null });
+    const isDoubtful =
+      this.#hasEvaluated || (hidesUnavailable && page.variables.some(({ type }) => type === 'undefined'));
+    // Below a `with`, reading a name can run a getter.
+    const canReread =
+      isCopy && frame.callFrameId && frame.scopeChain.slice(0, index).every(({ type }) => type !== 'with');
+    if (isDoubtful && canReread) page = await read(argumentFor(await this.#freshReaders(frame, index)));
     const hasThis =
       scope.type === 'local' && !isTopLevel(frame) && frame.this.objectId && frame.this.className !== 'global';
     if (!hasThis) return page;
     const isOnPage = start <= page.total && page.total < start + count;
-    const self = isOnPage ? [await viewer.describe('this', frame.this)] : [];
+    const self = isOnPage ? [await viewer.describe('this', frame.this, null, 'this')] : [];
     return { variables: [...page.variables, ...self], total: page.total + 1 };
   }
 
   /** An object of functions that read the scope's variables as they are now. One that an inner scope hides cannot have changed. */
   async #freshReaders(frame: CallFrame, index: number): Promise<RemoteObject> {
-    const functionDeclaration = 'function () { return Object.getOwnPropertyNames(this); }';
-    const namesByScope = await Promise.all(
-      frame.scopeChain.slice(0, index + 1).map(async ({ object: { objectId } }) => {
-        const answer = await this.#cdp.send('Runtime.callFunctionOn', {
-          objectId,
-          functionDeclaration,
-          returnByValue: true,
-        });
-        return resultOf(answer).value as string[];
-      }),
+    const scopes = frame.scopeChain.slice(0, index + 1).map(({ object }) => argumentFor(object));
+    const names = (await this.#viewerFor(frame).call('visibleNames', ...scopes)).filter((name) =>
+      IDENTIFIER.test(name),
     );
-    const own = namesByScope.pop() ?? [];
-    const hidden = new Set(namesByScope.flat());
-    const readable = own.filter((name) => !hidden.has(name) && /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name));
-    return this.#run(frame, `({ ${readable.map((name) => `["${name}"]: () => ${name}`).join(', ')} })`, undefined);
+    return resultOf(await this.#send(frame, `({ ${names.map((name) => `["${name}"]: () => ${name}`).join(', ')} })`));
+  }
+
+  #helperIdFor(frame: CallFrame): Promise<string> {
+    return this.#helper.idIn(this.#contextOf(frame));
   }
 
   #viewerFor(frame: CallFrame): RemoteViewer {
     const contextId = this.#contextOf(frame);
-    const viewer = this.#viewers.get(contextId) ?? new RemoteViewer(this.#cdp, contextId);
+    const viewer = this.#viewers.get(contextId) ?? new RemoteViewer(this.#cdp, this.#helperIdFor(frame));
     this.#viewers.set(contextId, viewer);
     return viewer;
   }
@@ -161,9 +200,9 @@ export class Values {
     return this.#scripts.get(location.scriptId)?.contextId;
   }
 
-  #toVariable({ handle, conceals: _conceals, ...described }: Described, frame: CallFrame): Variable {
+  #toVariable({ handle, path, hasHidden: _hasHidden, ...described }: Described, frame: CallFrame): Variable {
     if (handle === undefined) return { ...described, variablesReference: 0 };
-    return { ...described, variablesReference: this.#sources.push({ frame, handle }), identity: String(handle) };
+    return { ...described, variablesReference: this.#sources.push({ frame, handle, path }), identity: String(handle) };
   }
 }
 

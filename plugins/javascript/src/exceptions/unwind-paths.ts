@@ -5,7 +5,7 @@ import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { Position } from '../scripts/syntax.ts';
 
 /** A place that an exception passes on its way out: a frame of the stack, or an `await` further out. */
-export interface Passage extends Position {
+export interface UnwindSite extends Position {
   script: Script | undefined;
   isAwait: boolean;
   /** A test runner called this function, so an exception that leaves it fails the test. */
@@ -17,17 +17,17 @@ const RUNNER =
   /^node:internal\/test_runner\/|\/node_modules\/(jest-circus|jest-jasmine2|@vitest\/runner|vitest|mocha)\//;
 
 /** The ways out that are known. The error's own stack lists the awaits, and the async stack the calls. */
-export function routesOf(pause: Pause, scripts: Scripts, isTesting: boolean): Passage[][] {
-  const passage = ({ scriptId, lineNumber, columnNumber = 0 }: Protocol.Debugger.Location): Passage => ({
+export function unwindPathsOf(pause: Pause, scripts: Scripts, isTesting: boolean): UnwindSite[][] {
+  const siteOf = ({ scriptId, lineNumber, columnNumber = 0 }: Protocol.Debugger.Location): UnwindSite => ({
     script: scripts.get(scriptId),
     line: lineNumber,
     column: columnNumber,
     isAwait: false,
   });
-  const frames = pause.event.callFrames.map(({ location }) => passage(location));
+  const frames = pause.event.callFrames.map(({ location }) => siteOf(location));
   const { asyncStacks } = pause;
   const end = asyncStacks.findIndex(({ description }) => description !== 'await');
-  const callers = asyncStacks.slice(0, end < 0 ? undefined : end).map(({ callFrames }) => callFrames.map(passage));
+  const callers = asyncStacks.slice(0, end < 0 ? undefined : end).map(({ callFrames }) => callFrames.map(siteOf));
   const byCalls = [frames, ...callers];
   const route = byCalls.flatMap(withoutResumers);
   if (isTesting) markTest(route, byCalls.flat());
@@ -37,15 +37,22 @@ export function routesOf(pause: Pause, scripts: Scripts, isTesting: boolean): Pa
   return isSound ? [[...withoutResumers(frames), ...awaits], route] : [route];
 }
 
+/** Whether the error was made by the operation that is paused, as when a builtin throws, and so was not handed to it. */
+export function wasMadeHere(pause: Pause): boolean {
+  const { lineNumber, columnNumber = 0 } = pause.frame().location;
+  const [, line, column] = /^\s+at .*:(\d+):(\d+)\)?$/m.exec(pause.thrown?.description ?? '') ?? [];
+  return Number(line) === lineNumber + 1 && Number(column) === columnNumber + 1;
+}
+
 /** Node's frames below the program's own only resume it. */
-function withoutResumers(stack: Passage[]): Passage[] {
+function withoutResumers(stack: UnwindSite[]): UnwindSite[] {
   return stack.slice(0, stack.findLastIndex(({ script }) => script?.path) + 1);
 }
 
-function awaitsOf({ thrown }: Pause, scripts: Scripts): Passage[] {
+function awaitsOf({ thrown }: Pause, scripts: Scripts): UnwindSite[] {
   return [...(thrown?.description ?? '').matchAll(AWAIT_LINE)]
-    .map(([, name, line, column]) => ({
-      script: scripts.all.find(({ url, path }) => url === name || path === name),
+    .map(([, name = '', line, column]) => ({
+      script: scripts.named(name),
       line: Number(line) - 1,
       column: Number(column) - 1,
       isAwait: true,
@@ -54,10 +61,10 @@ function awaitsOf({ thrown }: Pause, scripts: Scripts): Passage[] {
 }
 
 /** The test is the outermost function of the user's that the runner called. A subtest's runner is itself called by a test. */
-function markTest(route: Passage[], all: Passage[]): void {
-  const isUser = ({ script }: Passage): boolean => classify(script ?? {}) === 'user';
+function markTest(route: UnwindSite[], all: UnwindSite[]): void {
+  const isUser = ({ script }: UnwindSite): boolean => classify(script ?? {}) === 'user';
   const first = all.findIndex(isUser);
-  const isRunner = (each: Passage, index: number): boolean => index > first && RUNNER.test(each.script?.url ?? '');
+  const isRunner = (each: UnwindSite, index: number): boolean => index > first && RUNNER.test(each.script?.url ?? '');
   const runners = all.flatMap((each, index) => (isRunner(each, index) ? [index] : []));
   const last = all.findLastIndex(isUser);
   const subtestAt = runners.find((index) => all[index]?.script?.url === 'node:internal/test_runner/test');

@@ -1,0 +1,91 @@
+// The functions of this folder run inside the program, from their own text, so each can use only its parameters. They
+// run in a `vm` context of their own, whose builtins the program cannot patch and whose `RegExp.$1` it does not share.
+import { createAtomFormatter } from './atoms.ts';
+import { trackAwaits, type AwaitSite, type AwaitTracker } from './awaits.ts';
+import { createErrorStacks, type ErrorStacks } from './error-stacks.ts';
+import { createLoadFilter, type LoadFilter } from './load-filter.ts';
+import { createReflection } from './reflection.ts';
+import { createViewer, type Viewer } from './viewer.ts';
+
+/** What each of the program's contexts gets. */
+export interface ContextHelper extends ErrorStacks {
+  createViewer(): Viewer;
+  isSame(one: unknown, other: unknown): boolean;
+}
+
+/** What the main context gets. */
+export interface Helper extends ContextHelper {
+  shouldPauseBefore: LoadFilter;
+  readFile(path: string, maxBytes: number): string | false;
+  /** Gives an idle program a `debugger` statement to pause at. */
+  pauseSoon(filename: string): void;
+  trackAwaits(): void;
+  pendingAwaits(): AwaitSite[][];
+  /** Whether the program has taken it on itself to handle an error that nothing catches. */
+  handlesUncaught(isRejection: boolean): boolean;
+  /** Has Node 20 tell a variable that has no value from one that is `undefined`, as later versions do. */
+  markUnavailable(isOn: boolean): void;
+  /** Objects for an evaluation to find, which cannot take them as arguments. */
+  held?: unknown[];
+  hold(...objects: unknown[]): void;
+  dispose(): void;
+}
+
+const PARTS = { createAtomFormatter, createErrorStacks, createLoadFilter, createReflection, createViewer, trackAwaits };
+
+type Load = typeof process.getBuiltinModule;
+
+function createContextHelper(parts: typeof PARTS, load: Load, ProgramError: object): ContextHelper {
+  const reflection = parts.createReflection({ ...load('node:util').types });
+  const formatAtom = parts.createAtomFormatter(reflection, load('node:url'));
+  const createViewer = (): Viewer => parts.createViewer(reflection, formatAtom);
+  return { ...parts.createErrorStacks(reflection, ProgramError), createViewer, isSame: Object.is };
+}
+
+/** Node's functions are taken at once, before the program can replace them with fakes. */
+function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Helper {
+  const process = load('node:process');
+  const { statSync, readFileSync } = load('node:fs');
+  const { setImmediate } = load('node:timers');
+  const { compileFunction } = load('node:vm');
+  const { promiseHooks, setFlagsFromString } = load('node:v8');
+  const hasCapture = process.hasUncaughtExceptionCaptureCallback.bind(process);
+  // A worker that waits for its debugger has no `execArgv` yet.
+  const flags = (): string => [...Array.from(process.execArgv), process.env.NODE_OPTIONS].join(' ');
+  const toleratesRejections = (): boolean => /--unhandled-rejections[= ](warn|none)/.test(flags());
+  const listensTo = (event: string): boolean => Object.hasOwn(Reflect.get(process, '_events') as object, event);
+  let awaits: AwaitTracker | undefined;
+  return {
+    ...base,
+    shouldPauseBefore: parts.createLoadFilter(load('node:fs'), load('node:buffer')),
+    readFile(path, maxBytes) {
+      const stats = statSync(path);
+      return stats.isFile() && stats.size <= maxBytes && readFileSync(path, 'utf8');
+    },
+    pauseSoon: (filename) => void setImmediate(compileFunction('debugger', [], { filename }) as () => void),
+    trackAwaits: () => void (awaits ??= parts.trackAwaits(promiseHooks)),
+    pendingAwaits: () => awaits?.pending() ?? [],
+    handlesUncaught: (isRejection) =>
+      listensTo('uncaughtException') ||
+      hasCapture() ||
+      (isRejection && (toleratesRejections() || listensTo('unhandledRejection'))),
+    markUnavailable: (isOn) => setFlagsFromString(`--${isOn ? '' : 'no-'}experimental-value-unavailable`),
+    hold(...objects) {
+      this.held = objects;
+    },
+    dispose: () => awaits?.stop(),
+  };
+}
+
+/** The name makes steps and stacks treat it as Node's own code. */
+export const HELPER_URL = 'node:debugmcp';
+
+/** An expression that makes a helper. The program's `require` may be hooked, so it is only the second choice. */
+export function helperCode(isMain: boolean): string {
+  const parts = Object.entries(PARTS).map(([name, part]) => `${name}: ${part.toString()}`);
+  const base = `(${createContextHelper.toString()})(parts, load, ProgramError)`;
+  const helper = isMain ? `(${createHelper.toString()})(parts, load, ${base})` : base;
+  const source = `'use strict'; const parts = {${parts.join()}}; (load, ProgramError) => ${helper}`;
+  return `((load) => load('node:vm').runInNewContext(${JSON.stringify(source)}, { __proto__: null }, '${HELPER_URL}')(load, Error))(
+    globalThis.process?.getBuiltinModule ?? require)`;
+}

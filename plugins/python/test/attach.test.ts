@@ -168,6 +168,35 @@ onBoth(
   injector.skip,
 );
 
+onBoth(
+  'by pid: a detach leaves the interpreter as it was',
+  async (bench) => {
+    const program = lines(
+      'import _thread, signal, sys, threading, time',
+      'def depth():',
+      '  try: return depth() + 1',
+      '  except RecursionError: return 0',
+      'def state():',
+      '  tools = [sys.monitoring.get_tool(id) for id in range(6)] if hasattr(sys, "monitoring") else []',
+      '  hooks = sys.gettrace(), sys.getprofile(), sys.settrace, sys.breakpointhook, threading.gettrace()',
+      '  threads = threading.enumerate.__code__, threading.active_count(), _thread.start_new_thread, dir(threading)',
+      '  return tools, hooks, threads, signal.getsignal(signal.SIGURG), depth(), sys.path[:]',
+      'first = state()',
+      'while True:',
+      '  print("tick", "same" if state() == first else "changed", flush=True)',
+      '  time.sleep(0.01)',
+    );
+    const { file, address, target } = await startTarget(bench, 'pid', program);
+    await bench.host.move('attach_to_process', { ...address, breakpoints: [{ file, line: 13 }] });
+    await bench.host.move('wait_for_stop');
+    await bench.host.move('continue_execution');
+    await target.prints(/changed/);
+    await bench.host.call('detach_from_process');
+    await target.prints(/changed\s+tick same/);
+  },
+  injector.skip,
+);
+
 onNewest(
   'by pid: a process that is not Python, or has a debugger, is refused and unharmed',
   async (bench) => {

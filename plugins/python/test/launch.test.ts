@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { byName, lines, where, write } from '../../../test/support.ts';
 import { onBoth, onNewest } from './support.ts';
 
@@ -45,11 +45,27 @@ onNewest("a syntax error comes back in Python's words", async ({ host }) => {
   );
 });
 
+onNewest('a fallback to stock debugpy says why', async ({ host, run }) => {
+  const PYTHONPATH = dirname(write(host, 'odd/sitecustomize.py', 'import sys\nsys.modules["_queue"] = None\n'));
+  const stop = await run(['n = 1', 'pass'], { breakpoints: [{ line: 2 }], env: { PYTHONPATH } });
+  assert.deepEqual(byName(stop.locals), { n: '1' });
+  assert.match(stop.warning, /Stock debugpy handles this run \(.*_queue.*\)\. It runs the program's __repr__/);
+});
+
+onNewest('buffered output is shown at a stop, and while the program runs', async ({ host, run }) => {
+  const program = ['import time', 'print("a")', 'print("b")', 'time.sleep(1000)'];
+  assert.equal((await run(program, { breakpoints: [{ line: 3 }], env: { PYTHONUNBUFFERED: '' } })).output, 'a\n');
+  await host.call('continue_execution', { timeout: 0 });
+  // No event says that there is output.
+  while ((await host.output('stdout')) !== 'a\nb\n') await host.call('wait_for_stop', { timeout: 100 });
+});
+
 onNewest("debugpy's own adapter serves as well", async ({ host, run }) => {
   const stop = await run(['items = [1, 2]', 'pass'], {
     breakpoints: [{ line: 2 }],
     adapterLaunchConfig: { stock: true },
   });
   assert.deepEqual([where(stop), byName(stop.locals)], ['<module>:2', { items: '[1, 2]' }]);
+  assert.match(stop.warning, /Stock debugpy handles this run \(the `stock` option is set\)/);
   assert.equal((await host.move('continue_execution')).exitCode, 0);
 });

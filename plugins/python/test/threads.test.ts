@@ -138,7 +138,7 @@ onBoth('tasks are listed with what they await, and a stack goes on to those that
   );
   const { id: threadId, location } = threads[2];
   assert.equal((await host.call('evaluate_expression', { expression: 'n', frameId: location.frameId })).result, '9');
-  assert.match(await host.refuse('step_over', { threadId }, 'engine_error'), /a task cannot be stepped/);
+  assert.match(await host.refuse('step_over', { threadId }, 'invalid_argument'), /A task cannot be stepped/);
   assert.equal(where(await host.move('continue_execution')), 'fetch:4');
 });
 

@@ -9,6 +9,7 @@ from .settings import FOLDER, FOLLOWS_CHILDREN, PORT, TOKEN
 
 # The longest that a program waits for a plugin that has stopped answering.
 PATIENCE_SECONDS = 60
+early_output = output = patching = signals = None
 
 
 def greet(role, **facts):
@@ -36,10 +37,11 @@ def through_adapter():
 
 def directly(role, name=None):
     """pydevd speaks DAP itself. Returns its debugger, or None, and then the program runs on without one."""
+    is_fork = name is not None
     name = name or " ".join(getattr(sys, "orig_argv", ["python"] + sys.argv)[1:])
     with DebugpyInReach(is_alone=role != "injected"):
         try:
-            return connect(role, name)
+            return connect(role, name, is_fork)
         except Exception as error:
             try:
                 greet(role, name=name, failure="%s: %s" % (type(error).__name__, error)).close()
@@ -48,18 +50,37 @@ def directly(role, name=None):
             return None
 
 
-def connect(role, name):
+def connect(role, name, is_fork):
     # For `children`, while no file of the program's can pass for what it imports.
+    import contextlib
     import subprocess
 
-    import debugpy._vendored.force_pydevd
-    import pydevd
+    # A fork of an attached program has these already, and could not import them again.
+    global output, patching, signals
+    if patching is None:
+        from . import output, signals
+        from . import patches as patching
+
+    if role == "injected" and "threading" in getattr(sys.modules.get("gevent.monkey"), "saved", ()):
+        raise RuntimeError("gevent has replaced its threads, which the debugger needs; launch it with start_debugging")
+    patches = patching.Patches()
+
+    with contextlib.nullcontext() if role == "injected" else patching.no_thread_numbers():
+        import debugpy._vendored.force_pydevd
+        import pydevd
 
     previous = pydevd.get_global_debugger()
     if previous and not previous.pydb_disposed:
         raise RuntimeError("it has a debugger already")
-    plugin = greet(role, name=name)
+    plugin = greet(role, name=name, isFork=is_fork)
+    patching.leave_thread_numbers()
     debugger = new_debugger(pydevd, (FOLDER, os.path.dirname(debugpy.__file__)))
+    patches.limit(pydevd, debugger)
+    signals.listen(can_stay=role != "injected")
+    if role == "injected":
+        after_dispose(debugger, signals.stop_listening, lambda: patches.undo(pydevd))
+    else:
+        show_output(debugger)
     # pydevd would sleep 100 ms for its threads to start.
     pydevd.time = type("Sleepless", (), {"sleep": staticmethod(lambda _: None), "time": time.time})
     try:
@@ -74,6 +95,27 @@ def connect(role, name):
     pydevd.settrace(suspend=False, notify_stdin=False)
     debugger.on_breakpoints_changed()
     return debugger
+
+
+def after_dispose(debugger, *actions):
+    dispose, pending = debugger.dispose_and_kill_all_pydevd_threads, list(actions)
+
+    def dispose_and_act(*args, **kwargs):
+        dispose(*args, **kwargs)
+        while pending:
+            pending.pop()()
+
+    debugger.dispose_and_kill_all_pydevd_threads = dispose_and_act
+
+
+def show_output(debugger):
+    global early_output
+    from _pydevd_bundle.pydevd_daemon_thread import run_as_pydevd_daemon_thread
+
+    early_output = early_output or output.for_stdout()
+    if early_output:
+        debugger.debugmcp_show_output = early_output.show
+        run_as_pydevd_daemon_thread(debugger, early_output.keep_showing)
 
 
 def new_debugger(pydevd, untraced):

@@ -49,9 +49,6 @@ def start_root(route):
 def start_child(frame):
     if frame.f_code.co_filename == "<string>" and SERVANTS.intersection(frame.f_code.co_names):
         return children.follow_forks()
-    # As `-u` does for the root.
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(line_buffering=True)
     children.join_as_child()
 
 

@@ -1,33 +1,85 @@
 """pydevd's internals, alike for debugpy 1.6 and 1.8. What is missing fails on import, before anything is changed."""
 
+import _thread
 import contextlib
-import functools
 import itertools
+import os
 import sys
 import threading
+import time
+import types
 
+import debugpy
 import pydevd
-from _pydevd_bundle import pydevd_api
+import pydevd_file_utils
+import pydevd_tracing
+from _pydevd_bundle import pydevd_additional_thread_info, pydevd_api
 from _pydevd_bundle import pydevd_comm_constants as codes
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info as info_of
 from _pydevd_bundle.pydevd_constants import PYTHON_SUSPEND, STATE_RUN, STATE_SUSPEND
-from _pydevd_bundle.pydevd_daemon_thread import run_as_pydevd_daemon_thread
-from _pydevd_bundle.pydevd_utils import get_non_pydevd_threads as program_threads
 from pydevd_file_utils import get_abs_path_real_path_and_base_from_frame as paths_of
 
 debugger = pydevd.get_global_debugger()
-call_on_timeout = debugger.timeout_tracker.call_on_timeout
 USES_MONITORING = getattr(pydevd, "PYDEVD_USE_SYS_MONITORING", False)
 TRACES_BY_THREAD = "thread_ident" in debugger.set_trace_for_frame_and_parents.__code__.co_varnames
 monitoring = pydevd.pydevd_sys_monitoring if USES_MONITORING else None
 code_lines = pydevd_api._get_code_lines
+OWN_FOLDERS = (os.path.dirname(debugpy.__file__) + os.sep,)
 NO_STEP = -1
 HALTING_STEP = codes.CMD_THREAD_SUSPEND if USES_MONITORING else codes.CMD_STEP_INTO
 
 
+def original(module, name):
+    """As it was before gevent, if the program has had that patch the module."""
+    saved = getattr(sys.modules.get("gevent.monkey"), "saved", {})
+    return saved.get(module.__name__, {}).get(name) or getattr(module, name)
+
+
+# The program may replace any of these later, as gevent and tests with mocks do.
+allocate_lock, get_ident = original(_thread, "allocate_lock"), original(_thread, "get_ident")
+start_thread = getattr(_thread, "_original_start_new_thread", None) or original(_thread, "start_new_thread")
+sleep, monotonic, getpid = original(time, "sleep"), time.monotonic, os.getpid
+settrace = pydevd_tracing.TracingFunctionHolder._original_tracing or sys.settrace
+Thread, JOIN_CODE = threading.Thread, threading.Thread.join.__code__
+MAIN_THREAD = threading.main_thread()
+MAIN_IDENT = MAIN_THREAD.ident
+
+
+def ident_of(thread):
+    return MAIN_IDENT if thread is MAIN_THREAD else thread.ident
+
+
+def current_thread():
+    ident = get_ident()
+    return MAIN_THREAD if ident == MAIN_IDENT else threading._active.get(ident) or threading.current_thread()
+
+
+def program_threads():
+    """Not those that gevent has made greenlets."""
+    threads = [thread for thread in list(threading._active.values()) if "is_pydev_daemon_thread" not in vars(thread)]
+    if MAIN_THREAD.ident == MAIN_IDENT:
+        return threads
+    tops = top_frames()
+    return [MAIN_THREAD] + [thread for thread in threads if thread is not MAIN_THREAD and thread.ident in tops]
+
+
 def run_aside(job):
-    """On a thread of the debugger's own."""
-    run_as_pydevd_daemon_thread(debugger, job)
+    """On a thread that the `threading` module does not know of."""
+
+    # pydevd leaves a thread alone that begins in a function of this name.
+    def run():
+        job()
+
+    start_thread(run, ())
+
+
+def native_waits():
+    """The conditions on which pydevd's threads wait, each with a `wait` that gevent cannot turn into a greenlet's."""
+    wait = threading.Condition.wait
+    names = dict(wait.__globals__, _allocate_lock=allocate_lock)
+    native = types.FunctionType(wait.__code__, names, "wait", wait.__defaults__)
+    conditions = (debugger.writer._cmd_queue.not_empty, debugger._py_db_command_thread_event._cond)
+    return [(condition, types.MethodType(native, condition)) for condition in conditions]
 
 
 def halt(thread):
@@ -39,12 +91,12 @@ def halt(thread):
 
 def halt_all(waiting):
     """Returns the frames that still run. pydevd's own takes time by the square of the number of threads."""
-    threads, tops = program_threads(), sys._current_frames()
+    threads, tops = program_threads(), top_frames()
     for thread in threads:
         halt(thread)
     if USES_MONITORING:
         monitoring.update_monitor_events(suspend_requested=True)
-    running = {thread: first_traced(tops.get(thread.ident)) for thread in threads if thread not in waiting}
+    running = {thread: first_traced(tops.get(ident_of(thread))) for thread in threads if thread not in waiting}
     for thread, frame in running.items():
         trace(thread, frame)
     if running:
@@ -55,7 +107,7 @@ def halt_all(waiting):
 def publish():
     """Makes halts and steps take effect in code that sys.monitoring has been told to pass over."""
     if USES_MONITORING:
-        info_of(threading.main_thread()).update_stepping_info()
+        info_of(MAIN_THREAD).update_stepping_info()
         monitoring.restart_events()
 
 
@@ -72,6 +124,7 @@ def let_run(thread, command=NO_STEP, stop_frame=None):
     info = info_of(thread)
     info.pydev_original_step_cmd = info.pydev_step_cmd = command
     info.pydev_step_stop = stop_frame
+    info.step_in_initial_location = None
     info.pydev_state = STATE_RUN
 
 
@@ -81,6 +134,13 @@ def trace(thread, frame):
         debugger.set_trace_for_frame_and_parents(thread.ident, frame)
     else:
         debugger.set_trace_for_frame_and_parents(frame)
+
+
+def trace_main_thread():
+    """pydevd looks a thread up by the system's id, which gevent replaces with a greenlet's."""
+    if MAIN_THREAD.ident != MAIN_IDENT:
+        trace(MAIN_THREAD, top_frame(MAIN_THREAD))
+        publish()
 
 
 def dispatch_quickly(dispatch, frame, event, arg):
@@ -99,14 +159,18 @@ def is_debugger(frame):
     return debugger.get_file_type(frame) == debugger.PYDEV_FILE and not frame.f_code.co_filename.startswith("<")
 
 
+def is_pydevd_file(path):
+    return debugger._dont_trace_get_file_type(os.path.basename(path)) == debugger.PYDEV_FILE
+
+
 def is_library(frame):
     return debugger.apply_files_filter(frame, frame.f_code.co_filename, True)
 
 
 @contextlib.contextmanager
-def breakpoints_in_one_go():
+def breakpoints_in_one_go(lines_of):
     """For each breakpoint of a list, pydevd would compile the file, and trace every thread anew."""
-    pydevd_api._get_code_lines = functools.lru_cache()(lambda path: sorted(code_lines(path)))
+    pydevd_api._get_code_lines = lines_of
     debugger.on_breakpoints_changed = lambda removed=False: None
     try:
         yield
@@ -126,5 +190,12 @@ def callers_from(frame):
         frame = frame.f_back
 
 
+def top_frames():
+    """Never a frame of the caller's own: that would make a cycle, which keeps the program's frames alive."""
+    tops, own = sys._current_frames(), get_ident()
+    tops[own] = next((frame for frame in callers_from(tops[own]) if frame.f_code.co_filename != pydevd.__file__), None)
+    return tops
+
+
 def top_frame(thread):
-    return sys._current_frames().get(thread.ident)
+    return top_frames().get(ident_of(thread))

@@ -14,7 +14,7 @@ try:
         setattr(package, name, module)
         # Under pydevd's own file name, it is never traced and never shown in a stack.
         exec(compile(text, pydevd.__file__, "exec", dont_inherit=True), vars(module))
-    package.main.Helper().install()
+    package.main.Helper().install(JUST_MY_CODE)
 finally:
     for name in [name for name in sys.modules if name.partition(".")[0] == "_debugmcp"]:
         del sys.modules[name]

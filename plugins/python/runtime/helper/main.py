@@ -1,12 +1,14 @@
 """Answers the requests about stops, stacks and values, and leaves the rest to pydevd. It goes when we detach."""
 
 import contextlib
-import json
-import threading
+import sys
+import traceback
+from json import loads
 
-from . import engine, sources, steps, values
+from . import engine, expressions, reflect, sources, steps, tracers, uncaught, values
 from .deadlines import Deadlines
 from .engine import debugger
+from .errors import RefusalError
 from .outlet import Outlet
 from .stacks import Stacks
 from .stops import Stops
@@ -16,14 +18,12 @@ TOP_FRAMES = 64
 COMMANDS = {
     "scope": values.scope,
     "children": values.children,
-    "evaluate": values.evaluate,
-    "assign": values.assign,
     "code_lines": sources.code_lines,
     "loaded_files": sources.loaded_files,
     "qualified_name": sources.qualified_name,
-    # Steps and raised exceptions then pass over libraries. Unlike justMyCode, it leaves their breakpoints working.
-    "keep_to_user_code": lambda wanted: setattr(debugger, "get_use_libraries_filter", lambda: wanted),
 }
+# These run the agent's code.
+TIMED = ("evaluate", "assign")
 
 
 class Helper:
@@ -33,7 +33,13 @@ class Helper:
         self.stacks = Stacks(self.stops)
         self.deadlines = Deadlines()
         self.undo = contextlib.ExitStack()
-        self.commands = dict(COMMANDS, return_value=self.return_value)
+        self.tracer = tracers.tracer_for(self.stops)
+        self.commands = dict(
+            COMMANDS,
+            evaluate=lambda frame, *args: values.evaluate(frame, *args, *self.exception_at(frame)),
+            assign=lambda frame, *args: values.assign(frame, *args, *self.exception_at(frame)),
+            return_value=self.return_value,
+        )
         self.handlers = {
             "threads": lambda _: {"threads": self.stacks.threads()},
             "stackTrace": lambda args: {"stackFrames": self.stacks.stack(args["threadId"], args.get("levels"))},
@@ -46,9 +52,12 @@ class Helper:
             "stepOut": lambda args: self.step(args, steps.OUT),
         }
 
-    def install(self):
+    def install(self, just_my_code):
         """Only pydevd's objects change. The program's own functions stay as they are."""
         with self.undo as undo:
+            self.just_my_code = just_my_code
+            if engine.USES_MONITORING:
+                undo.callback(engine.monitoring.update_monitor_events)
             undo.callback(self.stops.end)
             undo.callback(self.deadlines.end)
             self.stops.begin()
@@ -57,9 +66,24 @@ class Helper:
             self.wrap(debugger, "set_suspend", lambda _, *args, **kwargs: self.stops.claim(*args, **kwargs))
             self.wrap(debugger, "do_wait_suspend", lambda _, *args, **kwargs: self.stops.seat(*args, **kwargs))
             self.wrap(debugger, "get_exception_breakpoint", unless_exit)
-            self.wrap(debugger, "get_use_libraries_filter", lambda _: False)
-            if not engine.USES_MONITORING:
-                self.wrap(debugger, "trace_dispatch", engine.dispatch_quickly)
+            # Raised exceptions then pass over libraries. Unlike pydevd's justMyCode, it leaves their breakpoints working.
+            self.replace(debugger, "get_use_libraries_filter", lambda: just_my_code)
+            self.wrap(debugger, "_internal_get_file_type", sources.own_files_traced)
+            self.replace(debugger, "stop_on_unhandled_exception", uncaught.on_reported)
+            self.replace(debugger, "do_stop_on_unhandled_exception", self.stop_post_mortem)
+            self.replace(debugger, "handle_breakpoint_condition", lambda _, wanted, frame: expressions.may_hold(frame, wanted.condition))
+            for module in [sys.modules.get("_pydevd_bundle.pydevd_" + name) for name in ("frame", "cython", "comm")]:
+                # The first two write to the frame's variables, and the last to the program's stderr.
+                for name in ("add_exception_to_frame", "remove_exception_from_frame", "notify_about_gevent_if_needed"):
+                    if hasattr(module, name):
+                        self.replace(module, name, lambda *_: None)
+            for condition, wait in engine.native_waits():
+                self.replace(condition, "wait", wait)
+            # It polls the program's threads, through methods that a subclass may override.
+            self.replace(debugger, "process_internal_commands", lambda *_, **__: None)
+            sources.locate_frozen_modules()
+            self.tracer.install(self.replace)
+            self.replace(debugger, "debugmcp_on_signal", self.stops.on_signal)
             # These would queue work that holds on to the frames, and that only pydevd's own wait does.
             self.wrap(debugger, "send_caught_exception_stack", lambda *_: None)
             self.wrap(debugger, "send_caught_exception_stack_proceeded", lambda *_: None)
@@ -70,8 +94,23 @@ class Helper:
 
     def wrap(self, owner, name, wrapper):
         original = getattr(owner, name)
-        setattr(owner, name, lambda *args, **kwargs: wrapper(original, *args, **kwargs))
-        self.undo.callback(setattr, owner, name, original)
+        self.replace(owner, name, lambda *args, **kwargs: wrapper(original, *args, **kwargs))
+
+    def replace(self, owner, name, value):
+        self.undo.callback(setattr, owner, name, getattr(owner, name, None))
+        setattr(owner, name, value)
+
+    def stop_post_mortem(self, thread, frame, _frames_by_id, exception):
+        self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
+        self.stops.seat(thread, frame, "exception", exception, "UNHANDLED")
+
+    def exception_at(self, frame):
+        """The names that an exception's stop adds to an evaluation, and whether the exception has left the frame."""
+        seat = self.stops.own_seat()
+        if not seat or not seat.exception:
+            return {}, False
+        passed = [each for each, _ in traceback.walk_tb(seat.exception[2])]
+        return {"__exception__": seat.exception}, frame in passed[0 if seat.is_post_mortem else 1 :]
 
     def uninstall_before(self, original, *args, **kwargs):
         if not self.stops.is_in_fork():
@@ -86,15 +125,16 @@ class Helper:
         return self.uninstall_before(original, *args, **kwargs)
 
     def on_message(self, original, py_db, text, *rest):
-        request = json.loads(text)
+        request = loads(text)
         args = request.get("arguments") or {}
         if "debugmcp" in args:
             self.call(request, args)
         elif request.get("command") in self.handlers:
             self.respond(request, lambda: self.handlers[request["command"]](args))
         elif request.get("command") == "setBreakpoints":
-            with engine.breakpoints_in_one_go():
+            with engine.breakpoints_in_one_go(lambda path: sources.analyse(path)[0]):
                 original(py_db, text, *rest)
+                self.tracer.on_breakpoints_changed()
         else:
             original(py_db, text, *rest)
 
@@ -106,7 +146,9 @@ class Helper:
 
         def work():
             if frame is None:
-                raise LookupError("the program has moved on from that frame")
+                raise RefusalError("stale_reference", "The program has moved on from that frame", "Call get_stack_trace.")
+            if args["debugmcp"] not in TIMED:
+                return {"result": command(frame, *args["args"])}
             return self.deadlines.within(args["seconds"], lambda: command(frame, *args["args"]))
 
         if "ticket" not in args:
@@ -129,25 +171,33 @@ class Helper:
         # Every stop is followed by this question. If it fails here, it fails again when asked, and is heard.
         with contextlib.suppress(Exception):
             body["top"] = {"levels": TOP_FRAMES, "stackFrames": self.stacks.stack(body["threadId"], TOP_FRAMES)}
+        seat = self.stops.seats.get(thread)
+        if seat and seat.event == "native":
+            body["description"] = "Inside native code that this line called"
+        elif reason == "pause" and self.stacks.idle_tasks(self.stacks.places(thread)):
+            body["description"] = "The event loop has nothing to run; the async frames are where its tasks wait"
+        getattr(debugger, "debugmcp_show_output", bool)()
         self.outlet.event("stopped", body)
 
     def pause(self, args):
         # debugpy's adapter puts `*` for the id.
         owner = self.stacks.owners.get(args["threadId"])
-        self.stops.pause(owner if isinstance(owner, threading.Thread) else engine.program_threads()[0])
+        self.stops.pause(owner if reflect.is_a(owner, engine.Thread) else engine.program_threads()[0])
 
     def step(self, args, commands):
         owner = self.stacks.owner(args["threadId"])
-        if not isinstance(owner, threading.Thread):
-            raise ValueError("a task cannot be stepped; step its thread, or set a breakpoint after its await")
+        if not reflect.is_a(owner, engine.Thread):
+            raise RefusalError("invalid_argument", "A task cannot be stepped", "Step its thread, or set a breakpoint after its await.")
         seat = self.stops.settle(owner)
         frame = engine.first_traced(seat.frame if seat else engine.top_frame(owner))
         if frame is None:
-            raise ValueError("the thread is in no code that can be stepped")
+            raise RefusalError("wrong_state", "The thread is in no code that can be stepped", "Set a breakpoint and call continue_execution.")
         # The frames shown above that one are unwound or untraced, so to be out of them is to be at its next line.
         if commands is steps.OUT and next(self.stacks.places(owner))[0] is not frame:
             commands = steps.OVER
-        self.resume(steps.Step(owner, commands, frame, seat, args.get("catchReturn")))
+        # The host steps on out of a library that a step from user code has ended in.
+        is_from_user_code = not engine.is_library(frame) or bool(seat and seat.keeps_to_user_code)
+        self.resume(steps.Step(owner, commands, frame, seat, args.get("catchReturn"), self.just_my_code and is_from_user_code))
 
     def resume(self, step):
         self.forget()
@@ -158,27 +208,27 @@ class Helper:
         values.held.clear()
 
     def return_value(self, _frame):
-        seat = self.stops.seats.get(threading.current_thread())
+        seat = self.stops.own_seat()
         return values.describe_outcome(*seat.outcome) if seat and seat.outcome else None
 
     def exception_info(self, args):
         seat = self.stops.seats[self.stacks.owner(args["threadId"])]
-        kind, error, _ = seat.exception
-        prefix = "" if kind.__module__ in ("builtins", "__main__") else kind.__module__ + "."
-        try:
-            message = str(error)
-        except Exception:
-            message = "<its __str__ failed>"
-        mode = "unhandled" if seat.is_post_mortem else "always"
-        return {"exceptionId": prefix + kind.__qualname__, "description": message, "breakMode": mode}
+        error = seat.exception[1]
+        return {
+            "exceptionId": values.exception_name(error),
+            "description": values.exception_message(error, "__exception__[1]").strip(),
+            "breakMode": "unhandled" if seat.is_post_mortem else "always",
+        }
 
 
 def outcome_of(work):
     try:
         return {"success": True, "body": work() or {}}
+    except RefusalError as error:
+        return {"success": False, "message": error.cause, "body": {"code": error.code, "advice": error.advice}}
     except BaseException as error:
         return {"success": False, "message": values.exception_text(error)}
 
 
-def unless_exit(original, kind, breakpoints):
-    return None if issubclass(kind, SystemExit) else original(kind, breakpoints)
+def unless_exit(_original, kind, breakpoints):
+    return None if issubclass(kind, SystemExit) else next(iter(breakpoints.values()), None)

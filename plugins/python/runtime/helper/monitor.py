@@ -2,7 +2,7 @@
 
 import sys
 
-from . import engine
+from . import engine, headroom
 
 # A slot that Python reserves for no tool.
 SLOT = 4
@@ -20,10 +20,13 @@ class Monitor:
         if not sys.monitoring.get_tool(SLOT):
             sys.monitoring.use_tool_id(SLOT, NAME)
         events = sys.monitoring.events
-        sys.monitoring.register_callback(SLOT, events.PY_UNWIND, lambda *_: on_unwind(sys._getframe(1)))
-        sys.monitoring.register_callback(SLOT, events.JUMP, lambda *_: on_jump(sys._getframe(1)))
-        sys.monitoring.set_events(SLOT, events.PY_UNWIND)
+        sys.monitoring.register_callback(SLOT, events.PY_UNWIND, headroom.with_room(lambda *_: on_unwind(sys._getframe(1))))
+        sys.monitoring.register_callback(SLOT, events.JUMP, headroom.with_room(lambda *_: on_jump(sys._getframe(1))))
         self.is_on = True
+
+    def watch_unwinding(self, wanted):
+        if self.is_on:
+            sys.monitoring.set_events(SLOT, sys.monitoring.events.PY_UNWIND if wanted else 0)
 
     def watch_jumps(self, frames):
         """In these frames' code, and no longer in any other."""

@@ -1,20 +1,21 @@
 """Writes to the plugin at once, and a message in one piece. pydevd's writer is a thread that takes two."""
 
-import _thread
 import contextlib
-import json
 import socket
 import types
+from json import dumps
+
+from . import engine
 
 
 class Outlet:
     def __init__(self, sock):
         self.sock = sock
-        self.lock = _thread.allocate_lock()
+        self.lock = engine.allocate_lock()
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def send(self, message):
-        body = json.dumps(dict(message, seq=0)).encode()
+        body = dumps(dict(message, seq=0)).encode()
         # The reader sees a lost connection too, and ends the session.
         with self.lock, contextlib.suppress(OSError):
             self.sock.sendall(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))

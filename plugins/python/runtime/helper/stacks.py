@@ -1,12 +1,11 @@
 """Threads and asyncio tasks, and their frames. Unlike pydevd's, a blocked thread's frames can be read."""
 
 import itertools
-import sys
-import threading
 import traceback
 import weakref
 
-from . import engine, tasks
+from . import engine, reflect, tasks, variables
+from .errors import RefusalError
 from .steps import ASYNC
 
 LISTED_AWAITED = 5
@@ -19,7 +18,7 @@ class Stacks:
         self.ids, self.owners = weakref.WeakKeyDictionary(), weakref.WeakValueDictionary()
         # By id: the frame, and the thread to read it on. It is emptied when the program resumes.
         self.frames = {}
-        self.id_of(threading.main_thread())
+        self.id_of(engine.MAIN_THREAD)
 
     def id_of(self, owner):
         if owner not in self.ids:
@@ -30,30 +29,30 @@ class Stacks:
     def owner(self, thread_id):
         owner = self.owners.get(thread_id)
         if owner is None:
-            raise LookupError("thread %s has ended" % thread_id)
+            raise RefusalError("invalid_argument", "Thread %s has ended" % thread_id, "Pick one from list_threads.")
         return owner
 
     def threads(self):
         threads = engine.program_threads()
-        listed = [{"id": self.id_of(thread), "name": thread.name} for thread in threads]
+        listed = [{"id": self.id_of(thread), "name": name_of(thread)} for thread in threads]
         if not self.stops.stopped_at:
             return listed
-        tops = sys._current_frames()
+        tops = engine.top_frames()
         for entry, thread in zip(listed, threads):
             if not self.stops.settle(thread):
-                entry.update(state="blocked", **joining(tops.get(thread.ident)))
-        frames = (frame for thread in threads for frame in engine.callers_from(tops.get(thread.ident)))
+                entry.update(state="blocked", **joining(tops.get(engine.ident_of(thread))))
+        frames = (frame for thread in threads for frame in engine.callers_from(tops.get(engine.ident_of(thread))))
         return listed + self.describe_tasks(tasks.all_tasks(frames))
 
     def describe_tasks(self, all_tasks):
         awaited = {}
         for task in all_tasks:
             for awaiter in tasks.awaiters_of(task):
-                awaited.setdefault(awaiter, []).append(task.get_name())
+                awaited.setdefault(awaiter, []).append(tasks.name_of(task))
         listed = []
         for task in all_tasks:
             state = "running task" if tasks.is_running(task) else "waiting task"
-            listed.append({"id": self.id_of(task), "name": task.get_name(), "state": state})
+            listed.append({"id": self.id_of(task), "name": tasks.name_of(task), "state": state})
             names = awaited.get(task, [])
             if names and not tasks.is_running(task):
                 rest = " and %d more" % (len(names) - LISTED_AWAITED) if len(names) > LISTED_AWAITED else ""
@@ -69,16 +68,27 @@ class Stacks:
         else:
             places, task = [(frame, frame.f_lineno) for frame in tasks.frames_of(owner)], owner
         described = [self.describe(frame, line, thread) for frame, line in places]
-        for awaiter in tasks.chain_of_awaiters(task) if task else ():
-            described.append({"id": 0, "name": awaiter.get_name(), "line": 0, "column": 0, "presentationHint": "label"})
+        for awaiter in tasks.chain_of_awaiters(task) if task is not None else self.idle_tasks(places):
+            described.append({"id": 0, "name": tasks.name_of(awaiter), "line": 0, "column": 0, "presentationHint": "label"})
             described += [self.describe(frame, frame.f_lineno, thread) for frame in tasks.frames_of(awaiter)]
         return described[: levels or None]
 
+    def idle_tasks(self, places):
+        """If these frames are an event loop with nothing to run, the first of the tasks that wait in user code."""
+        frames = [frame for frame, _ in places]
+        if not frames or frames[0].f_code.co_name not in ("select", "_poll"):
+            return []
+        waiting = tasks.all_tasks(frames[:4])
+        own = [task for task in waiting if not all(map(engine.is_library, tasks.frames_of(task)))]
+        awaiters = {id(awaiter) for task in own for awaiter in tasks.awaiters_of(task)}
+        # The tasks that others wait for are the cause of a hang.
+        return sorted(own, key=lambda task: id(task) in awaiters)[:LISTED_AWAITED]
+
     def thread_of(self, owner):
-        if isinstance(owner, threading.Thread):
+        if reflect.is_a(owner, engine.Thread):
             return owner
-        ident = getattr(owner.get_loop(), "_thread_id", None)
-        return next((thread for thread in engine.program_threads() if thread.ident == ident), None)
+        ident = reflect.field(tasks.call(owner, "get_loop"), "_thread_id")
+        return next((thread for thread in engine.program_threads() if engine.ident_of(thread) == ident), None)
 
     def places(self, thread):
         """Frames with their lines, innermost first."""
@@ -93,7 +103,8 @@ class Stacks:
     def describe(self, frame, line, thread):
         frame_id, code = next(self.frame_ids), frame.f_code
         self.frames[frame_id] = frame, thread
-        source = {"path": code.co_filename if code.co_filename.startswith("<") else engine.paths_of(frame)[0]}
+        path = engine.paths_of(frame)[0]
+        source = {"path": code.co_filename if path.endswith(">") else path}
         return {"id": frame_id, "name": code.co_name, "source": source, "line": line or code.co_firstlineno, "column": 1}
 
 
@@ -108,6 +119,10 @@ def task_on(frames):
 
 def joining(top):
     for frame in itertools.islice(engine.callers_from(top), 2):
-        if frame.f_code is threading.Thread.join.__code__:
-            return {"waitsFor": "the end of " + frame.f_locals["self"].name}
+        if frame.f_code is engine.JOIN_CODE:
+            return {"waitsFor": "the end of " + name_of(variables.read(frame)["self"])}
     return {}
+
+
+def name_of(thread):
+    return reflect.plain_text(reflect.field(thread, "_name"))

@@ -2,7 +2,9 @@
 
 import dis
 import inspect
+import sys
 import traceback
+import types
 
 from . import engine
 from .engine import codes
@@ -11,13 +13,15 @@ OVER = (codes.CMD_STEP_OVER, codes.CMD_STEP_OVER_MY_CODE)
 INTO = (codes.CMD_STEP_INTO, codes.CMD_STEP_INTO_MY_CODE, codes.CMD_STEP_INTO_COROUTINE)
 OUT = (codes.CMD_STEP_RETURN, codes.CMD_STEP_RETURN)
 ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+# Stands for a frame that has returned.
+GONE = types.SimpleNamespace(f_back=None, f_lasti=-1, f_code=compile("", "", "exec"))
 
 
 class Step:
-    def __init__(self, thread, commands, frame, origin, catches_return):
+    def __init__(self, thread, commands, frame, origin, catches_return, is_for_user_code):
         """`origin` is the seat that it leaves, if the thread has one."""
         self.thread, self.frame, self.origin = thread, frame, origin
-        self.is_for_user_code = bool(engine.debugger.get_use_libraries_filter())
+        self.is_for_user_code = is_for_user_code
         self.catches_return = catches_return
         self.command = commands[self.is_for_user_code and not catches_return]
         self.stop_frame = None if commands is INTO else frame
@@ -31,6 +35,14 @@ class Step:
             command, stop_frame = engine.step_of(self.thread)
             if command != engine.NO_STEP:
                 self.command, self.stop_frame = command, stop_frame
+
+    def release(self, frame):
+        """To hold a frame that has returned would keep its variables alive."""
+        if frame is self.frame and is_returning(frame) and not (self.catches_return and frame.f_back):
+            self.frame, self.start = GONE, None
+            engine.info_of(self.thread).step_in_initial_location = None
+            if self.stop_frame is frame:
+                self.go_to_any_line()
 
     def arm(self, seat):
         top = seat.frame if seat else engine.top_frame(self.thread)
@@ -70,7 +82,7 @@ class Step:
         """If the step has left its function: the value, and whether that was thrown."""
         if seat.event == "return" and self.frame.f_back is seat.frame:
             return seat.arg, False
-        passed = (frame for frame, _ in traceback.walk_tb(getattr(seat.handled, "__traceback__", None)))
+        passed = (frame for frame, _ in traceback.walk_tb(None if seat.handled is None else vars(BaseException)["__traceback__"].__get__(seat.handled)))
         return (seat.handled, True) if has_ended(self.frame, seat.frame) and self.frame in passed else None
 
     def would_end_at(self, seat):
@@ -83,7 +95,12 @@ class Step:
 
 
 def has_ended(frame, top):
-    return frame not in engine.callers_from(top) and not is_awaiting(frame)
+    stack = list(engine.callers_from(top))
+    if frame in stack or is_awaiting(frame):
+        return False
+    # The frames of a greenlet that has switched away are a stack of their own.
+    is_elsewhere = "greenlet" in sys.modules and list(engine.callers_from(frame))[-1] not in stack
+    return not is_elsewhere or is_returning(frame)
 
 
 def is_returning(frame):

@@ -3,14 +3,10 @@
 pydevd still decides where a thread should stop. It says why (`claim`), and then hands the thread over (`seat`).
 """
 
-import _queue
-import _thread
-import os
 import sys
-import threading
-import time
+from _queue import SimpleQueue
 
-from . import engine, steps
+from . import engine, headroom, hits, steps, variables
 from .engine import codes
 from .monitor import Monitor
 
@@ -20,6 +16,7 @@ REASONS = {
     codes.CMD_STEP_CAUGHT_EXCEPTION: "exception",
     codes.CMD_ADD_EXCEPTION_BREAK: "exception",
 }
+LINE_HIT = "line hit"
 # A halted thread that takes longer to come to a line is in a call that blocks.
 SETTLE_SECONDS = 0.03
 
@@ -31,33 +28,42 @@ class Seat:
         self.thread, self.frame, self.event, self.arg = thread, frame, event, arg
         self.exception = arg if event == "exception" else None
         self.is_post_mortem = exception_type == "UNHANDLED"
+        self.ident = engine.get_ident()
         self.handled = sys.exc_info()[1]
-        self.jobs = _queue.SimpleQueue()
+        self.jobs = SimpleQueue()
         # A reason to stop that is not told yet, the step that pydevd ended here, and how that left its function.
         self.news = self.ended = self.outcome = None
+        # The step that ended here kept to user code.
+        self.keeps_to_user_code = False
+
+    def clear(self):
+        """A step remembers the seat that it left, and must not keep its values alive."""
+        self.frame = self.arg = self.exception = self.handled = self.ended = self.outcome = None
 
 
 class Stops:
     def __init__(self, announce):
         self.announce = announce
-        self.pid = os.getpid()
-        self.lock = _thread.allocate_lock()
+        self.pid = engine.getpid()
+        self.lock = engine.allocate_lock()
         self.claims, self.seats = {}, {}
         self.monitor = Monitor()
         self.step = None
         self.stopped_at = None
         self.is_over = False
 
-    def claim(self, thread, stop_reason, *_, **__):
+    def claim(self, thread, stop_reason, *_, **options):
         if self.is_stray(thread):
             return
+        # The program can ask for a stop under the same code, but not with this option.
+        reason = LINE_HIT if stop_reason == codes.CMD_SET_BREAK and "suspend_other_threads" in options else REASONS.get(stop_reason)
         with self.lock:
             if self.step and self.step.thread is thread:
                 self.step.remember()
-                self.claims[thread] = REASONS.get(stop_reason, self.step)
+                self.claims[thread] = reason or self.step
             else:
                 # `breakpoint()` works by a step over. Any other step is the trace of a halt that is over.
-                self.claims[thread] = "breakpoint" if stop_reason == codes.CMD_STEP_OVER else REASONS.get(stop_reason)
+                self.claims[thread] = "breakpoint" if stop_reason == codes.CMD_STEP_OVER else reason
             engine.halt(thread)
 
     def seat(self, thread, frame, event, arg, exception_type=None):
@@ -72,6 +78,8 @@ class Stops:
         finally:
             # A signal's handler can raise here.
             self.seats.pop(thread, None)
+            seat.clear()
+            variables.refresh(frame)
             self.watch_return(thread)
 
     def watch_return(self, thread):
@@ -83,8 +91,12 @@ class Stops:
     def on_call_or_return(self, frame, event, arg):
         step = self.step
         if event == "return" and step and frame is step.frame and frame.f_back and steps.is_returning(frame):
-            self.claim(step.thread, codes.CMD_STEP_RETURN)
-            self.seat(step.thread, frame.f_back, event, arg)
+            headroom.own.counter.value += headroom.SIGN * headroom.ROOM
+            try:
+                self.claim(step.thread, codes.CMD_STEP_RETURN)
+                self.seat(step.thread, frame.f_back, event, arg)
+            finally:
+                headroom.own.counter.value -= headroom.SIGN * headroom.ROOM
 
     def is_stray(self, thread):
         """In a forked child, which has no connection, or in code that an evaluation runs."""
@@ -93,8 +105,11 @@ class Stops:
             return True
         return thread in self.seats
 
+    def own_seat(self):
+        return next((seat for seat in list(self.seats.values()) if seat.ident == engine.get_ident()), None)
+
     def is_in_fork(self):
-        return os.getpid() != self.pid
+        return engine.getpid() != self.pid
 
     def take(self, seat):
         self.seats[seat.thread] = seat
@@ -105,7 +120,9 @@ class Stops:
             seat.ended = claim
         # pydevd skips the breakpoint of a line on which a thread is halted.
         elif seat.event == "line" and engine.has_breakpoint(seat.frame):
-            seat.news = "breakpoint"
+            seat.news = LINE_HIT
+        if seat.news == LINE_HIT and not hits.is_new_pass(seat.frame):
+            seat.news = None
         if not self.stopped_at and not self.tell(seat):
             self.let_run(seat.thread)
             if seat.ended:
@@ -118,7 +135,11 @@ class Stops:
     def tell(self, seat):
         """Stops the program if the seat has a reason to."""
         reason, seat.news = seat.news, None
+        if reason == LINE_HIT:
+            # It may have been removed while another thread's stop was shown.
+            reason = engine.has_breakpoint(seat.frame) and "breakpoint"
         if not reason and self.step and self.step.thread is seat.thread and self.step.ends_at(seat):
+            seat.keeps_to_user_code = self.step.is_for_user_code
             reason, seat.outcome, self.step = "step", self.step.outcome_at(seat), None
         if not reason or self.is_over:
             return False
@@ -131,7 +152,7 @@ class Stops:
             if self.step:
                 self.step.remember()
             self.monitor.watch_jumps(engine.halt_all(self.seats))
-        self.stopped_at = time.monotonic()
+        self.stopped_at = engine.monotonic()
 
     def pause(self, thread):
         with self.lock:
@@ -143,8 +164,8 @@ class Stops:
 
     def settle(self, thread):
         """The thread's seat, or None if it is blocked."""
-        while thread not in self.seats and time.monotonic() < (self.stopped_at or 0) + SETTLE_SECONDS:
-            time.sleep(0.001)
+        while thread not in self.seats and engine.monotonic() < (self.stopped_at or 0) + SETTLE_SECONDS:
+            engine.sleep(0.001)
         return self.seats.get(thread)
 
     def resume(self, step):
@@ -157,6 +178,7 @@ class Stops:
                 if thread not in self.claims:
                     self.let_run(thread)
             self.monitor.watch_jumps([])
+            self.monitor.watch_unwinding(step is not None)
             engine.publish()
             self.stopped_at = None
             for seat in list(self.seats.values()):
@@ -185,8 +207,15 @@ class Stops:
                     engine.publish()
 
     def on_jump(self, frame):
-        if engine.is_halted(threading.current_thread()):
-            self.seat(threading.current_thread(), frame, "jump", None)
+        if engine.is_halted(engine.current_thread()):
+            self.seat(engine.current_thread(), frame, "jump", None)
+
+    def on_signal(self, frame):
+        """In the main thread, inside native code that checks for signals. That is the others' chance to run."""
+        engine.sleep(SETTLE_SECONDS)
+        thread = engine.MAIN_THREAD
+        if engine.is_halted(thread) and thread not in self.claims and frame and not engine.is_debugger(frame):
+            self.seat(thread, frame, "native", None)
 
     def begin(self):
         self.monitor.start(self.on_unwind, self.on_jump)

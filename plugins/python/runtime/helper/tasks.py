@@ -1,8 +1,9 @@
 """asyncio's tasks: where each waits, and for which other."""
 
 import functools
-import sys
 import types
+
+from . import reflect, variables
 
 # What gather, wait, wait_for and shield call the future that stands between a task and the one that awaits it.
 GO_BETWEENS = ("outer", "waiter")
@@ -10,44 +11,67 @@ GO_BETWEENS = ("outer", "waiter")
 
 def all_tasks(frames):
     """The unfinished tasks of the event loops that these frames run."""
-    asyncio = sys.modules.get("asyncio")
-    if not hasattr(asyncio, "all_tasks"):
+    all_of_loop = reflect.loaded("asyncio.tasks", "all_tasks")
+    if all_of_loop is None:
         return []
     runners = [frame for frame in frames if frame.f_code.co_name in ("run_forever", "run") and is_asyncio(frame)]
-    owners = [frame.f_locals.get("self") for frame in runners]
-    loops = {getattr(owner, "_loop", owner) for owner in owners} - {None}
-    found = [task for loop in loops for task in asyncio.all_tasks(loop)]
-    return sorted(found, key=lambda task: (len(task.get_name()), task.get_name()))
+    owners = [variables.read(frame).get("self") for frame in runners]
+    loops = [reflect.dict_of(owner).get("_loop", owner) for owner in owners]
+    found = [task for loop in {id(loop): loop for loop in loops if loop is not None}.values() for task in all_of_loop(loop)]
+    return sorted(filter(is_task, found), key=lambda task: (len(name_of(task)), name_of(task)))
+
+
+def is_task(value):
+    return reflect.is_a(value, classes("asyncio.tasks", "_CTask", "_PyTask"))
+
+
+def is_future(value):
+    return reflect.is_a(value, classes("asyncio.futures", "_CFuture", "_PyFuture"))
+
+
+def classes(module, *names):
+    return tuple(filter(None, (reflect.loaded(module, name) for name in names)))
+
+
+def call(task, method):
+    """As asyncio has it, whatever a subclass overrides."""
+    base = next(base for base in classes("asyncio.tasks", "_CTask", "_PyTask") if reflect.is_a(task, base))
+    return getattr(base, method)(task)
+
+
+def name_of(task):
+    return reflect.plain_text(call(task, "get_name"))
 
 
 def is_asyncio(frame):
-    return str(frame.f_globals.get("__name__")).startswith("asyncio.")
+    return reflect.plain_text(frame.f_globals.get("__name__")).startswith("asyncio.")
 
 
 def frames_of(task):
     """Innermost first. For the task that runs, only its first coroutine."""
-    frames, awaitable = [], task.get_coro()
+    frames, awaitable = [], call(task, "get_coro")
     while attribute(awaitable, "frame"):
         frames.append(attribute(awaitable, "frame"))
-        awaitable = attribute(awaitable, "await") or attribute(awaitable, "yieldfrom")
+        awaitable = attribute(awaitable, "await" if type(awaitable) is types.CoroutineType else "yieldfrom")
     return frames[::-1]
 
 
 def attribute(awaitable, name):
-    return getattr(awaitable, "cr_" + name, None) or getattr(awaitable, "gi_" + name, None)
+    if not reflect.is_exactly(awaitable, types.CoroutineType, types.GeneratorType):
+        return None
+    return getattr(awaitable, ("cr_" if type(awaitable) is types.CoroutineType else "gi_") + name)
 
 
 def is_running(task):
-    return bool(attribute(task.get_coro(), "running"))
+    return bool(attribute(call(task, "get_coro"), "running"))
 
 
 def awaiters_of(future, depth=3):
     """The tasks that this future's end concerns. Its callbacks are the only record of them."""
-    asyncio = sys.modules["asyncio"]
     found = []
     for callback, _context in getattr(future, "_callbacks", None) or ():
-        for other in filter(asyncio.isfuture, bound_to(callback)):
-            if hasattr(other, "get_coro"):
+        for other in filter(is_future, bound_to(callback)):
+            if is_task(other):
                 found.append(other)
             elif depth > 0:
                 found += awaiters_of(other, depth - 1)
@@ -55,14 +79,15 @@ def awaiters_of(future, depth=3):
 
 
 def bound_to(callback):
-    if isinstance(callback, functools.partial):
+    if type(callback) is functools.partial:
         return callback.args
-    if isinstance(callback, types.FunctionType):
+    if type(callback) is types.FunctionType:
         cells = zip(callback.__code__.co_freevars, callback.__closure__ or ())
         return [cell.cell_contents for name, cell in cells if name in GO_BETWEENS]
-    owner = getattr(callback, "__self__", None)
+    is_bound = reflect.is_exactly(callback, types.MethodType, types.BuiltinMethodType) or reflect.name_of(type(callback)) == "TaskWakeupMethWrapper"
+    owner = callback.__self__ if is_bound else None
     # A task, or a TaskGroup.
-    return [getattr(owner, "_parent_task", owner)]
+    return [reflect.dict_of(owner).get("_parent_task", owner)]
 
 
 def chain_of_awaiters(task):

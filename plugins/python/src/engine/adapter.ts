@@ -1,10 +1,19 @@
-import { engineLost, messageOf, wrapDap, type Dap } from 'debugmcp-plugin-api';
+import {
+  customEvent,
+  DebugError,
+  engineLost,
+  messageOf,
+  PendingRequests,
+  wrapDap,
+  type Dap,
+  type FailureBody,
+} from 'debugmcp-plugin-api';
 
 /** The helper's late answer to a call that had a ticket. */
 interface Answer {
   ticket: number;
   success: boolean;
-  body?: unknown;
+  body?: FailureBody;
   message?: string;
 }
 
@@ -19,26 +28,22 @@ const LOST = 'the connection to the program closed';
  * whose answer kills it if its client has gone. So a slow call is accepted at once, and answered by an event.
  */
 export function throughAdapter(adapter: Dap): Dap {
-  const waiters = new Map<number, { resolve(body: unknown): void; reject(error: Error): void }>();
-  let lastTicket = 0;
+  const pending = new PendingRequests();
   const dap = wrapDap(adapter, {
     event(event, emit) {
-      if (event.event === 'terminated' || event.event === 'closed') {
-        for (const waiter of waiters.values()) waiter.reject(engineLost(LOST));
-      }
-      if ((event.event as string) !== 'debugmcpAnswer') return emit(event);
-      const { ticket, success, body, message } = event.body as Answer;
-      if (success) waiters.get(ticket)?.resolve(body);
-      else waiters.get(ticket)?.reject(new Error(message));
+      if (event.event === 'terminated' || event.event === 'closed') pending.close(LOST);
+      const answer = customEvent<Answer>(event, 'debugmcpAnswer');
+      if (!answer) return emit(event);
+      const { ticket, success, body, message = '' } = answer;
+      if (success) pending.resolve(ticket, body);
+      else pending.reject(ticket, body?.code ? new DebugError(body.code, message, body.advice) : new Error(message));
     },
   });
 
   function askWithTicket(command: string, args: object): Promise<unknown> {
-    const ticket = ++lastTicket;
-    return new Promise((resolve, reject) => {
-      waiters.set(ticket, { resolve, reject });
-      dap.request(command, { ...args, ticket }).catch(reject);
-    }).finally(() => waiters.delete(ticket));
+    return pending.send((ticket) => {
+      dap.request(command, { ...args, ticket }).catch((error: unknown) => pending.reject(ticket, error));
+    });
   }
 
   function request(command: string, args: { debugmcp?: string }): Promise<unknown> {

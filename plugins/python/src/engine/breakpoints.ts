@@ -1,5 +1,5 @@
 import type { Arguments, Body, Dap, DebugProtocol } from 'debugmcp-plugin-api';
-import type { Helper } from './helper.ts';
+import type { CodeLines, Helper } from './helper.ts';
 
 /** Clear of the ids that pydevd gives to line breakpoints. */
 const FIRST_FUNCTION_ID = 1_000_000_000;
@@ -8,7 +8,6 @@ const FIRST_FUNCTION_ID = 1_000_000_000;
 export class Breakpoints {
   readonly #dap: Dap;
   readonly #helper: Helper;
-  readonly #codeLines = new Map<string, number[] | null>();
   readonly #bound = new Map<string, DebugProtocol.Breakpoint[]>();
   #functions: string[] = [];
 
@@ -19,13 +18,19 @@ export class Breakpoints {
 
   async setLines({ source, breakpoints = [] }: Arguments<'setBreakpoints'>): Promise<Body<'setBreakpoints'>> {
     const path = source.path ?? '';
-    const codeLines = breakpoints.length > 0 ? await this.#codeLinesOf(path) : null;
+    // Asked each time, since the program may have reloaded the file.
+    const isKnowable = breakpoints.length > 0 && this.#helper.isReady;
+    const { lines: codeLines, problem }: CodeLines = isKnowable ? await this.#helper.call('code_lines', [path]) : {};
     const moved = breakpoints.map((wanted) => {
       const line = codeLines ? codeLines.find((candidate) => candidate >= wanted.line) : wanted.line;
       return line === undefined ? undefined : { ...wanted, line };
     });
     const sent = moved.filter((breakpoint) => breakpoint !== undefined);
-    const answers = (await this.#dap.request('setBreakpoints', { source, breakpoints: sent })).breakpoints;
+    const taken = (await this.#dap.request('setBreakpoints', { source, breakpoints: sent })).breakpoints;
+    // pydevd calls a breakpoint in any file verified.
+    const answers = taken.map((answer) =>
+      problem && answer.verified ? { ...answer, verified: false, message: problem } : answer,
+    );
     this.#bound.set(path, answers);
     const noCode = { verified: false, message: 'There is no code on or after this line.' };
     let answered = 0;
@@ -55,12 +60,5 @@ export class Breakpoints {
   lineIdsAt({ source, line }: DebugProtocol.StackFrame): number[] {
     const inFile = this.#bound.get(source?.path ?? '') ?? [];
     return inFile.flatMap((breakpoint) => (breakpoint.line === line ? (breakpoint.id ?? []) : []));
-  }
-
-  async #codeLinesOf(path: string): Promise<number[] | null> {
-    if (!this.#helper.isReady) return null;
-    const lines = this.#codeLines.get(path) ?? (await this.#helper.call('code_lines', [path]));
-    this.#codeLines.set(path, lines);
-    return lines;
   }
 }

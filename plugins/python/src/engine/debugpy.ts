@@ -1,7 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
+  customEvent,
+  DebugError,
   noSuchTest,
+  withTopFrames,
   wrapDap,
   type Arguments,
   type Body,
@@ -15,6 +18,7 @@ import {
 } from 'debugmcp-plugin-api';
 import { Breakpoints } from './breakpoints.ts';
 import { Helper } from './helper.ts';
+import { NativePause, type Reach } from './native-pause.ts';
 import type { Options } from '../options.ts';
 import { Variables } from './variables.ts';
 
@@ -28,27 +32,30 @@ export interface Setting {
   isLaunched?: boolean;
   /** It is the program that we attached to, whose end only the helper can tell from its death. */
   isAttached?: boolean;
+  reach?: Reach;
 }
-
-/** What our code in the program tells beside DAP's events. */
-type News = { event: 'debugmcpNoSuchTest'; body: { name: string; known: string[] } } | { event: 'debugmcpLeaving' };
 
 /** Given a thread's id, the pydevd of debugpy 1.6 resumes that thread alone. */
 const ALL_THREADS = { threadId: '*' as unknown as number };
 
-/** debugpy, with its quirks mended. */
+const STOCK_EFFECTS =
+  "It runs the program's __repr__ methods to show values, has no tasks or return values, and cannot pause a blocked program.";
+
+/** debugpy, with its quirks fixed. */
 export class Debugpy {
   readonly dap: Dap;
   readonly variables: Variables;
   readonly #inner: Dap;
+  readonly #nativePause: NativePause;
   readonly #helper: Helper;
   readonly #breakpoints: Breakpoints;
   readonly #setting: Setting;
   readonly #context: Context<Options>;
   #awaitsEntry: boolean;
-  #keepsToUserCode: boolean | undefined;
 
-  constructor(inner: Dap, setting: Setting, context: Context<Options>) {
+  constructor(connection: Dap, setting: Setting, context: Context<Options>) {
+    this.#nativePause = new NativePause(connection, setting.reach, setting.bootFolder);
+    const inner = withTopFrames(this.#nativePause.dap);
     this.#inner = inner;
     this.#setting = setting;
     this.#context = context;
@@ -59,24 +66,14 @@ export class Debugpy {
     this.dap = wrapDap(inner, { requests: this.#requests(), event: (event, emit) => this.#onEvent(event, emit) });
   }
 
-  async keepToUserCode(wanted: boolean): Promise<void> {
-    if (!this.#helper.isReady || wanted === this.#keepsToUserCode) return;
-    await this.#helper.call('keep_to_user_code', [wanted]);
-    this.#keepsToUserCode = wanted;
-  }
-
   #requests(): Handlers {
     const inner = this.#inner;
     const { variables } = this;
     return {
       // The process is there already, so to debugpy a launch is an attach.
       launch: (config) => inner.request('attach', config),
-      setBreakpoints: (args) => this.#breakpoints.setLines(args),
-      setFunctionBreakpoints: (args) => this.#breakpoints.setFunctions(args),
-      setExceptionBreakpoints: async (args) => {
-        await this.keepToUserCode(this.#setting.justMyCode && args.filters.includes('raised'));
-        return inner.request('setExceptionBreakpoints', args);
-      },
+      setBreakpoints: (args) => this.#unlessFrozen(this.#breakpoints.setLines(args)),
+      setFunctionBreakpoints: (args) => this.#unlessFrozen(this.#breakpoints.setFunctions(args)),
       continue: (args) => this.#continue(args),
       stackTrace: (args) => this.#stackTrace(args),
       exceptionInfo: async (args) => {
@@ -90,18 +87,26 @@ export class Debugpy {
     };
   }
 
-  async #onEvent(event: DapEvent | News, emit: (event: DapEvent) => void): Promise<void> {
+  /** A frozen program takes its breakpoints when it can run again. */
+  #unlessFrozen<T>(answer: Promise<T>): Promise<T> {
+    if (!this.#nativePause.isFrozen) return answer;
+    answer.catch(() => {});
+    throw new DebugError('wrong_state', 'It is set once the program has left the native code that it is in.');
+  }
+
+  async #onEvent(event: DapEvent, emit: (event: DapEvent) => void): Promise<void> {
+    const missing = customEvent<{ name: string; known: string[] }>(event, 'debugmcpNoSuchTest');
+    if (missing) return emit({ event: 'failed', body: { error: noSuchTest(missing.name, missing.known) } });
+    if (customEvent(event, 'debugmcpLeaving')) {
+      if (this.#setting.isAttached) emit({ event: 'terminated', body: {} });
+      return;
+    }
     switch (event.event) {
       case 'initialized':
         emit({ event: 'capabilities', body: { capabilities: await this.#prepare() } });
         return emit(event);
       case 'stopped':
         return emit({ event: 'stopped', body: await this.#reword(event.body) });
-      case 'debugmcpNoSuchTest':
-        return emit({ event: 'failed', body: { error: noSuchTest(event.body.name, event.body.known) } });
-      case 'debugmcpLeaving':
-        if (this.#setting.isAttached) emit({ event: 'terminated', body: {} });
-        return;
       // The adapter says this whenever the program's connection ends.
       case 'terminated': {
         const isLost = this.#setting.isAttached && this.#helper.isReady;
@@ -119,10 +124,11 @@ export class Debugpy {
   async #prepare(): Promise<Capabilities> {
     // With these, a condition that fails stops the program, and the host says why.
     const onFailure = { skipSuspendOnBreakpointException: [], skipPrintBreakpointException: ['BaseException'] };
-    await Promise.all([
+    const [, failure] = await Promise.all([
       this.#inner.request('setDebuggerProperty', onFailure),
-      this.#context.options.stock || this.#helper.install((message) => this.#context.log(message)),
+      this.#context.options.stock ? 'the `stock` option is set' : this.#helper.install(this.#setting.justMyCode),
     ]);
+    if (failure !== undefined) this.#context.warn(`Stock debugpy handles this run (${failure}). ${STOCK_EFFECTS}`);
     const { isReady } = this.#helper;
     return {
       supportsLoadedSourcesRequest: isReady,
@@ -167,7 +173,8 @@ export class Debugpy {
     const { bootFolder = '', isLaunched } = this.#setting;
     const record = isLaunched && (await readFile(join(bootFolder, 'loaded'), 'utf8').catch(() => undefined));
     if (record) return record.split('\0');
-    if (!this.#helper.isReady) throw new Error('the stock route does not know which files are loaded');
+    if (!this.#helper.isReady)
+      throw new DebugError('unsupported', 'Stock debugpy does not know which files are loaded');
     return this.#helper.call('loaded_files', []);
   }
 }

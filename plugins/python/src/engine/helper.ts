@@ -1,4 +1,4 @@
-import { DebugError, messageOf, type Dap } from 'debugmcp-plugin-api';
+import { causeOf, DebugError, type Dap } from 'debugmcp-plugin-api';
 import { literal, runtimeText } from '../runtime.ts';
 
 export interface HelperVariable {
@@ -18,6 +18,12 @@ export interface HelperPage {
   total: number;
 }
 
+/** A file's lines with code, if they are known, and any reason why a breakpoint there may never stop. */
+export interface CodeLines {
+  lines?: number[];
+  problem?: string;
+}
+
 /** Arguments and result, by the names in runtime/helper/main.py. */
 interface Commands {
   scope: [[which: 'locals' | 'globals', start: number, count: number], HelperPage];
@@ -25,20 +31,29 @@ interface Commands {
   evaluate: [[source: string, room: number | null], HelperVariable];
   assign: [[target: string, source: string], HelperVariable];
   return_value: [[], HelperVariable | null];
-  code_lines: [[path: string], number[] | null];
+  code_lines: [[path: string], CodeLines];
   loaded_files: [[], string[]];
   qualified_name: [[], string];
-  keep_to_user_code: [[wanted: boolean], null];
 }
 
 /** Each comes after those that it imports. */
 const MODULES = [
   'engine',
+  'errors',
+  'reflect',
+  'headroom',
   'outlet',
   'deadlines',
+  'standard',
+  'containers',
   'previews',
-  'values',
+  'variables',
   'sources',
+  'expressions',
+  'values',
+  'hits',
+  'uncaught',
+  'tracers',
   'monitor',
   'steps',
   'stops',
@@ -47,7 +62,7 @@ const MODULES = [
   'main',
 ];
 const DEFAULT_TIMEOUT_MS = 10_000;
-let installation: string | undefined;
+let modules: string | undefined;
 
 /** Our Python code inside the program's process. It leans on pydevd's internals, so callers have a stock route too. */
 export class Helper {
@@ -58,12 +73,14 @@ export class Helper {
     this.#dap = dap;
   }
 
-  async install(log: (message: string) => void): Promise<void> {
+  /** Resolves to why it could not be installed, if so. */
+  async install(justMyCode: boolean): Promise<string | undefined> {
     try {
-      await this.#dap.request('evaluate', { expression: (installation ??= installingCode()) });
+      await this.#dap.request('evaluate', { expression: installingCode(justMyCode) });
       this.isReady = true;
+      return undefined;
     } catch (error) {
-      log(`The helper could not be installed, so debugpy's own view of values is used: ${messageOf(error)}`);
+      return causeOf(error).trim().split('\n').at(-1)?.slice(0, 200);
     }
   }
 
@@ -75,13 +92,13 @@ export class Helper {
     const call = { debugmcp: name, args, frameId, seconds: timeout / 1000 };
     const { result, timedOut } = (await this.#dap.request('debugmcp', call)) as { result: unknown; timedOut?: true };
     if (!timedOut) return result as Commands[Name][1];
-    const next = 'The program is still paused. Evaluate less, or raise `timeout`.';
-    throw new DebugError('timeout', `The evaluation was interrupted after ${timeout} ms. ${next}`);
+    const advice = 'The program is still paused. Evaluate less, or raise `timeout`.';
+    throw new DebugError('timeout', `The evaluation was interrupted after ${timeout} ms`, advice);
   }
 }
 
-function installingCode(): string {
+function installingCode(justMyCode: boolean): string {
   const textOf = (name: string): string => literal(runtimeText(`helper/${name}`));
-  const modules = MODULES.map((name) => `(${literal(name)}, ${textOf(name)})`).join(', ');
-  return `exec(${textOf('install')}, {"MODULES": [${modules}]})`;
+  modules ??= MODULES.map((name) => `(${literal(name)}, ${textOf(name)})`).join(', ');
+  return `exec(${textOf('install')}, {"MODULES": [${modules}], "JUST_MY_CODE": ${justMyCode ? 'True' : 'False'}})`;
 }

@@ -1,4 +1,4 @@
-import { withTopFrames, type Context, type Dap, type Plan } from 'debugmcp-plugin-api';
+import type { Context, Dap, Plan } from 'debugmcp-plugin-api';
 import { classify } from './classify.ts';
 import { Debugpy, type Setting } from './debugpy.ts';
 import type { Options } from '../options.ts';
@@ -14,7 +14,7 @@ export const INITIALIZE = {
 
 /** A plan for a connection to debugpy, launched or attached. */
 export function planFor(dap: Dap, setting: Setting, context: Context<Options>): Plan {
-  const engine = new Debugpy(withTopFrames(dap), setting, context);
+  const engine = new Debugpy(dap, setting, context);
   const { variables } = engine;
   return {
     dap: engine.dap,
@@ -32,10 +32,6 @@ export function planFor(dap: Dap, setting: Setting, context: Context<Options>): 
       // The line break ends a trailing comment.
       toBoolean: (condition) => `not not (${condition}\n)`,
       toPrefilter: (condition) => `(${condition}\n)`,
-    },
-    async step({ moves, origin, stock }) {
-      if (moves === 0) await engine.keepToUserCode(setting.justMyCode && origin.kind === 'user');
-      return stock;
     },
   };
 }

@@ -9,6 +9,7 @@ import {
   type Context,
   type Plan,
 } from 'debugmcp-plugin-api';
+import { Signals } from '../engine/signals.ts';
 import type { Options } from '../options.ts';
 import { literal } from '../runtime.ts';
 import type { PythonToolchain } from '../toolchain/toolchain.ts';
@@ -24,14 +25,15 @@ export async function attach(
   if (!processId) return adapterPlan(requireAddress(request), { justMyCode, isAttached: true }, context);
 
   const boot = await Boot.prepare(toolchain.debugpyHome, context);
-  const caller = boot.root();
+  const connection = boot.root();
   await inject(processId, boot.folder, context);
-  const { socket, failure } = await caller;
-  if (failure) throw new DebugError('attach_failed', `debugpy could not start in it (${failure}).`);
+  const { socket, failure } = await connection;
+  if (failure) throw new DebugError('attach_failed', `debugpy could not start in it: ${failure}`);
+  const reach = { signals: new Signals(processId, boot.folder), mayFreeze: false };
   return directPlan(
     connectDap(socket, socket),
     boot,
-    { justMyCode, bootFolder: boot.folder, isAttached: true },
+    { justMyCode, bootFolder: boot.folder, isAttached: true, reach },
     context,
   );
 }
@@ -50,7 +52,7 @@ async function inject(pid: number, folder: string, context: Context): Promise<vo
   const injector = await context.spawn(gdb, args);
   injector.stdout.resume();
   injector.stderr.resume();
-  if ((await injector.exited).exitCode !== 0) throw new DebugError('attach_failed', explain(injector.lastWords()));
+  if ((await injector.exited).exitCode !== 0) throw failureOf(injector.lastWords());
 }
 
 /** It leaves no name in the program's `__main__`, and the folder may be gone by the time that it runs. */
@@ -81,9 +83,10 @@ end
 `;
 }
 
-function explain(stderr: string): string {
+function failureOf(stderr: string): DebugError {
   if (/ptrace: /.test(stderr)) {
-    return 'The system did not let gdb trace it: it has a tracer already, or this takes CAP_SYS_PTRACE or kernel.yama.ptrace_scope=0.';
+    const advice = 'End any other tracer of it, get CAP_SYS_PTRACE or kernel.yama.ptrace_scope=0, or attach by port.';
+    return new DebugError('attach_failed', 'The system did not let gdb trace it', advice);
   }
-  return `gdb could not call into it: ${stderr.trim().slice(-400)}`;
+  return new DebugError('attach_failed', `gdb could not call into it: ${stderr.trim().slice(-400)}`);
 }

@@ -16,21 +16,22 @@ export interface Greeting {
   /** Why it has no debugger. */
   failure?: string;
   adapterPort?: number;
+  isFork?: boolean;
 }
 
-export type Caller = Greeting & { socket: Socket };
+export type Connection = Greeting & { socket: Socket };
 
 export const BOOT_PACKAGE = '_debugmcp_boot';
-const PACKAGE_MODULES = ['start', 'children', 'crashes', 'dial', 'imports'];
+const PACKAGE_MODULES = ['start', 'children', 'crashes', 'dial', 'imports', 'output', 'patches', 'signals'];
 const LONGEST_GREETING = 1024 * 1024;
 
-/** The folder of code that starts debugpy inside a process, and the port that those processes call. */
+/** The folder of code that starts debugpy inside a process, and the port that those processes connect to. */
 export class Boot {
   readonly folder: string;
   readonly #token = randomUUID();
   readonly #context: Context<Options>;
-  #onRoot: ((caller: Caller) => void) | undefined;
-  #onChild: ((caller: Caller) => void) | undefined;
+  #onRoot: ((caller: Connection) => void) | undefined;
+  #onChild: ((caller: Connection) => void) | undefined;
 
   private constructor(folder: string, context: Context<Options>) {
     this.folder = folder;
@@ -44,11 +45,11 @@ export class Boot {
   }
 
   /** Call before starting the process. */
-  root(): Promise<Caller> {
+  root(): Promise<Connection> {
     return new Promise((resolve) => (this.#onRoot = resolve));
   }
 
-  onChild(listener: (caller: Caller) => void): void {
+  onChild(listener: (caller: Connection) => void): void {
     this.#onChild = listener;
   }
 
@@ -74,9 +75,9 @@ export class Boot {
   async #listen(): Promise<number> {
     const { signal } = this.#context;
     const server = createServer({ noDelay: true }, (socket) => {
-      const hangUp = (): void => void socket.destroy();
-      signal.addEventListener('abort', hangUp, { once: true });
-      socket.on('error', hangUp).on('close', () => signal.removeEventListener('abort', hangUp));
+      const destroy = (): void => void socket.destroy();
+      signal.addEventListener('abort', destroy, { once: true });
+      socket.on('error', destroy).on('close', () => signal.removeEventListener('abort', destroy));
       readLine(socket, (line) => this.#answer(line, socket));
     });
     await once(server.listen({ port: 0, host: '127.0.0.1', signal }), 'listening', { signal });

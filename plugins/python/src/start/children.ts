@@ -1,13 +1,23 @@
-import { connectDap, engineLost, messageOf, wrapDap, type Context, type Dap, type Plan } from 'debugmcp-plugin-api';
+import {
+  connectDap,
+  customEvent,
+  engineLost,
+  messageOf,
+  wrapDap,
+  type Context,
+  type Dap,
+  type Plan,
+} from 'debugmcp-plugin-api';
 import { throughAdapter } from '../engine/adapter.ts';
 import type { Setting } from '../engine/debugpy.ts';
 import { INITIALIZE, planFor } from '../engine/plan.ts';
+import { Signals } from '../engine/signals.ts';
 import type { Options } from '../options.ts';
 import type { Boot } from './boot.ts';
 
 type Address = { host: string; port: number };
 
-/** A plan for a process that dialled us, as its children will. */
+/** A plan for a process that connected to us, as its children will. */
 export function directPlan(dap: Dap, boot: Boot, setting: Setting, context: Context<Options>): Plan {
   const plan = planFor(dap, setting, context);
   const forChildren = { justMyCode: setting.justMyCode, bootFolder: boot.folder };
@@ -18,11 +28,12 @@ export function directPlan(dap: Dap, boot: Boot, setting: Setting, context: Cont
         emit(event);
         if (event.event !== 'initialized') return;
         // All are the root's children, so that one which outlives its own parent is still served.
-        boot.onChild(({ name, pid, failure, socket }) => {
+        boot.onChild(({ name, pid, failure, isFork, socket }) => {
           if (failure)
             return context.warn(`A child process (${name.slice(0, 100)}) runs without a debugger: ${failure}`);
-          const child = planFor(connectDap(socket, socket), forChildren, context);
-          emit({ event: 'child', body: { name: shorten(name), pid, plan: child } });
+          const reach = { signals: new Signals(pid, boot.folder), mayFreeze: !setting.isAttached };
+          const child = planFor(connectDap(socket, socket), { ...forChildren, reach }, context);
+          emit({ event: 'child', body: { name: shorten(name), pid, isFork, plan: child } });
         });
       },
     }),
@@ -42,8 +53,9 @@ export async function adapterPlan(
   const forChildren = { justMyCode: setting.justMyCode, bootFolder: setting.bootFolder };
   const dap = wrapDap(plan.dap, {
     async event(event, emit) {
-      if ((event.event as string) !== 'debugpyAttach') return emit(event);
-      const { name, subProcessId: pid } = event.body as { name: string; subProcessId: number };
+      const waiting = customEvent<{ name: string; subProcessId: number }>(event, 'debugpyAttach');
+      if (!waiting) return emit(event);
+      const { name, subProcessId: pid } = waiting;
       try {
         // The event has the address as the target sees it, which may not be ours.
         const child = await adapterPlan(address, forChildren, context, pid);
@@ -59,19 +71,19 @@ export async function adapterPlan(
 
 /** Finishes the handshake before it closes, or the child would wait for ever. */
 function releasedOnClose(inner: Dap, subProcessId: number): Dap {
-  const unasked = new Map<string, object>(
+  const unsent = new Map<string, object>(
     Object.entries({ initialize: INITIALIZE, attach: { subProcessId }, configurationDone: {} }),
   );
   let isClosing = false;
   return {
     onEvent: (listener) => inner.onEvent(listener),
     request(command, args) {
-      unasked.delete(command);
+      unsent.delete(command);
       return isClosing ? Promise.reject(engineLost('the connection was closed')) : inner.request(command, args);
     },
     close() {
       isClosing = true;
-      void Promise.allSettled([...unasked].map(([command, args]) => inner.request(command, args))).then(() =>
+      void Promise.allSettled([...unsent].map(([command, args]) => inner.request(command, args))).then(() =>
         inner.close(),
       );
     },

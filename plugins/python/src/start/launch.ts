@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import {
+  causeOf,
   connectDap,
   DebugError,
-  messageOf,
   whileAlive,
   wrapDap,
   type Child,
@@ -13,10 +13,11 @@ import {
   type Plan,
 } from 'debugmcp-plugin-api';
 import { INITIALIZE } from '../engine/plan.ts';
+import { Signals } from '../engine/signals.ts';
 import type { Options } from '../options.ts';
 import { runtimeText } from '../runtime.ts';
 import type { PythonToolchain } from '../toolchain/toolchain.ts';
-import { Boot, type Caller } from './boot.ts';
+import { Boot, type Connection } from './boot.ts';
 import { adapterPlan, directPlan } from './children.ts';
 
 export async function launch(
@@ -25,32 +26,37 @@ export async function launch(
   context: Context<Options>,
 ): Promise<Plan> {
   const boot = await Boot.prepare(toolchain.debugpyHome, context);
-  // Unbuffered, so that a stop comes with all output so far. Frozen modules could take no breakpoints.
-  const args = ['-u', '-Xfrozen_modules=off', ...(await whatToRun(request, boot, context.options)), ...request.args];
+  const args = [...(await whatToRun(request, boot, context.options)), ...request.args];
   const entry = request.stopOnEntry ? ((request.test && request.program) ?? '__main__') : undefined;
   const setting = { justMyCode: request.justMyCode, bootFolder: boot.folder, isLaunched: true, entry };
 
-  async function start(route: 'direct' | 'adapter'): Promise<Caller & { program: Child }> {
+  async function start(route: 'direct' | 'adapter'): Promise<Connection & { program: Child }> {
     const PYTHONPATH = [boot.folder, request.env.PYTHONPATH].filter((each) => each !== undefined).join(delimiter);
     const env = { ...request.env, PYTHONPATH, DEBUGMCP_ROUTE: route, DEBUGMCP_ENTRY: entry };
-    const caller = boot.root();
-    const program = await context.spawn(toolchain.python ?? 'python3', args, { cwd: request.cwd, env });
-    return { ...(await whileAlive(program, caller)), program };
+    const connection = boot.root();
+    // Without our code in the program, nothing else shows its output at a stop, or finds the source of frozen modules.
+    const flags = route === 'adapter' ? ['-u', '-Xfrozen_modules=off'] : [];
+    const program = await context.spawn(toolchain.python ?? 'python3', [...flags, ...args], { cwd: request.cwd, env });
+    return { ...(await whileAlive(program, connection)), program };
   }
 
   if (!context.options.stock) {
-    const { socket, failure, program } = await start('direct');
+    const { socket, failure, pid, program } = await start('direct');
     const dap = connectDap(socket, socket);
     try {
       // This route counts on the engine speaking DAP for itself, which is not a promise of debugpy's.
       const capabilities = await dap.request('initialize', INITIALIZE);
       const initialized = wrapDap(dap, { requests: { initialize: () => capabilities }, event: outliveConnection });
-      return { ...directPlan(initialized, boot, setting, context), program };
+      const reach = { signals: new Signals(pid, boot.folder), mayFreeze: true };
+      return { ...directPlan(initialized, boot, { ...setting, reach }, context), program };
     } catch (error) {
       // The program has not begun, so it is safe to start it again the other way.
       program.kill();
       await program.exited;
-      context.log(`The direct route failed (${failure ?? messageOf(error)}), so debugpy's adapter is used.`);
+      const cause = `The direct connection to debugpy failed (${failure ?? causeOf(error)}), so its own adapter is used.`;
+      context.warn(
+        `${cause} That is slower, output is unbuffered, and its port is open to other users of this machine.`,
+      );
     }
   }
   const { adapterPort: port = 0, program } = await start('adapter');
@@ -73,6 +79,7 @@ async function whatToRun({ program, test }: LaunchRequest, boot: Boot, options: 
   if (program) return [program];
   throw new DebugError(
     'invalid_argument',
-    'Nothing says what to run. Give `scriptPath` or `adapterLaunchConfig.module`.',
+    'Nothing says what to run',
+    'Give `scriptPath` or `adapterLaunchConfig.module`.',
   );
 }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
   DebugError,
-  missingToolchain,
+  findExecutable,
   stampOf,
   upwardsFrom,
   type Context,
@@ -29,12 +29,9 @@ export async function chooseInterpreter(target: Target, context: Context<Options
   const { env } = target;
   const named = target.executablePath ?? context.options.python ?? env.PYTHON_PATH;
   const candidates = named ? [named] : [...environmentsOf(target).map(interpreterIn), ...namesOnPath()];
-  for (const candidate of candidates) {
-    const [path] = await context.which(candidate, env);
-    if (path) return inspect(path, target, context);
-  }
   const lookedIn = named ? [named] : ['VIRTUAL_ENV', `.venv and venv from ${target.cwd} up`, 'CONDA_PREFIX', 'PATH'];
-  throw missingToolchain({ what: 'Python', lookedIn, install: INSTALL_PYTHON });
+  const path = await findExecutable({ what: 'Python', candidates, env, lookedIn, install: INSTALL_PYTHON }, context);
+  return inspect(path, target, context);
 }
 
 /** Every interpreter within reach, for borrowing debugpy from. */
@@ -84,7 +81,7 @@ async function inspect(path: string, { cwd, env }: Target, context: Context): Pr
     const cause = interpreter
       ? `is Python ${interpreter.version.join('.')}`
       : `did not run as Python 3: ${stderr.trim().slice(-300)}`;
-    throw new DebugError('missing_toolchain', `${path} ${cause}. ${INSTALL_PYTHON}`);
+    throw new DebugError('missing_toolchain', `${path} ${cause}`, INSTALL_PYTHON);
   }
   if (known.size > 100) known.clear();
   known.set(key, interpreter);

@@ -39,8 +39,10 @@ function canServe({ debugpy }: Interpreter, borrower: Interpreter): boolean {
 
 /** One built for the same Python comes with its compiled speed-ups. After that, the newest. */
 function byPreference(lenders: Interpreter[], borrower: Interpreter): Interpreter[] {
-  const isKin = ({ version }: Interpreter): number => Number(version[1] === borrower.version[1]);
-  return lenders.toSorted((a, b) => isKin(b) - isKin(a) || compareVersions(b.debugpy?.version, a.debugpy?.version));
+  const isSameVersion = ({ version }: Interpreter): number => Number(version[1] === borrower.version[1]);
+  return lenders.toSorted(
+    (a, b) => isSameVersion(b) - isSameVersion(a) || compareVersions(b.debugpy?.version, a.debugpy?.version),
+  );
 }
 
 function compareVersions(a = '', b = ''): number {

@@ -1,5 +1,5 @@
 import { definePlugin } from 'debugmcp-plugin-api';
-import { attach } from './attach.ts';
+import { attach } from './attach/attach.ts';
 import { launch } from './launch/launch.ts';
 import type { Options } from './options.ts';
 import { recognize } from './recognize.ts';

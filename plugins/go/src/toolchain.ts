@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
-import { missingToolchain, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import { findExecutable, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 import { isSource } from './recognize.ts';
 
@@ -75,18 +75,9 @@ function isDelve(path: string | undefined): boolean {
   return path !== undefined && basename(path).startsWith('dlv');
 }
 
-async function find(tool: Tool, candidates: string[], env: Environment, context: Context): Promise<Found> {
-  const lookedIn: string[] = [];
-  for (const candidate of candidates) {
-    const paths = await context.which(candidate, env);
-    if (paths.length === 0) lookedIn.push(basename(candidate) === candidate ? `PATH, for ${candidate}` : candidate);
-    for (const path of paths) {
-      const verdict = await inspect(tool, path, env, context);
-      if (typeof verdict !== 'string') return verdict;
-      lookedIn.push(`${path} (${verdict})`);
-    }
-  }
-  throw missingToolchain({ what: `${tool.title} 1.${tool.oldestMinor} or later`, lookedIn, install: tool.install });
+function find(tool: Tool, candidates: string[], env: Environment, context: Context): Promise<Found> {
+  const search = { what: `${tool.title} 1.${tool.oldestMinor} or later`, candidates, env, install: tool.install };
+  return findExecutable(search, context, (path) => inspect(tool, path, env, context));
 }
 
 /** The tool, or what is wrong with it. */

@@ -75,6 +75,31 @@ test('a function is found by a short name, or its candidates are listed', { skip
   assert.deepEqual(visited, ['cart.(*Cart).Total b4', 'cart.Sum b5', 'main.label b6,b7', 'tax.Total b8']);
 });
 
+test('a bare name is found in a package whose code begins with that of another', { skip }, async () => {
+  const folder = folderWith('bare', {
+    'go.mod': 'module example.com/bare\ngo 1.22\n',
+    'main.go': 'package main\nimport "example.com/bare/calc"\nfunc main() { println(calc.Run(2)) }',
+  });
+  const calc = [
+    'package calc',
+    'import "regexp"',
+    'var digits = regexp.MustCompile(`1`)',
+    'func double(n int) int { return n * 2 }',
+    'func Run(n int) int { return double(n) + len(digits.FindString("")) }',
+  ];
+  write({ folder }, 'calc/calc.go', calc.join('\n'));
+  const stop = await host.move('start_debugging', { scriptPath: folder, breakpoints: [{ function: 'double' }] });
+  assert.equal(stop.location.function, 'calc.double');
+});
+
+test('a passing test that fails a testing.T of its own does not stop', { skip }, async () => {
+  const folder = folderWith('mock', {
+    'go.mod': 'module mock\ngo 1.22\n',
+    'a_test.go': 'package mock\nimport "testing"\nfunc TestA(t *testing.T) { new(testing.T).Fail() }',
+  });
+  assert.equal((await host.move('start_debugging', { scriptPath: join(folder, 'a_test.go') })).exitCode, 0);
+});
+
 test('a subtest runs by its exact name', { skip }, async () => {
   shop.assertAt(await start(shop, ['case'], { ...tests, test: 'TestTotal/1+1 (small)' }), 'case');
   assert.equal(await evaluate('prices'), '[1, 1]');

@@ -53,6 +53,12 @@ test('a breakpoint that is set during a long step leaves the step whole', { skip
   assert.equal(stop.lastStop.reason, 'step');
 });
 
+test('a deferred call and a loop body are hit once for each pass', { skip }, async () => {
+  const breakpoints = ['deferred', 'inRange'].map((mark) => ({ ...sample.at(mark), logMessage: mark }));
+  await run('passes', [], { breakpoints });
+  assert.equal(await host.output('console'), 'deferred\ninRange\ninRange\n');
+});
+
 test('runtime.Breakpoint stops the program', { skip }, async () => {
   sample.assertAt(await run('asks'), 'asked');
 });

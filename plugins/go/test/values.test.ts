@@ -42,7 +42,7 @@ test('expressions call functions, and variables are set', { skip }, async () => 
   assert.equal((await host.call('set_variable', { name: 'name', value: '"new"' })).value, '"new"');
   await host.refuse('set_variable', { name: 'point.X', value: '"text"' }, 'evaluation_failed');
   await host.call('clear_breakpoints');
-  assert.match((await host.move('continue_execution', { to: sample.at('printed') })).warning, /set_variable/);
+  await host.move('continue_execution', { to: sample.at('printed') });
   assert.equal((await host.move('step_over')).output, 'new {30 4}\n');
 });
 

@@ -10,12 +10,12 @@ onEach('values', (bench) => {
 
   it("the standard library's values read as their own inspect has them", async () => {
     const values = [
-      ...['1.5', '2**70', '2r', '1 + 2i', ':"a b"', '/a/i', "'ab'.match(/(b)/)", '(1...)', "(..'z')", 'Comparable'],
-      ...['Time.utc(2024, 2, 29, 12)', 'Date.new(2024, 2, 29)', "Pathname('/a')", "URI('http://localhost/a')"],
-      ...['OpenStruct.new(a: [1])', "IPAddr.new('127.0.0.1')", "BigDecimal('1.5')", "Gem::Version.new('1.2')"],
-      ...['[1, 2].each', '(1..3).lazy.map { 1 }', '1.step(9, 2)', '$stdin', 'Encoding::UTF_8', "KeyError.new('k')"],
-      ...['1.method(:+)', 'self'],
-    ];
+      ['1.5', '2**70', '2r', '1 + 2i', ':"a b"', '/a/i', "'ab'.match(/(b)/)", '(1...)', "(..'z')", 'Comparable'],
+      ['Time.utc(2024, 2, 29, 12)', 'Date.new(2024, 2, 29)', "Pathname('/a')", "URI('http://localhost/a')"],
+      ['OpenStruct.new(a: [1])', "IPAddr.new('127.0.0.1')", "BigDecimal('1.5')", "Gem::Version.new('1.2')"],
+      ['[1, 2].each', '(1..3).lazy.map { 1 }', '1.step(9, 2)', '$stdin', 'Encoding::UTF_8', "KeyError.new('k')"],
+      ['1.method(:+)', 'self'],
+    ].flat();
     const program = [
       '%w[bigdecimal date ipaddr ostruct pathname uri].each { require _1 }',
       `values = [${values.join(', ')}]`,

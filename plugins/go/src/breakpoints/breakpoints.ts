@@ -1,7 +1,8 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { isDebugError, messageOf, type DebugProtocol } from 'debugmcp-plugin-api';
 import type { Delve } from '../delve/client.ts';
 import type { Packages } from '../engine/packages.ts';
+import { linesOf } from '../source-lines.ts';
 import { findFunction } from './function-names.ts';
 import type { Claim, Sites } from './sites.ts';
 
@@ -12,7 +13,7 @@ interface SourceFile {
 }
 
 const FUNCTIONS = Symbol('functions');
-const NO_CODE = /^\s*(\/\/.*)?\s*$/;
+const NO_CODE = /^\s*(\/\/.*)?\s*$/s;
 
 /** The host's line and function breakpoints. It sends whole lists, and only the difference reaches Delve. */
 export class Breakpoints {
@@ -82,7 +83,7 @@ export class Breakpoints {
   }
 
   async #open(path: string): Promise<SourceFile> {
-    const lines = orNothing(() => readFileSync(path, 'latin1'))?.split('\n') ?? [];
+    const lines = linesOf(path) ?? [];
     return { nameInBinary: await this.#nameInBinary(path), lines };
   }
 

@@ -11,18 +11,22 @@ export async function findFunction(name: string, delve: Delve, packages: Package
   const { Funcs } = await delve.call('ListFunctions', { Filter: `(?i)\\.${lastPart}(\\[.*\\])?$` });
   const byPlainName = new Map<string, string>();
   // A method on a value also has a wrapper on the pointer, which sorts first and gives way.
-  for (const full of (Funcs ?? []).toSorted()) byPlainName.set(plain(full), withoutTypeArguments(full));
+  for (const full of (Funcs ?? []).toSorted()) byPlainName.set(plain(full), full);
 
   const matches = [...byPlainName]
     .filter(([each]) => each.endsWith(`.${wanted}`) || each.endsWith(`/${wanted}`))
     .map(([, full]) => full);
-  const users = matches.filter((full) => packages.isUsers(full));
+  const exact = byPlainName.get(wanted) ?? byPlainName.get(`main.${wanted}`);
+  if (exact) return withoutTypeArguments(exact);
+  const isUsers = await Promise.all(matches.map((full) => packages.isUsers(full)));
+  const users = matches.filter((_, index) => isUsers[index]);
   // A bare name is never taken for one of the runtime's thousands.
   const likely = users.length > 0 || !wanted.includes('.') ? users : matches;
-  const found = byPlainName.get(wanted) ?? byPlainName.get(`main.${wanted}`) ?? (likely.length === 1 && likely[0]);
-  if (found) return found;
+  if (likely.length === 1 && likely[0]) return withoutTypeArguments(likely[0]);
 
-  const candidates = [likely, matches, [...byPlainName.values()]].find(({ length }) => length > 0);
+  const candidates = [likely, matches, [...byPlainName.values()]]
+    .find(({ length }) => length > 0)
+    ?.map(withoutTypeArguments);
   if (!candidates) throw new Error(`The program has no function ${name}. The linker drops those that nothing calls.`);
   const more = candidates.length > MAX_CANDIDATES ? `, and ${candidates.length - MAX_CANDIDATES} more` : '';
   throw new Error(`Say which function ${name} means: ${candidates.slice(0, MAX_CANDIDATES).join(', ')}${more}.`);

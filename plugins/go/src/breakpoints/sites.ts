@@ -5,7 +5,7 @@ import type { Delve } from '../delve/client.ts';
 
 export type Place = { file: string; line: number } | { functionName: string } | { addr: Address };
 
-/** One wish to stop somewhere. */
+/** One request to stop somewhere. */
 export interface Claim {
   id: number;
   site: Breakpoint;

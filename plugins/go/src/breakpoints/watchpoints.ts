@@ -60,7 +60,7 @@ export class Watchpoints {
   }
 
   /** Forgets one whose variable is gone, and returns its id. */
-  lapse(site: Breakpoint): number | undefined {
+  expire(site: Breakpoint): number | undefined {
     const [dataId] = this.#find(site) ?? [];
     return dataId && this.#watches.delete(dataId) ? Number(dataId) : undefined;
   }

@@ -37,8 +37,10 @@ export const Kind = {
 } as const;
 
 /** Among a value's flags. */
+export const ESCAPED = 1;
 export const SHADOWED = 2;
 export const ARGUMENT = 8;
+export const RESULT = 16;
 
 export interface Value {
   name: string;
@@ -57,6 +59,8 @@ export interface Value {
   /** Where the content of a string, a slice, a map or a function lies. */
   base: Address;
   unreadable: string;
+  /** How DWARF finds a variable. */
+  LocationExpr: string;
 }
 
 export interface Location {
@@ -74,6 +78,7 @@ export interface Breakpoint {
   file: string;
   line: number;
   Cond: string;
+  disabled: boolean;
 }
 
 export interface Thread extends Location {
@@ -127,9 +132,10 @@ export interface Methods {
   AmendBreakpoint: [{ Breakpoint: Breakpoint }, unknown];
   ClearBreakpoint: [{ Id: number }, unknown];
   CreateWatchpoint: [{ Scope: Scope; Expr: string; Type: number }, Breakpoint];
+  ListBreakpoints: [Nothing, { Breakpoints: Breakpoint[] }];
   ListFunctions: [{ Filter: string }, { Funcs: string[] | null }];
+  FindLocation: [{ Scope: Scope; Loc: string }, { Locations: Location[] | null }];
   ListSources: [Nothing, { Sources: string[] | null }];
-  ListPackagesBuildInfo: [Nothing, { List: { ImportPath: string; DirectoryPath: string }[] | null }];
   ListGoroutines: [{ Count?: number; Filters: { Kind: number }[] }, { Goroutines: Goroutine[] | null }];
   Stacktrace: [{ Id: number; Depth: number }, { Locations: Location[] | null }];
   ListFunctionArgs: [InScope, { Args: Value[] | null }];

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { engineLost } from 'debugmcp-plugin-api';
+import { PendingRequests } from 'debugmcp-plugin-api';
 import { CURRENT, type LoadConfig, type Methods, type Scope, type Value } from './api.ts';
 
 const SHALLOW = {
@@ -11,6 +11,8 @@ const SHALLOW = {
   MaxStructFields: 0,
 };
 
+const CLOSED = 'the connection to Delve closed';
+
 interface Response {
   id: number;
   result: unknown;
@@ -20,9 +22,7 @@ interface Response {
 /** A connection to a headless Delve. Its JSON-RPC API has what its DAP server lacks: watchpoints and exit codes. */
 export class Delve {
   readonly #socket: Socket;
-  readonly #waiters = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  #lastId = 0;
-  #closedBecause: string | undefined;
+  readonly #pending = new PendingRequests();
   /** Settles with the reason. */
   readonly closed: Promise<string>;
 
@@ -33,9 +33,8 @@ export class Delve {
       .on('error', () => {});
     this.closed = new Promise((resolve) => {
       socket.once('close', () => {
-        const reason = (this.#closedBecause ??= 'the connection to Delve closed');
-        resolve(reason);
-        for (const waiter of this.#waiters.values()) waiter.reject(engineLost(reason));
+        resolve(this.#pending.closedBecause ?? CLOSED);
+        this.#pending.close(CLOSED);
       });
     });
   }
@@ -53,10 +52,7 @@ export class Delve {
   }
 
   send(method: string, argument: unknown): Promise<unknown> {
-    if (this.#closedBecause) return Promise.reject(engineLost(this.#closedBecause));
-    const id = ++this.#lastId;
-    this.#socket.write(`${JSON.stringify({ method, params: [argument], id })}\n`);
-    return new Promise((resolve, reject) => this.#waiters.set(id, { resolve, reject }));
+    return this.#pending.send((id) => this.#socket.write(`${JSON.stringify({ method, params: [argument], id })}\n`));
   }
 
   async evaluate(scope: Scope, expression: string, config: LoadConfig): Promise<Value> {
@@ -70,12 +66,10 @@ export class Delve {
   #receive(line: string): void {
     try {
       const { id, result, error } = parseExactly(line) as Response;
-      const waiter = this.#waiters.get(id);
-      this.#waiters.delete(id);
-      if (error) waiter?.reject(new Error(error));
-      else waiter?.resolve(result);
+      if (error) this.#pending.reject(id, new Error(error));
+      else this.#pending.resolve(id, result);
     } catch {
-      this.#closedBecause ??= `what answered is not a headless Delve: ${JSON.stringify(line.slice(0, 80))}`;
+      this.#pending.close(`what answered is not a headless Delve: ${JSON.stringify(line.slice(0, 80))}`);
       this.#socket.destroy();
     }
   }

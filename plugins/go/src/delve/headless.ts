@@ -16,7 +16,7 @@ export async function startHeadless(
   try {
     return { delve: await connectTo({ host: '127.0.0.1', port }, context), child };
   } catch {
-    // Delve listens before it opens the program, and ends if it cannot. The host adds its last words.
+    // Delve listens before it opens the program, and ends if it cannot. The host adds its last output.
     await child.exited;
     throw new DebugError('engine_error', 'Delve could not open the program.');
   }

@@ -8,14 +8,14 @@ import type { Delve } from '../delve/client.ts';
 import type { Options } from '../options.ts';
 import { findDelve } from '../toolchain.ts';
 
-interface Seat {
+interface ConsoleTarget {
   delve: Delve;
   scope?: Scope;
   dlv?: string;
 }
 
 /** The methods that leave the program, and what the session knows of it, as they are. */
-const HARMLESS =
+const ALLOWED_METHODS =
   /\.(List\w+|Get\w+|Find\w+|Eval|Set|State|Stacktrace|Ancestors|Disassemble|ExamineMemory|TypeInfo|BuildID|ProcessPid|LastModified|Recorded|AttachedToExistingProcess|FollowExecEnabled|IsMulticlient|SetApiVersion|Dump\w+)$/;
 const REFUSAL = "the console only inspects the program; move it and set breakpoints with debugmcp's own tools";
 const TIMEOUT_MS = 25_000;
@@ -24,16 +24,16 @@ const TIMEOUT_MS = 25_000;
  * Delve's console is a client of its own, `dlv connect`. It runs one command here, through our connection,
  * since a headless Delve may accept only one.
  */
-export async function runInConsole(command: string, seat: Seat, context: Context<Options>): Promise<string> {
+export async function runInConsole(command: string, target: ConsoleTarget, context: Context<Options>): Promise<string> {
   if (/[\r\n]/.test(command)) throw new Error('Give one command, on one line');
-  const dlv = seat.dlv ?? (await findDelve({ env: process.env }, context)).path;
+  const dlv = target.dlv ?? (await findDelve({ env: process.env }, context)).path;
   const folder = await context.tempDir();
   const script = join(folder, 'command');
-  const prefix = seat.scope ? `goroutine ${seat.scope.GoroutineID} frame ${seat.scope.Frame} ` : '';
+  const prefix = target.scope ? `goroutine ${target.scope.GoroutineID} frame ${target.scope.Frame} ` : '';
   await writeFile(script, `${prefix}${command}\nexit\n`);
 
   const { port, connection } = await context.listen();
-  void connection.then((socket) => relay(socket, seat.delve));
+  void connection.then((socket) => relay(socket, target.delve));
   const args = ['connect', `127.0.0.1:${port}`, '--allow-non-terminal-interactive', '--init', script];
   // The console would write its history among the user's own.
   const env = { ...process.env, XDG_CONFIG_HOME: folder, TERM: 'dumb' };
@@ -62,6 +62,6 @@ async function answer(method: string, argument: unknown, delve: Delve): Promise<
   if (method.endsWith('.IsMulticlient')) return { IsMulticlient: false };
   if (method.endsWith('.AttachedToExistingProcess')) return { Answer: false };
   if (method.endsWith('.Detach')) return {};
-  if (!HARMLESS.test(method) || method.endsWith('.GetEvents')) throw new Error(REFUSAL);
+  if (!ALLOWED_METHODS.test(method) || method.endsWith('.GetEvents')) throw new Error(REFUSAL);
   return delve.send(method, argument);
 }

@@ -23,8 +23,8 @@ interface Parts {
 }
 
 const SIGNAL_EDGE = /^runtime\.(sigtramp|cgoSigtramp|sigreturn\w*)$/;
-const MOMENT_MS = 3;
-const MOST_MOMENTS = 5;
+const RETRY_MS = 3;
+const MAX_RETRIES = 5;
 /** After a stop for no breakpoint, the host finds the rest of a step's way. */
 const STEP_LOST = { reason: 'breakpoint', threadId: NO_GOROUTINE, hitBreakpointIds: [] };
 const CONTINUE = { name: 'continue', ReturnInfoLoadConfig: PREVIEW };
@@ -36,7 +36,7 @@ export class Control {
   #isMoving = false;
   #isEntering = false;
   #pausing: number | undefined;
-  #moments = 0;
+  #pauseRetries = 0;
   /** What the function just stepped out of returned. */
   results: Value[] = [];
 
@@ -44,7 +44,7 @@ export class Control {
     this.#parts = parts;
     this.runner = new Runner(parts.delve, {
       onHalt: (halt) => this.#onHalt(halt),
-      onStranded: (threadId) => {
+      onCallTimeout: (threadId) => {
         parts.emit({ event: 'continued', body: { threadId, allThreadsContinued: true } });
         this.continue();
       },
@@ -74,7 +74,7 @@ export class Control {
     const { delve, runtimeExit } = this.#parts;
     const move = await this.runner.whileHalted(async (): Promise<Move | undefined> => {
       await delve.call('Command', { name: 'switchGoroutine', goroutineID: stepper });
-      if (name === 'stepOut' && (await runtimeExit.mendStack(stepper))) return undefined;
+      if (name === 'stepOut' && (await runtimeExit.repairStack(stepper))) return undefined;
       if (name === 'stepOut' && (await runtimeExit.aim(stepper))) return { command: CONTINUE };
       await runtimeExit.prepare({ isStep: true });
       return { command: { ...CONTINUE, name }, stepper };
@@ -95,7 +95,7 @@ export class Control {
   announce(stops: Stop[]): void {
     this.#isMoving = this.#isEntering = false;
     this.#pausing = undefined;
-    this.#moments = 0;
+    this.#pauseRetries = 0;
     for (const body of stops) this.#parts.emit({ event: 'stopped', body: { ...body, allThreadsStopped: true } });
   }
 
@@ -119,7 +119,7 @@ export class Control {
     // The outermost function of a goroutine returns to nothing.
     if (failure?.includes('nothing to stepout to')) return { command: CONTINUE };
     for (const site of state.WatchOutOfScope ?? []) {
-      const id = this.#parts.watchpoints.lapse(site);
+      const id = this.#parts.watchpoints.expire(site);
       this.#parts.emit({ event: 'breakpoint', body: { reason: 'removed', breakpoint: { id, verified: false } } });
     }
     const stops = await this.#stopsIn(halt);
@@ -164,11 +164,11 @@ export class Control {
    */
   async #pauseIn({ Threads }: State, threadId: number): Promise<Stop[]> {
     const name = Threads?.find(({ goroutineID }) => goroutineID === threadId)?.function?.name;
-    const isAstray =
+    const isInHandler =
       SIGNAL_EDGE.test(name ?? '') ||
-      (this.#moments < MOST_MOMENTS && (await this.#parts.goroutines.isInterrupted(threadId)));
-    if (!isAstray) return [{ reason: 'pause', threadId }];
-    const wait = MOMENT_MS * 2 ** Math.min(this.#moments++, MOST_MOMENTS);
+      (this.#pauseRetries < MAX_RETRIES && (await this.#parts.goroutines.isInterrupted(threadId)));
+    if (!isInHandler) return [{ reason: 'pause', threadId }];
+    const wait = RETRY_MS * 2 ** Math.min(this.#pauseRetries++, MAX_RETRIES);
     setTimeout(() => this.#pausing === undefined || this.pause(threadId), wait);
     return [];
   }

@@ -32,13 +32,17 @@ export interface Setting {
   begin(engine: Engine): void | Promise<void>;
   /** Lets go of a halted program that has no breakpoints of ours left. */
   leave?(terminate: boolean): Promise<unknown>;
+  /** Told before a watchpoint is set, and after the last is cleared. */
+  onWatching?(isWatching: boolean): void;
+  /** Delve has gone without letting go of the program. Gives the reason that the agent is told. */
+  onLost?(reason: string): Promise<string>;
   /** The program has ended, and the host is about to be told. */
   afterExit?(): Promise<unknown>;
   /** The program, and the Delve that we started for it. */
   local?: { pid: number; child: Child };
   traps?: Trap[];
   /** Why the program cannot move. */
-  frozen?: string;
+  frozen?: DebugError;
   /** For the console. */
   dlv?: string;
 }
@@ -56,7 +60,7 @@ const CAPABILITIES: Capabilities = {
   supportsRawCommand: true,
 };
 
-const PULSE_MS = 400;
+const LIVENESS_CHECK_MS = 400;
 
 /** Serves DAP from a headless Delve. */
 export class Engine {
@@ -74,6 +78,7 @@ export class Engine {
   readonly #runtimeExit: RuntimeExit;
   readonly #inspection: Inspection;
   #hasExited = false;
+  #hasLeft = false;
   #wasUnreaped = false;
 
   static async open(delve: Delve, setting: Setting, context: Context<Options>): Promise<Engine> {
@@ -106,17 +111,22 @@ export class Engine {
     const { runner } = this.control;
     this.#inspection = new Inspection({ delve, runner, packages, frames: this.#frames, dlv: setting.dlv }, context);
 
-    const pulse = setting.frozen ? undefined : setInterval(() => this.#takePulse(), PULSE_MS);
-    void delve.closed.then((reason) => {
-      clearInterval(pulse);
-      if (!this.#hasExited) this.events.emit({ event: 'closed', body: { reason } });
+    const livenessCheck = setting.frozen ? undefined : setInterval(() => this.#checkAlive(), LIVENESS_CHECK_MS);
+    void delve.closed.then(async (reason) => {
+      clearInterval(livenessCheck);
+      if (this.#hasExited) return;
+      const told = (!this.#hasLeft && (await setting.onLost?.(reason))) || reason;
+      this.events.emit({ event: 'closed', body: { reason: told } });
     });
   }
 
   get plan(): Plan {
-    const requests = { ...this.#atOnce(), ...this.#inTurn({ ...this.#whileHalted(), ...this.#inspection.requests }) };
+    const requests = {
+      ...this.#immediate(),
+      ...this.#queued({ ...this.#whileHalted(), ...this.#inspection.requests }),
+    };
     return {
-      dap: serveDap({ requests, events: this.events, close: () => this.#delve.close() }),
+      dap: serveDap({ requests, events: this.events, close: () => this.#close() }),
       config: {},
       exceptionFilters: { uncaught: ['fatal'], all: ['fatal', 'panic'] },
       mapVariables: this.#inspection.mapper,
@@ -131,10 +141,10 @@ export class Engine {
     };
   }
 
-  #atOnce(): Handlers {
+  #immediate(): Handlers {
     const { control } = this;
     const moving = (): Control => {
-      if (this.#setting.frozen) throw new DebugError('unsupported', this.#setting.frozen);
+      if (this.#setting.frozen) throw this.#setting.frozen;
       return control;
     };
     const start = (): void => this.events.emit({ event: 'initialized', body: {} });
@@ -163,24 +173,30 @@ export class Engine {
       }),
       setExceptionBreakpoints: ({ filters }) => this.stops.setFilters(filters, [panicTrap, ...traps]),
       dataBreakpointInfo: ({ name, frameId }) => this.#watchpoints.describe(name, this.#frames.get(frameId).scope),
-      setDataBreakpoints: async ({ breakpoints }) => ({ breakpoints: await this.#watchpoints.set(breakpoints) }),
+      setDataBreakpoints: async ({ breakpoints: wanted }) => {
+        if (wanted.length > 0) this.#setting.onWatching?.(true);
+        const breakpoints = await this.#watchpoints.set(wanted);
+        if (wanted.length === 0) this.#setting.onWatching?.(false);
+        return { breakpoints };
+      },
       threads: async () => ({ threads: await this.#goroutines.list() }),
       stackTrace: async ({ threadId, levels = 0 }) => ({ stackFrames: await this.#goroutines.stack(threadId, levels) }),
       loadedSources: async () => ({ sources: (await this.#breakpoints.sources()).map((path) => ({ path })) }),
       disconnect: async ({ terminateDebuggee = false }) => {
         await this.sites.releaseAll();
+        this.#hasLeft = true;
         await this.#setting.leave?.(terminateDebuggee);
-        this.#delve.close();
+        this.#close();
       },
     };
   }
 
-  #inTurn(handlers: Handlers): Handlers {
+  #queued(handlers: Handlers): Handlers {
     const entries = Object.entries(handlers) as [string, (args: object) => unknown][];
     const { runner } = this.control;
     const explain = async (error: unknown): Promise<never> => {
       if (isDebugError(error) || !(meansDeath(error) || (await runner.hasDied()))) throw error;
-      throw new DebugError('wrong_state', 'The program has ended. Call wait_for_stop to see how.');
+      throw new DebugError('wrong_state', 'The program has ended', 'Call wait_for_stop to see how.');
     };
     return Object.fromEntries(
       entries.map(([name, handle]) => [name, (args: object) => runner.whileHalted(() => handle(args)).catch(explain)]),
@@ -188,7 +204,7 @@ export class Engine {
   }
 
   /** Delve can wait for ever on one thread of a program that was killed, and then the system must say how it ended. */
-  #takePulse(): void {
+  #checkAlive(): void {
     const { local } = this.#setting;
     const status = local && unreapedStatus(local.pid);
     if (status !== undefined && this.#wasUnreaped) {
@@ -196,6 +212,11 @@ export class Engine {
       local?.child.kill();
     } else void this.control.noticeDeath();
     this.#wasUnreaped = status !== undefined;
+  }
+
+  #close(): void {
+    this.#hasLeft = true;
+    this.#delve.close();
   }
 
   #forget(): void {

@@ -1,4 +1,14 @@
-import { Handles, type Context, type Handlers, type Variable, type VariableMapper } from 'debugmcp-plugin-api';
+import {
+  DebugError,
+  Handles,
+  isDebugError,
+  messageOf,
+  type Context,
+  type Handlers,
+  type Variable,
+  type VariableMapper,
+} from 'debugmcp-plugin-api';
+import { assignVisibly } from '../assignment/assignment.ts';
 import type { Scope, Value } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 import type { Options } from '../options.ts';
@@ -21,8 +31,6 @@ interface Parts {
 
 const OPTIMIZED =
   'This binary was built with optimisation, so variables may be missing or wrong. Build it with -gcflags="all=-N -l".';
-const REGISTER_COPY =
-  'Go reuses a value that it has just stored or been passed, up to its next call, so code before that call may not have seen set_variable.';
 
 /** The requests that look into a frame of a halted program. */
 export class Inspection {
@@ -32,7 +40,7 @@ export class Inspection {
   readonly #values: Values;
 
   readonly mapper: VariableMapper = {
-    children: (query) => this.#parts.runner.whileHalted(() => this.#values.children(query)),
+    children: (query) => this.#parts.runner.whileHalted(() => this.#values.children(query)).catch(blameDelve),
   };
 
   constructor(parts: Parts, context: Context<Options>) {
@@ -54,11 +62,9 @@ export class Inspection {
         const { value, ...rest } = await evaluator.evaluate(expression, this.#scopeOf(frameId), bounds);
         return { ...rest, result: value };
       },
-      setExpression: async ({ expression, value, frameId }) => {
-        const scope = this.#scopeOf(frameId);
-        const variable = await evaluator.assign(expression, value, scope);
-        if (scope.Frame === 0) this.#context.warn(REGISTER_COPY);
-        return variable;
+      setExpression: ({ expression, value, frameId }) => {
+        const frame = frames.get(frameId);
+        return assignVisibly(delve, expression, frame, () => evaluator.assign(expression, value, frame.scope));
       },
       addressOf: async ({ expression, frameId }) => ({
         memoryReference: await addressOf(delve, expression, this.#scopeOf(frameId)),
@@ -88,4 +94,9 @@ export class Inspection {
   #scopeOf(frameId: number | undefined): Scope {
     return this.#parts.frames.get(frameId).scope;
   }
+}
+
+function blameDelve(error: unknown): never {
+  if (isDebugError(error)) throw error;
+  throw new DebugError('engine_error', `Delve could not read the value: ${messageOf(error)}`);
 }

@@ -6,7 +6,7 @@ import { PREVIEW, withoutImportPaths } from '../values/preview.ts';
 /** Delve reads little at a time, and all of it or nothing. A block this size never spans two pages. */
 const BLOCK = 512;
 const LONGEST_INSTRUCTION = 15;
-const GO_SYNTAX = 2;
+export const GO_SYNTAX = 2;
 
 export async function addressOf(delve: Delve, expression: string, scope: Scope): Promise<string> {
   const { kind, addr, base, value, children } = await delve.evaluate(scope, expression, PREVIEW);

@@ -1,5 +1,7 @@
-import type { CodeKind } from 'debugmcp-plugin-api';
+import { isDebugError, type CodeKind } from 'debugmcp-plugin-api';
+import { CURRENT } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
+import { escapeRegExp } from '../values/values.ts';
 
 /** Packages that start programs, goroutines and tests. */
 const MACHINERY = /^(runtime|internal|testing)\//;
@@ -7,18 +9,20 @@ const DEPENDENCY = /@v\d[^/]*\/|\/vendor\//;
 
 /** Whose code is whose, from what the binary itself says, since it may have been built elsewhere. */
 export class Packages {
-  readonly #folders: Map<string, string>;
+  readonly #delve: Delve;
   /** Where the standard library was. Empty in a binary built with `-trimpath`. */
   readonly #standardRoot: string;
+  readonly #mainFile: string;
 
-  private constructor(folders: Map<string, string>) {
-    this.#folders = folders;
-    this.#standardRoot = folders.get('runtime')?.replace(/runtime(\/.*)?$/, '') ?? '';
+  private constructor(delve: Delve, runtimeFile: string, mainFile: string) {
+    this.#delve = delve;
+    this.#standardRoot = runtimeFile.replace(/runtime\/[^/]*$/, '');
+    this.#mainFile = mainFile;
   }
 
   static async read(delve: Delve): Promise<Packages> {
-    const { List } = await delve.call('ListPackagesBuildInfo', {});
-    return new Packages(new Map(List?.map(({ ImportPath, DirectoryPath }) => [ImportPath, DirectoryPath])));
+    const [runtimeFile, mainFile] = await Promise.all([fileOf('runtime.main', delve), fileOf('main.main', delve)]);
+    return new Packages(delve, runtimeFile ?? '', mainFile ?? '');
   }
 
   classify(path: string | undefined): CodeKind {
@@ -28,17 +32,27 @@ export class Packages {
     return DEPENDENCY.test(path) ? 'library' : 'user';
   }
 
-  isUsers(functionName: string): boolean {
-    const folder = this.#folders.get(importPathOf(functionName));
-    return folder !== undefined && this.classify(`${folder}/`) === 'user';
+  /** By the function's own file, since Delve's list of packages can leave one out, or give it another's folder. */
+  async isUsers(functionName: string): Promise<boolean> {
+    return this.classify(await fileOf(functionName, this.#delve)) === 'user';
   }
 
   #inStandardLibrary(path: string): string | undefined {
     if (this.#standardRoot)
       return path.startsWith(this.#standardRoot) ? path.slice(this.#standardRoot.length) : undefined;
     const [top = ''] = path.split('/');
-    const isStandard = /^[a-z\d]+$/.test(top) && top !== this.#folders.get('main')?.split('/')[0];
+    const isStandard = /^[a-z\d]+$/.test(top) && top !== this.#mainFile.split('/')[0];
     return isStandard ? path : undefined;
+  }
+}
+
+async function fileOf(functionName: string, delve: Delve): Promise<string | undefined> {
+  const Loc = `/^${escapeRegExp(functionName).replaceAll('/', '\\/')}$/`;
+  try {
+    return (await delve.call('FindLocation', { Scope: CURRENT, Loc })).Locations?.[0]?.file;
+  } catch (error) {
+    if (isDebugError(error)) throw error;
+    return undefined;
   }
 }
 

@@ -14,7 +14,7 @@ export interface Halt {
   move: Move;
   /** We asked for it, though the program may have stopped by itself first. */
   isForced: boolean;
-  /** Delve's complaint, if it could not do all that the move asked. */
+  /** Delve's message, if it could not do all that the move asked. */
   failure?: string;
 }
 
@@ -22,7 +22,7 @@ export interface Listener {
   /** Answers with the next move, if the agent is not to see this halt. */
   onHalt(halt: Halt): Promise<Move | undefined>;
   /** An evaluation has run out of time, and the program is halted inside it. */
-  onStranded(goroutine: number): void;
+  onCallTimeout(goroutine: number): void;
   onFailure(error: unknown): void;
 }
 
@@ -84,17 +84,17 @@ export class Runner {
       const halt = await this.#run({ command: next }, true).finally(() => clearTimeout(timer));
       if (halt.state.exited) {
         await this.#listener.onHalt(halt);
-        throw new DebugError('wrong_state', 'The program ended during the call. Call wait_for_stop to see how.');
+        throw new DebugError('wrong_state', 'The program ended during the call', 'Call wait_for_stop to see how.');
       }
       if (halt.failure) throw new Error(halt.failure);
       const caller = halt.state.Threads?.find(({ CallReturn }) => CallReturn);
       if (caller) return caller.ReturnValues ?? [];
       if (!halt.isForced && Date.now() < deadline) continue;
-      this.#listener.onStranded(command.goroutineID);
+      this.#listener.onCallTimeout(command.goroutineID);
       throw new DebugError(
         'timeout',
-        `The call did not return in ${timeout} ms. Go cannot abandon a call, so the program runs on with it, and pauses when it returns. ` +
-          'Call wait_for_stop, pause_execution or restart_debugging.',
+        `The call did not return in ${timeout} ms. Go cannot abandon a call, so the program runs on with it, and pauses when it returns`,
+        'Call wait_for_stop, pause_execution or restart_debugging.',
       );
     }
   }
@@ -127,9 +127,9 @@ export function meansDeath(error: unknown): boolean {
   return exitIn(messageOf(error)) !== undefined;
 }
 
-function exitIn(complaint: string): State | undefined {
+function exitIn(message: string): State | undefined {
   // Only SIGKILL ends a halted process, and Delve then fails to move it off its breakpoint.
-  const status = VANISHED.test(complaint) ? -constants.signals.SIGKILL : EXITED.exec(complaint)?.[1];
+  const status = VANISHED.test(message) ? -constants.signals.SIGKILL : EXITED.exec(message)?.[1];
   if (!status) return undefined;
   const idle = { Running: false, Threads: null, NextInProgress: false, WatchOutOfScope: null };
   return { ...idle, exited: true, exitStatus: Number(status) };

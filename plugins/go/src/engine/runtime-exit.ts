@@ -40,7 +40,7 @@ export class RuntimeExit {
    * Delve finds no callers at the edges of a signal handler. This moves the selected goroutine alone, an instruction
    * at a time, until it does. Says whether it had to.
    */
-  async mendStack(goroutine: number): Promise<boolean> {
+  async repairStack(goroutine: number): Promise<boolean> {
     const { delve, goroutines } = this.#parts;
     for (let moves = 0; moves < MAX_INSTRUCTIONS; moves++) {
       const locations = await goroutines.locations(goroutine, RUNTIME_FRAMES);

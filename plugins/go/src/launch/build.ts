@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { copyFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { buildFailure, DebugError, digest, prune, publish, type Context, type Environment } from 'debugmcp-plugin-api';
+import { buildFailure, cachedBuild, DebugError, type Context, type Environment } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
 import type { Options } from '../options.ts';
 import { isGoBinary } from '../recognize.ts';
@@ -14,34 +14,33 @@ interface Build extends Sources {
   isTest: boolean;
 }
 
-const KEPT_BINARIES = 16;
-
 /** Builds without optimisation, in the run's own folder, and returns the binary's path. */
 export async function build({ go, env, folder, patterns, isTest }: Build, context: Context<Options>): Promise<string> {
   const name = `${basename(folder)}${isTest ? '.test' : ''}${process.platform === 'win32' ? '.exe' : ''}`;
-  const binary = join(await context.tempDir(), name || 'main');
   const verb = isTest ? ['test', '-c', '-vet=off'] : ['build'];
   const flags = [`-gcflags=all=${compilerFlags(go)}`, '-trimpath=false', '-buildvcs=false', ...linkerFlags(env)];
   const { buildFlags = [] } = context.options;
   const args = [...flags, ...(Array.isArray(buildFlags) ? buildFlags : parseArgsStringToArgv(buildFlags)), ...patterns];
 
-  // Go does not link again when the output is there and current, so the last binary is put back first.
-  const shelf = await context.cacheDir();
-  const kept = join(shelf, digest(go.path, folder, verb, args));
-  await copyFile(kept, binary).catch(() => {});
+  const binaryIn = (output: string): string => join(output, name || 'main');
 
-  context.progress(`Building ${folder}`);
-  const result = await context.run(go.path, [...verb, '-o', binary, ...args], {
-    cwd: folder,
-    env: { ...env, PWD: folder },
-  });
-  if (result.exitCode !== 0) throw buildFailure(`The build failed, in ${folder}`, result.stderr + result.stdout);
-  if (!existsSync(binary) || !(await isGoBinary(binary)) || (!isTest && !(await isExecutable(binary)))) {
-    const next = 'Give a file or the folder of a main package, or a _test.go file with `test`.';
-    throw new DebugError('launch_failed', `The package in ${folder} is not a program. ${next}`);
-  }
-  keep(binary, kept, shelf).catch((error: unknown) => context.log(`The binary was not kept: ${String(error)}`));
-  return binary;
+  const run = async (output: string): Promise<object> => {
+    const binary = binaryIn(output);
+    context.progress(`Building ${folder}`);
+    const result = await context.run(go.path, [...verb, '-o', binary, ...args], {
+      cwd: folder,
+      env: { ...env, PWD: folder },
+    });
+    if (result.exitCode !== 0) throw buildFailure(`The build failed, in ${folder}`, result.stderr + result.stdout);
+    if (!existsSync(binary) || !(await isGoBinary(binary)) || (!isTest && !(await isExecutable(binary)))) {
+      const advice = 'Give a file or the folder of a main package, or a _test.go file with `test`.';
+      throw new DebugError('launch_failed', `The package in ${folder} is not a program`, advice);
+    }
+    return {};
+  };
+  // Go does not link again when the output is there and current.
+  const built = await cachedBuild({ key: [go.path, folder, verb, args], incremental: true, build: run }, context);
+  return binaryIn(built.folder);
 }
 
 /** Since 1.25, even `-N` puts a literal in place of a variable that the source never changes, and a debugger may. */
@@ -57,9 +56,4 @@ function linkerFlags(env: Environment): string[] {
 /** Any other package builds to an archive. */
 async function isExecutable(path: string): Promise<boolean> {
   return process.platform === 'win32' || ((await stat(path)).mode & 0o100) !== 0;
-}
-
-async function keep(binary: string, kept: string, shelf: string): Promise<void> {
-  await publish(kept, (draft) => copyFile(binary, draft));
-  await prune(shelf, { count: KEPT_BINARIES });
 }

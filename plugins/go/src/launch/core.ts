@@ -7,7 +7,11 @@ import { panicOf } from '../engine/failures.ts';
 import type { Options } from '../options.ts';
 import { isSource } from '../recognize.ts';
 
-const FROZEN = 'A core dump cannot run. Read its goroutines, stacks and variables, or launch the program itself.';
+const FROZEN = new DebugError(
+  'unsupported',
+  'A core dump cannot run',
+  'Read its goroutines, stacks and variables, or launch the program itself.',
+);
 
 /** Opens a dump at the goroutine that panicked, if one did. */
 export async function openCore(
@@ -16,9 +20,13 @@ export async function openCore(
 ): Promise<Plan> {
   const core = resolve(cwd, coreFile);
   if (!existsSync(core))
-    throw new DebugError('file_not_found', `There is no core dump at ${core}. Check \`coreFile\`.`);
+    throw new DebugError('file_not_found', `There is no core dump at ${core}`, 'Check `coreFile`.');
   if (isSource(program)) {
-    throw new DebugError('invalid_argument', 'With `coreFile`, `scriptPath` must be the very binary that dumped it.');
+    throw new DebugError(
+      'invalid_argument',
+      'A core dump cannot be read with source',
+      'Give the very binary that dumped it as `scriptPath`.',
+    );
   }
   const { delve } = await startHeadless(dlv, ['core', program, core], { cwd }, context);
   const begin: Setting['begin'] = async ({ control, stops }) => {

@@ -12,12 +12,13 @@ import { planTests } from './tests.ts';
 export async function launch(request: LaunchRequest, toolchain: GoToolchain, context: Context<Options>): Promise<Plan> {
   const { program, cwd, env } = request;
   const { go, dlv } = toolchain;
-  if (!program || !dlv) throw new DebugError('invalid_argument', 'Nothing says what to run. Give `scriptPath`.');
+  if (!program || !dlv) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   const { coreFile, mode } = context.options;
   if (coreFile) return openCore({ program, coreFile, cwd, dlv }, context);
 
   const testName = request.test ?? (mode === 'test' || program.endsWith('_test.go') ? '*' : undefined);
-  if (testName && !go) throw new DebugError('invalid_argument', 'With `test`, give a _test.go file or its folder.');
+  if (testName && !go)
+    throw new DebugError('invalid_argument', '`test` needs source', 'Give a _test.go file or its folder.');
   const tests = testName ? planTests(program, testName) : undefined;
   const isTest = tests !== undefined;
   const binary = go ? await build({ go, env, isTest, ...sourcesOf(program, { withTests: isTest }) }, context) : program;

@@ -76,6 +76,8 @@ const failedAssertion: Trap = {
     const origin = callers.find((caller) => !/^testing\.\(\*(common|T|F)\)\.(Error|Fatal|Fail)/.test(caller));
     // A test fails its parents too, and the runner fails one that panics, which stops by itself.
     if (callers[0] === this.functionName || origin?.startsWith('testing.')) return undefined;
+    // A test of test helpers fails a testing.T of its own making, which the runner never sees.
+    if ((await readText(delve, scopeOf(thread), 'c.parent == nil')) === 'true') return undefined;
     const description = /\.(Error|Fatal)/.test(callers.slice(0, 2).join())
       ? await lastMessage(thread.goroutineID, delve)
       : undefined;

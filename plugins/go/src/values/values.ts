@@ -144,7 +144,9 @@ function contentOf(placed: Placed): Placed | undefined {
 
 /** An expression for a value that has no name. */
 export function byAddress({ type, addr }: Pick<Value, 'type' | 'addr'>): string {
-  return `*(*${JSON.stringify(type)})(${hex(addr)})`;
+  // Delve can make up a pointer to a type that the binary has, but only outside the quotes.
+  const pointee = type.replace(/^\*+/, '');
+  return `*(*${'*'.repeat(type.length - pointee.length)}${JSON.stringify(pointee)})(${hex(addr)})`;
 }
 
 function identityOf(value: Value): string | undefined {

@@ -17,7 +17,9 @@ export const Options = Type.Object(
     mode: Type.Optional(
       Type.String({ description: 'As in launch.json. `test` runs all tests; others follow from the call' }),
     ),
-    coreFile: Type.Optional(Type.String({ description: 'Open this core dump of the binary in `scriptPath`' })),
+    coreFile: Type.Optional(
+      Type.String({ description: 'Open this core dump of the binary in `scriptPath`', holds: 'path' }),
+    ),
   },
   { additionalProperties: false },
 );

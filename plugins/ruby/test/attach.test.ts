@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { it } from 'node:test';
 import { connectDap } from 'debugmcp-plugin-api';
 import { freePort, Sample, Target } from 'debugmcp-plugin-api/testing';
-import { byName } from '../../../test/support.ts';
+import { byName, lines, write } from '../../../test/support.ts';
 import { onEach, startHost } from './bench.ts';
 
 const RUNS_ON = /(tick\s+){5}/;
@@ -82,6 +82,25 @@ onEach('flow', (bench) => {
     await arrive(bench.host, args, 'spin');
     await bench.host.call('detach_from_process', { terminateProcess: true });
     await assert.rejects(target.prints(/never/), /The target ended/);
+  });
+
+  it('core methods that were replaced before the attach are not run on values', async (t) => {
+    const port = await freePort();
+    const program = lines(
+      '$stdout.sync = true',
+      "class Time; alias plain_inspect inspect; def inspect = 'ran'; end",
+      "String.prepend(Module.new { def inspect = self == 'mine' ? 'ran' : super })",
+      "class Range; def exclude_end? = 'ran'; end",
+      "values = [Time.utc(2024), 'mine', 1..2]",
+      "loop { puts 'tick'; sleep 0.01 }",
+    );
+    const folder = dirname(write(bench.host, 'replaced/main.rb', program));
+    await open(t, ['--nonstop', '--host', '127.0.0.1', '--port', String(port)], '', RUNS_ON, { folder });
+    await bench.host.move('attach_to_process', { language: 'ruby', port });
+    assert.equal(
+      byName((await bench.host.move('wait_for_stop')).locals).values,
+      '[2024-01-01 00:00:00 UTC, "mine", #<Range, unreadable: the program has replaced exclude_end?>]',
+    );
   });
 
   it('after a detach, rdbg serves another client as it always does', async (t) => {

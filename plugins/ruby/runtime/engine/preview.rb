@@ -78,8 +78,9 @@ class Preview
 
   def write_range(range)
     first, last = %i[begin end].map { |name| Reflect.call(Range, name, range) }
+    dots = Reflect.call(Range, :exclude_end?, range) ? '...' : '..'
     write(first) if !nil.equal?(first) || nil.equal?(last)
-    add(Reflect.call(Range, :exclude_end?, range) ? '...' : '..')
+    add(dots)
     (nil.equal?(last) && !nil.equal?(first)) || write(last)
   end
 

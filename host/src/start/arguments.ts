@@ -78,7 +78,7 @@ export const launchOptions = {
 export const launchArguments = {
   sessionId: text(),
   command: text('A shell line, such as the one that fails'),
-  scriptPath: path('Or the program to run'),
+  scriptPath: path('Or a program'),
   language: text("Default: from the file's name"),
   breakpoints: list(nestedBreakpoint(), 'As in set_breakpoint; file defaults to scriptPath', MAX_BREAKPOINTS),
   ...launchOptions,
@@ -89,7 +89,7 @@ export const launchArguments = {
   breakOnExceptions: choice(['uncaught', 'all', 'none'], 'Default: uncaught'),
   dapLaunchArgs: record('justMyCode: false steps into libraries'),
   adapterLaunchConfig: pluginOptions,
-  dryRunSpawn: flag('Only report the toolchain and command'),
+  dryRunSpawn: flag('Only report what would run'),
   ...untilArguments,
   timeout: timeout(`${START_WAIT_MS}; ${COMMAND_WAIT_MS} for a command`),
   detail,

@@ -52,7 +52,7 @@ export async function planLaunch(
   );
 }
 
-/** `tests/test_shop.py::test_tax` names a file and a test in it. */
+/** `FILE::NAME` names a file and a test in it. */
 function splitTestId({ scriptPath = '', test }: LaunchArguments, bases: string[]): LaunchArguments {
   const [, file, name] = /^(.+?)::(.+)$/s.exec(scriptPath) ?? [];
   return file && !test && !kindOf(resolvePath(scriptPath, bases)) ? { scriptPath: file, test: name } : {};

@@ -77,7 +77,7 @@ export const createDebugSession = defineTool({
 
 export const listDebugSessions = defineTool({
   name: 'list_debug_sessions',
-  description: 'List the sessions and their states.',
+  description: 'List the sessions.',
   effect: 'reads',
   arguments: { start: integer(undefined, FROM_ZERO) },
   reply: { count: integer(), sessions: list(closedObject(listedSession)), nextStart: integer() },

@@ -65,7 +65,7 @@ export class Redactor {
     const { text, spans, wholeKind } = this.#examine(variable, 0);
     if (wholeKind) return true;
     const string = stringAt(text, 0);
-    // Java shows a map's entry as "key"="value".
+    // A map's entry may be shown as "key"="value".
     const isString = string !== undefined && text[string.after] !== '=';
     return isString && this.#withKnown(text, spans, false).length > 0;
   }

@@ -7,7 +7,12 @@ const texts = (description: string, runsCode?: true): Type.TOptional<Type.TArray
 
 export const Options = Type.Object(
   {
-    sources: texts('More programs to link in, in COBOL or C', true),
+    sources: Type.Optional(
+      Type.Array(Type.String({ minLength: 1, holds: 'path' }), {
+        description: 'More programs to link in, in COBOL or C',
+        runsCode: true,
+      }),
+    ),
     modules: texts('Programs that a CALL loads at run time: sources, or libraries that are built already', true),
     copybookPaths: texts("Where COPY looks, before each source's own folder and the working directory"),
     format: Type.Optional(Type.Enum(['fixed', 'free'], { description: 'By default, detected for each source' })),

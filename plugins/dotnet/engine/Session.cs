@@ -79,7 +79,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         {
             // The runtime's own news of this comes later, and until then its calls fail in all sorts of ways.
             Execution.OnExit();
-            wire.Refuse(request, "The program has ended.", "wrong_state");
+            wire.Refuse(request, "The program has ended.", "wrong_state", "Call wait_for_stop to see how.");
         }
         catch (DebuggerException failure)
         {

@@ -118,6 +118,17 @@ describe('what the .NET plugin builds and launches', { skip }, () => {
     }
   });
 
+  it('counts lines as the compiler does', async (t) => {
+    const file = bench.sample.path('Program.cs');
+    const original = readFileSync(file, 'utf8');
+    t.after(() => writeFileSync(file, original));
+    const { line } = bench.sample.at('add');
+    const statement = original.split('\n')[line - 1]!.split('//')[0]!.trim();
+    writeFileSync(file, `// a\r// b\u2028// c\u0085${original}`);
+    const { location, context } = await bench.start('', [{ statement }]);
+    assert.deepEqual([location.line, context.lineContent.includes(statement)], [line + 3, true]);
+  });
+
   it('names a Release build', async () => {
     const stop = await launch(bench.sample.path('Kit.csproj'), {
       adapterLaunchConfig: { buildConfiguration: 'Release' },

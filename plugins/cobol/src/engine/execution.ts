@@ -31,6 +31,7 @@ export class Execution {
   #isPausing = false;
   /** The host has asked for a pause. The engine ignores that at a stop, so the host must hear of the next one. */
   #pendingStop = false;
+  #resuming: Promise<unknown> = Promise.resolve();
 
   constructor(debuggee: Debuggee, breakpoints: Breakpoints, watchpoints: Watchpoints, emit: (event: DapEvent) => void) {
     this.#debuggee = debuggee;
@@ -67,9 +68,10 @@ export class Execution {
       if (cause) return this.#announce(here, cause);
     }
     this.stop = undefined;
+    const resuming = this.#breakpoints.arm().then(() => this.#debuggee.native.request('continue', { threadId }));
+    this.#resuming = resuming.catch(() => {});
     try {
-      await this.#breakpoints.arm();
-      await this.#debuggee.native.request('continue', { threadId });
+      await resuming;
     } catch (error) {
       this.stop ??= stop;
       throw error;
@@ -78,6 +80,8 @@ export class Execution {
 
   async pause(threadId: number): Promise<void> {
     this.#pendingStop = !this.stop;
+    // The engine would ignore a pause that overtook the resume.
+    await this.#resuming;
     await this.#debuggee.native.request('pause', { threadId });
   }
 

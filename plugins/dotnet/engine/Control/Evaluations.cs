@@ -19,6 +19,8 @@ internal sealed class Evaluations(
         "The thread is blocked inside an evaluation that timed out. Variables can be read, "
         + "but it cannot call or step until the program has run on and that wait has ended";
 
+    public const string MoreTime = "Give a longer timeout, or evaluate less.";
+
     private bool areOthersAwake;
 
     public void RequireFree(CorThread thread)
@@ -55,7 +57,7 @@ internal sealed class Evaluations(
             eval.Abort();
             if (AwaitEnd(thread, lastChance) is not null)
             {
-                throw new EvaluationTimeout("The evaluation timed out and was aborted");
+                throw new EvaluationTimeout("The evaluation timed out and was aborted") { Advice = MoreTime };
             }
             debuggee.Hold();
             debuggee.StuckThreads[thread.Id] = stackAddress;

@@ -17,7 +17,10 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
     /// <summary>For work in the engine that may be long.</summary>
     public void CheckDeadline()
     {
-        if (Environment.TickCount64 > deadline) throw new EvaluationTimeout("The evaluation timed out");
+        if (Environment.TickCount64 > deadline)
+        {
+            throw new EvaluationTimeout("The evaluation timed out") { Advice = Evaluations.MoreTime };
+        }
     }
 
     /// <summary>The arguments must suit the parameters, as <see cref="Overloads"/> sees to.</summary>

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import {
   EventChannel,
   isDebugError,
@@ -171,14 +170,17 @@ export class JavaEngine {
     this.#execution.suspension.release();
     if (!entry || testMethods) return;
 
-    const waits = [this.#execution.firstStop, setTimeout(ENTRY_WAIT_MS, undefined, { ref: false })];
+    let timer: NodeJS.Timeout | undefined;
+    const overdue = new Promise<void>((resolve) => (timer = setTimeout(resolve, ENTRY_WAIT_MS).unref()));
+    const waits = [this.#execution.firstStop, overdue];
     if (launched) {
       const ended = launched.exited.then(({ exitCode }) =>
         exitCode === 0 ? undefined : whileAlive(launched, entry.found),
       );
       waits.push(entry.found, ended);
     }
-    await Promise.race(waits);
+    // A pending timer holds the whole run in memory, through its async context.
+    await Promise.race(waits).finally(() => clearTimeout(timer));
   }
 
   #executionHandlers(): Handlers {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { describe, it, type TestContext } from 'node:test';
-import { startHost, where } from '../../../test/support.ts';
+import { lines, startHost, where, write } from '../../../test/support.ts';
 import { encodePacket } from '../src/wire/packets.ts';
 import { openTour, PLUGIN } from './support.ts';
 import { jdk17 } from './toolchains.ts';
@@ -28,6 +28,33 @@ describe('attaching', { skip: jdk.skip }, async () => {
     sample.assertAt(await host.move('continue_execution'), 'tick');
     await host.call('detach_from_process', { terminateProcess: true });
     await assert.rejects(program.prints(/never/), /The target ended/);
+  });
+
+  it('after a detach, the program keeps nothing that was looked at or evaluated', async (t) => {
+    const source = lines(
+      'public class Held {',
+      '    static Object held = new StringBuilder("held");',
+      '    static volatile boolean isDetached;',
+      '    public static void main(String[] args) throws Exception {',
+      '        var weak = new java.lang.ref.WeakReference<>(held);',
+      '        while (!isDetached) {',
+      '            Thread.sleep(5);',
+      '        }',
+      '        held = null;',
+      '        System.gc();',
+      '        System.out.println("left " + weak.get() + " " + Thread.interrupted());',
+      '    }',
+      '}',
+    );
+    await tool('javac', '-g', '-d', 'held', write(sample, 'Held.java', source));
+    const { port, target: program } = await target(t, ['-cp', 'held', 'Held']);
+    await attach(port, { sourcePaths: [sample.folder], breakpoints: [{ file: 'Held', line: 7 }] });
+    await host.call('get_local_variables', { depth: 3 });
+    assert.equal((await host.call('evaluate_expression', { expression: 'weak.get()' })).result, '"held"');
+    await host.call('set_watchpoint', { expression: 'held' });
+    await host.call('set_variable', { name: 'isDetached', value: 'true' });
+    await host.call('detach_from_process');
+    await program.prints(/left null false/);
   });
 
   it('with no JDK and no source, a class name takes a breakpoint', async (t) => {

@@ -79,6 +79,11 @@ describe('breakpoints', { skip: jdk.skip }, async () => {
     assert.equal(location.function, 'java.lang.ClassLoader.defineClass');
   });
 
+  it('a method that the JVM replaces with its own code is not bound', async () => {
+    const { missedBreakpoints } = await start('places', [{ function: 'java.lang.Math.sin' }]);
+    assert.match(missedBreakpoints[0].message, /runs java.lang.Math.sin without its bytecode/);
+  });
+
   it('a file that only shares its name with the running one is not bound, and says so', async () => {
     const file = write(host, 'old/tour/Tour.java', `package tour;${'\nint x;'.repeat(9)}`);
     const { missedBreakpoints } = await start('fields', [{ file, line: line('entry') }, 'deep']);

@@ -10,7 +10,7 @@ const jdk = await jdk17();
 describe('scale, and evaluations that do not return', { skip: jdk.skip }, async () => {
   const { host, sample, start, evaluate } = await openTour(jdk);
 
-  it('a million items and a 50 MB string make a small report, and any page can be read', async () => {
+  it('a million items and a 50 MB string make a small report, and pages at either end can be read', async () => {
     const stop = await start('huge', ['huge']);
     assert.ok(JSON.stringify(stop).length < 8000);
     const { list, text } = byName(stop.locals);
@@ -23,6 +23,8 @@ describe('scale, and evaluations that do not return', { skip: jdk.skip }, async 
     };
     for (const name of ['array', 'list', 'linked'])
       assert.deepEqual(await lastOf(name), [1e6, { '[999999]': '999999' }]);
+    const scope = stop.locals.find(({ name }: Reply) => name === 'linked').variablesReference;
+    assert.match(await host.refuse('get_variables', { scope, start: 500_000 }, 'limit_exceeded'), /toArray\(\)/);
     const last = await evaluate('map.keySet().toArray()[999999]');
     assert.deepEqual(await lastOf('map'), [1e6, { [last]: `-${last}` }]);
   });

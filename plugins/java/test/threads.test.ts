@@ -66,6 +66,19 @@ describe('threads', { skip: jdk.skip }, async () => {
     assert.equal((await host.move('pause_execution')).location.file, sample.at('tick').file);
   });
 
+  it('a pause finds a virtual thread that is busy', async () => {
+    const source = lines(
+      'void main() {',
+      '    Thread.ofVirtual().start(() -> { IO.println("busy"); while (true); });',
+      '    new Thread(java.util.concurrent.locks.LockSupport::park).start();',
+      '}',
+    );
+    await host.call('start_debugging', { scriptPath: write(host, 'busy/Busy.java', source), timeout: 0 });
+    while (!(await host.output('stdout')).includes('busy'));
+    while ((await threads()).some(({ name }) => name === 'main'));
+    assert.equal((await host.move('pause_execution')).location.line, 2);
+  });
+
   it('a virtual thread stops, steps and is listed, in a compact source file', async () => {
     const source = lines(
       'void main() throws Exception {',

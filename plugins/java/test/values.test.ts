@@ -56,6 +56,18 @@ for (const [title, jdk] of await bothJdks()) {
       assert.deepEqual(await children('crowded'), Object.fromEntries(crowded));
     });
 
+    it('a page near the end of a linked collection is walked to from there', async () => {
+      await locals();
+      for (let index = 0; index < 6; index++) {
+        const page = async (expression: string) => {
+          const scope = (await host.call('evaluate_expression', { expression })).variablesReference;
+          const { variables } = await host.call('get_variables', { scope, start: 1160, count: 30 });
+          return variables.map(({ value }: Reply) => value);
+        };
+        assert.deepEqual(await page(`longOnes(${index})`), await page(`longOnes(${index}).toArray()`));
+      }
+    });
+
     it("looking runs none of the program's code", async () => {
       assert.deepEqual(await children('trap'), { name: '"trap"', next: '[Circular]' });
       assert.equal((await host.move('continue_execution')).output, 'touched 0\n');

@@ -219,9 +219,11 @@ export class TypeFinder {
         method,
         args: [text, { type: 'boolean', value: initialize }, loader],
       })) as JavaObject;
+      const type = await vm.classes.reflectedBy(target);
       // The JVM tells a class's members only once it is linked, which asking for them from inside brings about.
-      if (!initialize) await this.#call({ target, method: await classClass.method('getDeclaredConstructors') });
-      return await vm.classes.reflectedBy(target);
+      const linker = type.isInterface ? 'getDeclaredFields' : 'getDeclaredConstructors';
+      if (!initialize) await this.#call({ target, method: await classClass.method(linker) });
+      return type;
     } catch (error) {
       if (error instanceof Thrown && !initialize) return undefined;
       throw error;

@@ -44,12 +44,13 @@ export class Classes {
 
   async loaded(isWanted: (name: string) => boolean): Promise<ClassType[]> {
     const data = await this.#wire.send('Vm.AllClasses');
-    const wanted = data
-      .list(() => ({ ...data.type(), signature: data.string(), status: data.int() }))
-      .filter(
-        ({ tag, status, signature }) => tag !== TYPE_TAGS.array && status & PREPARED && isWanted(nameOf(signature)),
-      );
-    return Promise.all(wanted.map((ref) => this.get(ref, ref.signature)));
+    const wanted: Promise<ClassType>[] = [];
+    data.list(() => {
+      const [ref, signature, status] = [data.type(), data.string(), data.int()];
+      const isUsable = ref.tag !== TYPE_TAGS.array && status & PREPARED;
+      if (isUsable && isWanted(nameOf(signature))) wanted.push(this.get(ref, signature));
+    });
+    return Promise.all(wanted);
   }
 
   /** The type that a `Class` object stands for. */

@@ -124,7 +124,7 @@ export class Reader {
   }
 
   string(): string {
-    return this.bytes().toString();
+    return this.#data.toString('utf8', this.#advance(this.int()), this.#offset);
   }
 
   id(kind: keyof IdSizes): bigint {

@@ -40,14 +40,21 @@ const plainBuiltIns = {
   options: (options) => ({ ...options, external: options.external.filter((each) => typeof each === 'string') }),
   resolveId: {
     order: 'pre',
-    handler(id, _importer, { custom }) {
+    handler(id, importer, { custom }) {
       // What requires a module may patch it, and so needs the real one.
       if (!isBuiltin(id) || custom?.['node-resolve']?.isRequire) return null;
-      return { id: `\0node:${id.replace('node:', '')}`, syntheticNamedExports: true, moduleSideEffects: false };
+      // A copy for each importer, so that the module loads only with the code that uses it.
+      return {
+        id: `\0built-in/${encodeURIComponent(importer)}/node:${id.replace('node:', '')}`,
+        syntheticNamedExports: true,
+        moduleSideEffects: false,
+      };
     },
   },
   load: (id) =>
-    id.startsWith('\0node:') ? `export default /* @__PURE__ */ process.getBuiltinModule('${id.slice(1)}');` : null,
+    id.startsWith('\0built-in/')
+      ? `export default /* @__PURE__ */ process.getBuiltinModule('${id.slice(id.lastIndexOf('node:'))}');`
+      : null,
 };
 
 /** The SDK's validator is for `elicitInput`, which the host does not call. Loading it would slow every start. */

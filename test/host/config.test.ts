@@ -175,7 +175,7 @@ test('a language is disabled whatever spaces stand around its name', async (t) =
 
 test('an error repeats at most a line of its input', async (t) => {
   const host = await startHost(t);
-  const long = 'x'.repeat(100_000);
+  const long = 'x'.repeat(9000);
   const assertShort = (error) => assert.ok(error.length < 900 && !/x{201}|second/.test(error), error.slice(0, 1000));
   write(host, '.vscode/launch.json', JSON.stringify({ configurations: [{ name: `another ${long}` }] }));
   for (const text of [long, 'first\nsecond']) {
@@ -190,8 +190,7 @@ test('an error repeats at most a line of its input', async (t) => {
   write(host, '.debugmcprc', `tools: *${long}`);
   assertShort(await host.refuse('list_supported_languages', {}, 'invalid_config'));
   rmSync(join(host.folder, '.debugmcprc'));
-  const word = long.slice(0, 5000);
-  for (const args of [[word], [`--${word}`], ['setup', word], ['trust', word], ['plugins', 'add', `${word}@@`]]) {
+  for (const args of [[long], [`--${long}`], ['setup', long], ['trust', long], ['plugins', 'add', `${long}@@`]]) {
     const env = { ...process.env, XDG_CONFIG_HOME: host.folder };
     const { status, stderr } = spawnSync(process.execPath, [SERVER, ...args], { cwd: host.folder, env });
     assert.equal(status, 1);

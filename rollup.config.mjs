@@ -51,10 +51,21 @@ const plainBuiltIns = {
       };
     },
   },
-  load: (id) =>
-    id.startsWith('\0built-in/')
-      ? `export default /* @__PURE__ */ process.getBuiltinModule('${id.slice(id.lastIndexOf('node:'))}');`
-      : null,
+  load(id) {
+    if (!id.startsWith('\0built-in/')) return null;
+    const name = id.slice(id.lastIndexOf('node:'));
+    const module = `process.getBuiltinModule('${name}')`;
+    // This one is slow to load, so it waits for its first use.
+    const value = name === 'node:crypto' ? `new Proxy({}, { get: (_, key) => ${module}[key] })` : module;
+    return `export default /* @__PURE__ */ ${value};`;
+  },
+};
+
+/** One character beyond ASCII doubles a file's size in memory. Only patterns have any left once it is minified. */
+const asciiOnly = {
+  name: 'ascii-only',
+  renderChunk: (code) =>
+    code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
 };
 
 /** The SDK's validator is for `elicitInput`, which the host does not call. Loading it would slow every start. */
@@ -244,6 +255,7 @@ const bundles = [
     builtInPlugins,
     hostManifests,
     requiredValidation,
+    asciiOnly,
   ),
   commonJsBundle(
     'host/dist/validation',

@@ -8,7 +8,9 @@ import re
 from . import engine
 from .shapes import Fields, Holder, Items, Leaf, Made, Pairs, Text, contiguous, indexed, pointer_to, word
 
-__all__ = ["shape_of", "shorten", "describe_trap"]
+__all__ = ["READS_CODE", "shape_of", "shorten", "describe_trap"]
+
+READS_CODE = True
 
 TEMPLATE = re.compile(r"(?:const )?std::(?:__cxx11::)?(\w+)<")
 DEFAULT_ARGUMENT = re.compile(r", ?std::(allocator|char_traits|less|hash|equal_to|default_delete)<")

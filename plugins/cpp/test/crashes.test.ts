@@ -23,7 +23,7 @@ onEachEngine(await engines(), where, (suite) => {
       assert.equal(stop.lastStop.reason, 'exception');
       assert.match(stop.lastStop.text, text);
       assert.equal(valuesOf(stop.locals).a, '7');
-      assert.match(stop.output, /before\n/, 'A line that C has not flushed is there');
+      assert.match(stop.unflushedOutput, /before\n/, 'A line that C has not flushed is there');
       const end = await suite.host.move('continue_execution');
       assert.deepEqual([end.signal, end.exitCode], [signal, undefined]);
     });
@@ -54,7 +54,7 @@ onEachEngine(await engines(), where, (suite) => {
 
   it('lets the program have the signals that it handles', async () => {
     const end = await start('handled');
-    assert.deepEqual([end.exitCode, end.output], [0, 'before\nhandled\nhandled\n']);
+    assert.deepEqual([end.exitCode, end.output], [0, 'handled\nhandled\nbefore\n']);
   });
 
   it('opens a core dump at its crash, and says that it cannot run', async () => {

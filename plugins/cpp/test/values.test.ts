@@ -87,7 +87,7 @@ onEachEngine([...(await engines()), await debiansEngine()], where, (suite) => {
     assert.match(await refusal('nobody->x'), /memory cannot be read/);
 
     await suite.evaluate('loud()');
-    assert.equal(await host.output('stdout'), 'from a call\n');
+    assert.equal(await host.output('console'), 'from a call\n');
     // The breakpoint in it does not stop a call.
     assert.equal(await suite.evaluate('corner(4).y'), '5');
 
@@ -98,7 +98,7 @@ onEachEngine([...(await engines()), await debiansEngine()], where, (suite) => {
     await suite.assertResults({ 'prices[1]': '6', 'this->prices.size()': '2' });
     await host.move('continue_execution');
     assert.equal((await host.move('step_out')).returnValue.value, '{x: 2, y: 3}');
-    assert.equal((await host.move('continue_execution')).output, '7 20 9\n');
+    assert.equal((await host.move('continue_execution')).output, 'from a call\n7 20 9\n');
   });
 
   it('steps over the standard library, unless justMyCode is false', async () => {

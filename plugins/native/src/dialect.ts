@@ -2,7 +2,7 @@
 export interface Dialect {
   /** The function that `stopOnEntry` stops in. `main` by default. */
   entry?: string;
-  /** Programs load libraries by relative paths, which an engine finds only from the same working directory. */
+  /** Starts the engine in the program's working directory, so that it finds source files there too. */
   loadsRelativeLibraries?: boolean;
   /** How to build with debug information, in a sentence. */
   rebuild?: string;
@@ -18,6 +18,8 @@ export interface Dialect {
   libraryCode?: RegExp;
   /** The text of a Python module that knows the language's types. It may define what inspector/dialect.py does. */
   python?: string;
+  /** More modules for that one to import, by name. */
+  pythonModules?: Record<string, string>;
 }
 
 export interface Crash {
@@ -27,6 +29,10 @@ export interface Crash {
   /** What the agent is told, unless `explain` knows better. */
   name: string;
   message: string;
+  /** Whether the program will catch it, so that only `breakOnExceptions: "all"` stops. */
+  isCaught?: boolean;
+  /** It counts as caught only if its message holds this. */
+  expected?: string;
   /** The innermost functions of the thread. */
   callers: string[];
   /** The end of the program's stderr. Empty unless we launched it. */

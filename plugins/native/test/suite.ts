@@ -26,6 +26,14 @@ export class Suite {
     return execFileSync(command, args, { cwd: this.sample.folder, env, encoding: 'utf8', stdio: 'pipe' });
   }
 
+  /** Runs a program to its end with a logpoint on each mark, and counts their hits. */
+  async countHits(program: string, marks: string[]): Promise<Record<string, number>> {
+    const logpoints = marks.map((mark) => ({ ...this.sample.at(mark), logMessage: mark }));
+    assert.equal((await this.start(program, logpoints)).exitCode, 0);
+    const hits = (await this.host.output('console')).split('\n');
+    return Object.fromEntries(marks.map((mark) => [mark, hits.filter((each) => each === mark).length]));
+  }
+
   async evaluate(expression: string): Promise<string> {
     return (await this.host.call('evaluate_expression', { expression })).result;
   }

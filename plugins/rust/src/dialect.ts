@@ -1,9 +1,12 @@
 import type { Dialect } from 'debugmcp-native';
 import { explain } from './panics.ts';
 import python from './library_types.py';
+import panics from './panics.py';
+import returns from './returns.py';
 
 export const dialect: Dialect = {
   python,
+  pythonModules: { panics, returns },
   explain,
   // A breakpoint in `rust_panic` would have gdb read all of the standard library's debug information at every start.
   traps: { uncaught: [process.platform === 'win32' ? '_CxxThrowException' : '_Unwind_RaiseException'] },

@@ -6,12 +6,20 @@ reach one page of it. Where a layout is not as expected, the value shows as the 
 import re
 
 from . import engine
+from .panics import describe_trap
+from .returns import returned_value
 from .shapes import Fields, Holder, Items, Leaf, Pairs, Text, contiguous, indexed, word
 
 __all__ = [
+    "CR_ENDS_LINE",
     "FOLLOWS_POINTERS",
     "GENERATED_NAMES",
     "HAS_C_CHARS",
+    "KEEPS_COPIES",
+    "KEEP_IN_MEMORY",
+    "READS_CODE",
+    "describe_trap",
+    "is_optimized",
     "is_generated",
     "returned_value",
     "shape_of",
@@ -21,6 +29,10 @@ __all__ = [
 
 FOLLOWS_POINTERS = True
 HAS_C_CHARS = False
+CR_ENDS_LINE = False
+READS_CODE = True
+KEEPS_COPIES = True
+KEEP_IN_MEMORY = "Add `std::hint::black_box(&%s);` where it is declared and restart, or set what it is computed from."
 # Those of `for`, `?` and `.await`.
 GENERATED_NAMES = "iter", "val", "residual", "pinned"
 
@@ -34,10 +46,8 @@ NOT_WHOLE = {"float": "f32", "double": "f64", "char32_t": "char"}
 # LLDB leaves these in the names of functions.
 ESCAPE = re.compile(r"(?:(?<!\w)_)?\$(LT|GT|RF|BP|LP|RP|C|u[0-9a-f]{2})\$")
 ESCAPES = {"LT": "<", "GT": ">", "RF": "&", "BP": "*", "LP": "(", "RP": ")", "C": ","}
+POINTER = "pointer to "
 CONTROL_GROUP = 4096
-RETURN_REGISTERS = {"whole": ("rax", "rdx"), "float": ("xmm0", "xmm1")}
-# Stack that the program does not use now, past the red zone.
-SCRATCH_DEPTH = 256
 
 
 def shape_of(value):
@@ -60,14 +70,16 @@ def shorten(name):
 
 
 def type_name(name):
-    """Neither engine tells a reference from a box or a raw pointer."""
+    """Neither engine tells a reference from a box or a raw pointer, and LLDB does not tell usize from u64."""
     base, rest = re.match(r"(.*?)((?: ?\*+|(?:\[\d+\])+)?)$", name).groups()
     base = "i8" if base == "char" and engine.NAME == "lldb" else base
+    if base in ("long", "unsigned long") and engine.NAME == "lldb":
+        base = "i64 or isize" if base == "long" else "u64 or usize"
     base = C_TYPE.sub(lambda c: NOT_WHOLE.get(c[2]) or "%s%d" % ("u" if c[1] else "i", BITS[c[2]]), base)
-    base = re.sub(r"^(\*mut )+", lambda pointers: "&" * pointers[0].count("*"), base)
+    base = re.sub(r"^(\*mut )+", lambda pointers: POINTER * pointers[0].count("*"), base)
     for length in reversed(re.findall(r"\d+", rest)):
         base = "[%s; %s]" % (base, length)
-    return shorten("&" * rest.count("*") + base).replace(" >", ">")
+    return shorten(POINTER * rest.count("*") + base).replace(" >", ">")
 
 
 def is_generated(name, declaration):
@@ -75,35 +87,9 @@ def is_generated(name, declaration):
     return not re.search(r"(?<![\w.:])%s\b(?!\s*(\(|::))" % name, re.sub(r"\bin\b.*|//.*", "", declaration))
 
 
-def returned_value(return_type, frame):
-    """Rust has its own ways to spread a small struct over registers. It is put together again in memory."""
-    scalars = sorted(return_type.scalars()) if return_type.size <= 16 else []
-    if not scalars or not return_type.is_compound:
-        return engine.returned_value()
-    try:
-        data = _from_registers(scalars, return_type.size, frame)
-        if data is None:
-            return None
-        address = (frame.sp() - SCRATCH_DEPTH) & ~15
-        engine.write(address, data)
-    except Exception:
-        return None  # The processor is no x86-64, or the run is a recording.
-    return return_type.at(address)
-
-
-def _from_registers(scalars, size, frame):
-    """One or two numbers get a register each. Anything else of up to a word is packed in one."""
-    (start, length, _), last = scalars[0], scalars[-1]
-    are_apart = len(scalars) == 1 or (len(scalars) == 2 and start + length <= last[0])
-    if not are_apart or any(kind == "array" for _, _, kind in scalars):
-        scalars = [(0, size, "whole")]
-    if any(length > 8 for _, length, _ in scalars):
-        return None
-    data = bytearray(size)
-    free = {kind: iter(names) for kind, names in RETURN_REGISTERS.items()}
-    for start, length, kind in scalars:
-        data[start : start + length] = frame.register(next(free[kind])).to_bytes(8, "little")[:length]
-    return bytes(data)
+def is_optimized(_function):
+    """Nothing in rustc's code tells."""
+    return False
 
 
 def _record(value):

@@ -47,7 +47,7 @@ onEachEngine([...(await engines(await rust())), await debiansEngine(await rust()
     });
     const typeOf = (wanted: string) => variables.find(({ name }) => name === wanted).type;
     const types = ['ages', 'array', 'shared', 'borrowed'].map(typeOf);
-    assert.deepEqual(types, ['HashMap<String, i32>', '[u16; 3]', 'Rc<RefCell<Vec<i32>>>', '&values::Order']);
+    assert.deepEqual(types, ['HashMap<String, i32>', '[u16; 3]', 'Rc<RefCell<Vec<i32>>>', 'pointer to values::Order']);
 
     await suite.assertResults({
       'numbers[1] + 1': '3',

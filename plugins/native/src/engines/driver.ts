@@ -19,6 +19,7 @@ export interface Driver {
   /** Lets a launched program run. Any other stays stopped. */
   begin(link: Link): Promise<void>;
   move(link: Link, order: { command: Move } & Arguments<'next'>): Promise<unknown>;
+  pause(link: Link, args: Arguments<'pause'>): Promise<unknown>;
   detach?(link: Link): Promise<unknown>;
   /** Of a program that is gone: whether the engine still takes it for paused, and will never tell of its end. */
   hasMissedEnd?(link: Link): Promise<boolean>;

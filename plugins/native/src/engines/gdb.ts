@@ -1,4 +1,4 @@
-import { readlinkSync } from 'node:fs';
+import { hasOtherMounts } from '../files.ts';
 import type { Driver, DriverConfig, Debuggee } from './driver.ts';
 
 /** Where distributions keep the printers of their libraries. A gdb from elsewhere does not look there. */
@@ -8,8 +8,8 @@ const SETTINGS = [
   'confirm off',
   'width unlimited',
   'breakpoint pending on',
-  // A watchpoint that the processor has no room for then fails when it is set, not at the next move.
-  'breakpoint always-inserted on',
+  // A printer may call the program. The inspector allows calls while it evaluates an expression of the agent's.
+  'may-call-functions off',
   'unwindonsignal on',
   'max-value-size 16777216',
   // Nobody reads what gdb prints at a stop, and a big value takes long to print.
@@ -27,6 +27,12 @@ const SETTINGS = [
 export function gdbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig): Driver {
   const commands = [
     ...SETTINGS.map((setting) => `set ${setting}`),
+    // Out of a stopped program's code, they cannot end it if gdb is killed.
+    `set breakpoint always-inserted ${debuggee.kind === 'pid' ? 'off' : 'on'}`,
+    // gdbserver and Windows pause with SIGINT. Elsewhere we pause with SIGSTOP.
+    ...(debuggee.kind === 'remote' || process.platform === 'win32'
+      ? []
+      : ['handle SIGINT pass nostop noprint', 'handle SIGSTOP nopass']),
     ...(systemSymbols ? [] : ['set debug-file-directory']),
     ...(debuggee.kind === 'pid' ? whereFilesAre(debuggee.processId) : []),
     `add-auto-load-scripts-directory ${SYSTEM_SCRIPTS}`,
@@ -54,6 +60,8 @@ export function gdbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig): 
 
     move: ({ inspector }, order) => inspector.request('move', order),
 
+    pause: ({ inspector }) => inspector.request('interrupt', {}),
+
     detach: ({ inspector }) => inspector.request('detach', {}),
   };
 }
@@ -68,12 +76,4 @@ function commandToOpen(debuggee: Exclude<Debuggee, { kind: 'launch' }>): string 
 /** gdb would enter another mount namespace to read a process's files, which a debug container has no right to do. */
 function whereFilesAre(pid: number): string[] {
   return [`set solib-search-path /proc/${pid}/cwd`, ...(hasOtherMounts(pid) ? [`set sysroot /proc/${pid}/root`] : [])];
-}
-
-function hasOtherMounts(pid: number): boolean {
-  try {
-    return readlinkSync(`/proc/${pid}/ns/mnt`) !== readlinkSync('/proc/self/ns/mnt');
-  } catch {
-    return false;
-  }
 }

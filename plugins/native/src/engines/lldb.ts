@@ -28,6 +28,7 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
     async prepare({ pid, stock, initialized, inspector }) {
       answered = stock.request(debuggee.kind === 'launch' ? 'launch' : 'attach', config);
       await whileStubLives(pid, Promise.race([initialized, answered.then(() => initialized)]));
+      if (debuggee.kind === 'launch') await inspector.request('prepareLaunch', {});
       if (debuggee.kind === 'remote') await inspector.request('detachAtExit', {});
       if (!lacksProgram || (await ask(inspector, 'hasExecutable'))) return;
       await stock.request('disconnect', { terminateDebuggee: false });
@@ -43,6 +44,8 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
       const command = (await ask(inspector, 'beginMove', order)) ? 'stepOut' : order.command;
       await stock.request(command, { threadId: order.threadId, granularity: order.granularity });
     },
+
+    pause: ({ stock }, args) => stock.request('pause', args),
 
     hasMissedEnd: ({ inspector }) => ask(inspector, 'hasMissedEnd'),
   };

@@ -4,12 +4,16 @@ import functools
 import itertools
 import os
 
-from . import engine, expressions, points, wire
+from . import dialect, engine, expressions, points, sources, wire
+from .passes import Passes
 from .settings import is_users, locate
 
 NO_LINE = "No code is loaded for this line. It may be in a library that loads later, or lack debug information."
 NO_FUNCTION = "No function of this name is loaded. It may be in a library that loads later."
-CONDITION_TIMEOUT_MS = 1000
+NO_CODE = "The compiler made no code for this line or the rest of its function, as for a function that is never called."
+DELETED = "It was deleted in the engine's console. Remove it, and set it again."
+# A line of a template can be in many functions. The others are read when they are hit.
+EXAMINED_AT_ONCE = 16
 
 ids = itertools.count(1)
 # By list, which is a source's path or one of the kinds below, and then by place.
@@ -21,12 +25,48 @@ class Breakpoint:
     def __init__(self, kind, place, engine_points):
         self.id, self.kind, self.place, self.points = next(ids), kind, place, engine_points
         self.was_verified = False
+        self.condition = None
+        self.passes = Passes() if isinstance(kind, str) and dialect.READS_CODE else None
+        self.has_slid = False
+
+    def filter_by(self, condition):
+        """While a loop's first pass is under way, the hit that ends it must be seen."""
+        self.condition = condition
+        held = None if self.passes and self.passes.counted else condition
+        for point in self.points:
+            point.filter_by(held, held and _test_of(held))
+
+    def examine(self, pc=None):
+        """Needs the program loaded and stopped."""
+        passes, own = self.passes, self.points[0]
+        fresh = [each for each in own.enabled_locations() if each[0] not in passes.examined]
+        if not fresh:
+            return
+        nearest = engine.function_bounds(pc) if pc and len(fresh) > EXAMINED_AT_ONCE else None
+        heads = set(passes.loop_heads)
+        passes.examine([each for each in fresh if nearest[0] <= each[0] < nearest[1]] if nearest else fresh)
+        own.disable(passes.redundant)
+        added = passes.loop_heads.keys() - heads - {address for address, _ in fresh}
+        self.points.extend(map(points.at_address, added))
+        self.filter_by(self.condition)
+
+    def drop_slid_locations(self):
+        """An engine moves a line that has no code on to the next that has, even in another function."""
+        for address, (path, line) in self.points[0].enabled_locations():
+            first = line > self.place and engine.first_line_of_function(address)
+            if first and first <= line and "}" in sources.between(path, self.place, first - 1):
+                self.points[0].disable({address})
+                self.has_slid = True
 
     def describe(self):
-        places = [place for point in self.points for place in point.places()]
+        is_line = isinstance(self.kind, str)
+        if is_line:
+            self.drop_slid_locations()
+        places = [place for point in self.points[: 1 if is_line else None] for place in point.places()]
         self.was_verified = bool(places)
         if not places:
-            return {"id": self.id, "verified": False, "message": NO_FUNCTION if self.kind == FUNCTION else NO_LINE}
+            message = NO_CODE if self.has_slid else NO_LINE if is_line else NO_FUNCTION
+            return {"id": self.id, "verified": False, "message": message if self.points[0].exists() else DELETED}
         path, line = min(places, key=lambda place: (place[1] != self.place, place[1]))
         return {"id": self.id, "verified": True, **({"line": line, "source": {"path": locate(path)}} if path else {})}
 
@@ -35,8 +75,7 @@ def set_lines(source, breakpoints=(), **_):
     path = source["path"]
     made = _replace(path, [each["line"] for each in breakpoints], lambda line: [_at_line(path, line)])
     for breakpoint, wanted in zip(made, breakpoints):
-        condition = wanted.get("condition")
-        breakpoint.points[0].filter_by(condition, condition and _test_of(condition))
+        breakpoint.filter_by(wanted.get("condition"))
     return {"breakpoints": [each.describe() for each in made]}
 
 
@@ -56,8 +95,43 @@ def drop_entry():
 
 def announce_bindings():
     for breakpoint in _all():
-        if not breakpoint.was_verified and breakpoint.kind not in (TRAP, ENTRY) and breakpoint.describe()["verified"]:
-            wire.emit("breakpoint", reason="changed", breakpoint=breakpoint.describe())
+        was_verified = breakpoint.was_verified
+        if breakpoint.kind in (TRAP, ENTRY) or (was_verified and breakpoint.points[0].exists()):
+            continue
+        described = breakpoint.describe()
+        if described["verified"] != was_verified:
+            wire.emit("breakpoint", reason="changed", breakpoint=described)
+
+
+def examine_new(thread):
+    """A breakpoint that is set on the head of a loop, from inside it, has had no hit to be examined at."""
+    for breakpoint in _all():
+        if breakpoint.passes and not breakpoint.passes.examined and len(breakpoint.points[0].places()) <= EXAMINED_AT_ONCE:
+            breakpoint.examine()
+            if breakpoint.passes.loop_heads and engine.has_thread(thread):
+                frame = next(engine.frames(thread))
+                breakpoint.passes.note_stop(thread, frame.pc(), frame.sp())
+                breakpoint.filter_by(breakpoint.condition)
+
+
+def hit_by(halt):
+    """Those that a thread has hit, less those that have had their hit in this pass of their line."""
+    owners = owners_of(halt.keys)
+    counting = [each for each in _all() if each.passes and (each in owners or each.passes.loop_heads)]
+    if not counting:
+        return owners
+    frame = next(engine.frames(halt.thread))
+    pc, sp = frame.pc(), frame.sp()
+    for breakpoint in counting:
+        passes = breakpoint.passes
+        if breakpoint in owners and pc not in passes.examined and pc not in passes.loop_heads:
+            breakpoint.examine(pc)
+        was_pending = bool(passes.counted)
+        if passes.note_stop(halt.thread, pc, sp) and breakpoint in owners:
+            owners.remove(breakpoint)
+        if breakpoint.condition and was_pending != bool(passes.counted):
+            breakpoint.filter_by(breakpoint.condition)
+    return owners
 
 
 def owners_of(keys):
@@ -97,7 +171,7 @@ def _alias_of(path):
 
 def _in_function(name):
     """A name such as `add` or `find` means the user's function, if there is one, and not the library's too."""
-    point = points.at_function(name)
+    point = points.at_function(name, is_users=True)
     if any(is_users(path) for path, _ in point.places()):
         point.keep_only(is_users)
         return [point]
@@ -108,9 +182,11 @@ def _in_function(name):
 
 
 def _test_of(condition):
+    """It makes no calls, since the host evaluates the condition again."""
+
     def may_hold(frame):
         try:
-            return expressions.is_true(expressions.evaluate(condition, frame, CONDITION_TIMEOUT_MS))
+            return expressions.is_true(expressions.evaluate(condition, frame, None))
         except Exception:
             return True
 

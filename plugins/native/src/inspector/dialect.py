@@ -8,6 +8,18 @@ FOLLOWS_POINTERS = False
 HAS_C_CHARS = True
 # The names of the compiler's own local variables, which a user may give to theirs too.
 GENERATED_NAMES = ()
+# Whether the compiler ends a line at a lone carriage return.
+CR_ENDS_LINE = True
+# Whether to read a function's machine code, for one hit to a pass of a line and for what is true of its variables.
+READS_CODE = False
+# Whether unoptimised code may work on registers, and keep a variable's memory only for debuggers.
+KEEPS_COPIES = False
+# How to make the program read a variable from memory, given its name.
+KEEP_IN_MEMORY = "Declare %s without const, and restart."
+
+
+def is_optimized(function):
+    return function.lacks_frame_pointer
 
 
 def shape_of(value):
@@ -25,7 +37,7 @@ def type_name(name):
 
 
 def describe_trap(function, frame):
-    """The `name` and `message` of what is raised, on entry to a trap's function."""
+    """The `name` and `message` of what is raised, on entry to a trap's function, and whether it `isCaught`."""
     return None
 
 

@@ -6,7 +6,7 @@ such as `orders[i].name` is followed here, and the engine gets the rest.
 import ast
 import re
 
-from . import dialect, frames, paths
+from . import assignments, dialect, frames, paths
 from .shapes import Fields, Holder, Made, Text
 from .views import innermost, shape_of
 
@@ -33,7 +33,9 @@ def assign(target, value, frame, timeout):
         raise ValueError("a string object cannot be given a new text, since that needs the program's allocator")
     if isinstance(current, Made):
         raise ValueError("%s is no variable" % target)
+    warning = assignments.require_effect(target, current, frame)
     evaluation.run(TOKEN.findall("%s = %s" % (target, value)))
+    return warning
 
 
 def is_true(value):
@@ -134,7 +136,7 @@ class _Evaluation:
 
 def _operand(value):
     if value.kind == "made":
-        raise ValueError("a slice can only stand alone")
+        raise ValueError("a slice, or a value that cannot be read, can only stand alone")
     if not isinstance(value, Made):
         return value.operand()
     scalar = value.scalar()

@@ -1,11 +1,10 @@
 """Stacks, and the ids of their frames."""
 
 import itertools
-import linecache
 import os
 import re
 
-from . import dialect, engine
+from . import dialect, engine, sources
 from .handles import Handles
 from .settings import locate
 
@@ -45,7 +44,7 @@ def returns_to(thread, home):
 def is_generated(frame, name, line):
     """Whether a local variable that is declared on this line is the compiler's own."""
     path = line and name in dialect.GENERATED_NAMES and frame.place()[0]
-    declaration = path and linecache.getline(locate(path), line)
+    declaration = path and sources.between(path, line, line)
     return bool(declaration) and dialect.is_generated(name, declaration)
 
 

@@ -7,4 +7,6 @@ class Halt:
         self.keys = set()
         # Whether a step has ended.
         self.has_arrived = False
+        # Whether a process sent the signal, as with raise().
+        self.was_sent = False
         self.signal = self.description = self.fault_address = None

@@ -2,6 +2,8 @@
 
 import itertools
 
+from .errors import DebugError
+
 _counter = itertools.count(1)
 _tables = []
 
@@ -18,7 +20,7 @@ class Handles:
 
     def get(self, handle):
         if handle not in self._things:
-            raise LookupError("the program has moved since that was read")
+            raise DebugError("stale_reference", "The program has moved since that was read", "Ask again at this stop.")
         return self._things[handle]
 
 

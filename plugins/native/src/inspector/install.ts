@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest, publish, type Context } from 'debugmcp-plugin-api';
+import type { Dialect } from '../dialect.ts';
 import type { Engine } from '../engines/find.ts';
 
 const PACKAGE = 'debugmcp_inspector';
@@ -14,15 +15,19 @@ export interface InspectorSettings {
   catchers: string[];
   /** Whether the program is behind a gdbserver or its like. */
   isRemote: boolean;
-  /** The file that holds the program's input, and a free path for a pipe. */
-  stdio?: { stdin: string; stderr: string };
+  /** Whether it is a local process that we did not start. */
+  isAttached: boolean;
+  /** The program's working directory. */
+  cwd?: string;
+  /** The file that holds the program's input, and free paths for two pipes. */
+  stdio?: { stdin: string; stdout: string; stderr: string };
 }
 
 /** Puts the Python package in the cache, where its bytecode is kept too. Returns the folder to import it from. */
-export async function installInspector({ kind }: Engine, language: string, context: Context): Promise<string> {
+export async function installInspector({ kind }: Engine, dialect: Dialect, context: Context): Promise<string> {
   // Imported late, so that tests can load this library from its source, where nothing reads .py files.
   const { MODULES } = await import('./modules.ts');
-  const modules = { ...MODULES[kind], language, __init__: '' };
+  const modules = { ...MODULES[kind], ...dialect.pythonModules, language: dialect.python ?? '', __init__: '' };
   const home = join(await context.cacheDir(), `inspector-${digest(modules)}`);
   if (existsSync(home)) return home;
 

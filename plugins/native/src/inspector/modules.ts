@@ -1,15 +1,23 @@
+import assignments from './assignments.py';
 import breakpoints from './breakpoints.py';
 import code from './code.py';
 import dialect from './dialect.py';
+import errors from './errors.py';
 import expressions from './expressions.py';
+import flow from './flow.py';
 import frames from './frames.py';
 import halt from './halt.py';
 import handles from './handles.py';
+import passes from './passes.py';
 import paths from './paths.py';
 import previews from './previews.py';
 import server from './server.py';
 import settings from './settings.py';
 import shapes from './shapes.py';
+import signals from './signals.py';
+import slots from './slots.py';
+import sources from './sources.py';
+import stdio from './stdio.py';
 import steps from './steps.py';
 import stops from './stops.py';
 import streams from './streams.py';
@@ -26,21 +34,30 @@ import gdbValues from './gdb/values.py';
 import lldbEngine from './lldb/engine.py';
 import lldbFrame from './lldb/frame.py';
 import lldbPoints from './lldb/points.py';
+import sigpipe from './lldb/sigpipe.py';
 import lldbValues from './lldb/values.py';
 
 const SHARED = {
+  assignments,
   breakpoints,
   code,
   dialect,
+  errors,
   expressions,
+  flow,
   frames,
   halt,
   handles,
+  passes,
   paths,
   previews,
   server,
   settings,
   shapes,
+  signals,
+  slots,
+  sources,
+  stdio,
   steps,
   stops,
   streams,
@@ -51,8 +68,8 @@ const SHARED = {
   wire,
 };
 
-/** The modules of the Python package, by name. Both engines' own modules have the same names and members. */
+/** The modules of the Python package, by name. The modules that both engines have bear the same names and members. */
 export const MODULES = {
   gdb: { ...SHARED, calls: gdbCalls, engine: gdbEngine, frame: gdbFrame, points: gdbPoints, values: gdbValues },
-  lldb: { ...SHARED, engine: lldbEngine, frame: lldbFrame, points: lldbPoints, values: lldbValues },
+  lldb: { ...SHARED, engine: lldbEngine, frame: lldbFrame, points: lldbPoints, sigpipe, values: lldbValues },
 };

@@ -1,20 +1,17 @@
-"""Sees a step through an exception. The engines lose a step that one overtakes, and let the program run away."""
+"""Sees a step through a return, for its value, and through an exception, which makes the engines lose the step."""
 
+import functools
 import itertools
-import re
 
-from . import dialect, engine, frames, points
+from . import dialect, engine, flow, frames, points
 from .settings import is_users, settings
-
-LINE_INSTRUCTIONS = 64
-# In the words of x86 and of ARM.
-BRANCH = re.compile(r"(notrack )?(j\w+|br?|b\.\w+|[ct]bn?z)\s")
-JUMP = re.compile(r"(?:jmp|b)\s+(0x[0-9a-f]+)")
 
 # The runtime's functions that begin a catch, while a step is under way.
 _catchers = {}
 _step = None
-_is_last_line = {}
+# Points on the return instructions that the step may reach.
+_returns = []
+is_moving = False
 
 
 class Step:
@@ -22,6 +19,7 @@ class Step:
         self.thread = thread
         stack = engine.frames(thread)
         frame = next(stack)
+        self.pc = frame.pc()
         self.return_type = frame.return_type()
         self.home = frames.home_above(stack, frame.sp())
         self.is_caught = False
@@ -33,13 +31,20 @@ class Step:
         callers = itertools.islice(engine.frames(self.thread), 1, None)
         return self.is_left() or frames.home_above(callers, next(callers).sp()) == self.home
 
+    def is_own_frame(self, frame):
+        if frame.thread != self.thread:
+            return False
+        return frames.home_above(itertools.islice(engine.frames(self.thread), 1, None), frame.sp()) == self.home
+
     def is_left(self):
         return not frames.returns_to(self.thread, self.home)
 
 
 def begin(command, threadId, catchReturn=False, **_):
     """Before every move. Answers whether to step out in its place, since only that gives the returned value."""
-    global _step
+    global _step, is_moving
+    while _returns:
+        _returns.pop().delete()
     engine.drop_unfinished_step(_step and _step.thread)
     if command == "continue":
         _step = None
@@ -50,7 +55,10 @@ def begin(command, threadId, catchReturn=False, **_):
         for name in set(settings["catchers"]) - set(_catchers):
             _catchers[name] = points.at_function(name)
             _catchers[name].filter_by(None, lambda frame: _step.is_overtaken(frame))
-    return {"answer": command == "next" and catchReturn and _is_on_last_line(threadId)}
+    is_returning = command == "next" and catchReturn and _watch_returns(next(engine.frames(threadId)))
+    points.insert_all()
+    is_moving = True
+    return {"answer": bool(is_returning)}
 
 
 def move(command, threadId, granularity=None, catchReturn=False):
@@ -68,7 +76,18 @@ def returned_value():
 
 
 def keys():
-    return {point.key for point in _catchers.values()}
+    return {point.key for point in (*_catchers.values(), *_returns)}
+
+
+def origin():
+    """The address at which the last step began."""
+    return _step.pc
+
+
+def is_returning(halt):
+    """Whether the step stands on its function's return instruction. Only a step out gives the returned value."""
+    is_hit = any(point.key in halt.keys for point in _returns)
+    return is_hit and _step.is_own_frame(next(engine.frames(halt.thread)))
 
 
 def catcher_hit(halt):
@@ -92,19 +111,30 @@ def interrupt():
         _step.is_caught = False
 
 
-def _is_on_last_line(thread):
-    frame = next(engine.frames(thread))
-    pc = frame.pc()
-    if pc not in _is_last_line:
-        last_lines = {engine.place_of(address) for address in frame.return_addresses()}
-        _is_last_line[pc] = frame.place() in last_lines or _line_jumped_into(pc) in last_lines
-    return _is_last_line[pc]
+def _watch_returns(frame):
+    """Stops on each return instruction that this step over may reach. Answers whether the thread is on one already."""
+    function = flow.function_at(frame.pc())
+    if not function or not function.returns or engine.inlined_at(frame.pc()) is not None:
+        return False
+    if frame.pc() in function.returns:
+        return True
+    for address in _reachable_returns(function, frame.pc()):
+        _returns.append(points.at_address(address))
+        _returns[-1].filter_by(None, _step.is_own_frame)
+    return False
 
 
-def _line_jumped_into(pc):
-    """A `return` can jump past the clean-up code that starts the closing line, and a step never ends in mid-line."""
-    here = engine.place_of(pc)
-    code = itertools.takewhile(lambda each: engine.place_of(each[0]) == here, engine.instructions(pc, LINE_INSTRUCTIONS))
-    jump = JUMP.match(next((text for _, text in code if BRANCH.match(text)), ""))
-    goal = jump and int(jump[1], 16)
-    return engine.place_of(goal) if goal and engine.place_of(goal - 1) == engine.place_of(goal) else None
+@functools.lru_cache(maxsize=4096)
+def _reachable_returns(function, pc):
+    """A step ends only where another line starts. It runs on through a line that it enters in the middle."""
+    found, seen, waiting = [], set(), [(pc, function.place(pc))]
+    while waiting:
+        address, line = waiting.pop()
+        place = function.place(address)
+        starts_line = place[0] == line[0] and place != line and engine.place_of(address - 1) != place
+        if (address, line) in seen or starts_line:
+            continue
+        seen.add((address, line))
+        found.extend([address] if address in function.returns and address not in found else [])
+        waiting.extend((each, place if place[0] == line[0] else line) for each in function.successors.get(address, ()))
+    return found

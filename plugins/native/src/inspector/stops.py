@@ -3,35 +3,50 @@
 import itertools
 import signal
 
-from . import breakpoints, dialect, engine, frames, handles, steps, streams, watchpoints, wire
+from . import breakpoints, dialect, engine, flow, frames, handles, points, signals, stdio, steps, streams, watchpoints, wire
 from .breakpoints import ENTRY, FUNCTION, TRAP
 from .settings import is_users, locate
 from .shapes import Text, word
 
-CRASHES = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGTRAP", "SIGSYS", "EXC_")
 CALLERS = 16
 MESSAGE_LIMIT = 1000
+
+_last_thread = None
 
 
 def announce_stop(arrival=False):
     """On arrival at a live process, whatever signal it stands at is the engine's own doing."""
+    global _last_thread
     halts = engine.take_halts()
     if not halts:
         return
+    _last_thread, steps.is_moving = halts[0].thread, False
     handles.forget_all()
     streams.drain()
     breakpoints.announce_bindings()
-    ours = watchpoints.own_keys() | steps.keys()
+    ours = watchpoints.own_keys() | steps.keys() | signals.keys()
     watchpoints.drop_those_out_of_scope()
     causes = [{"threadId": halt.thread, **({} if arrival else _cause(halt, ours))} for halt in halts]
     if not any(cause.get("reason") == "catch" for cause in causes):
         steps.interrupt()
-    wire.emit("halted", causes=[cause for cause in causes if "reason" in cause] or causes[:1])
+    points.lift_all()
+    causes = [cause for cause in causes if "reason" in cause] or causes[:1]
+    held = stdio.unflushed()
+    wire.emit("halted", causes=[{**cause, "unflushedOutput": held} for cause in causes] if held else causes)
+
+
+def note_breakpoints():
+    """Some have been set or removed."""
+    if _last_thread is not None and not steps.is_moving:
+        breakpoints.examine_new(_last_thread)
+        points.lift_all()
 
 
 def note_libraries():
     """One has been loaded or unloaded."""
     frames.forget_places()
+    flow.forget()
+    stdio.forget()
     breakpoints.announce_bindings()
 
 
@@ -42,11 +57,16 @@ def announce_exit(exitCode):
 
 
 def _cause(halt, ours):
-    """Without a `reason`, nobody asked for this stop. With `catch`, a step has yet to leave the runtime."""
+    """Without a `reason`, nobody asked for this stop. With `catch`, a step has yet to step out."""
     if halt.signal:
-        return {"reason": "exception", "crash": _crash(halt)} if halt.signal.startswith(CRASHES) else {}
+        return {"reason": "exception", "crash": _crash(halt)} if signals.is_crash(halt) else {}
+    crashed = signals.crash_behind_exit(halt)
+    if crashed:
+        crash = _crash(crashed)
+        return {"reason": "exception", "crash": {**crash, "message": crash["message"] + ". Its handler is ending the program"}}
     watched = watchpoints.hit(halt.keys)
-    owners = breakpoints.owners_of(halt.keys)
+    ours = ours | {point.key for owner in breakpoints.owners_of(halt.keys) for point in owner.points}
+    owners = breakpoints.hit_by(halt)
     kinds = {owner.kind for owner in owners}
     hits = watched.get("hitBreakpointIds", []) + [owner.id for owner in owners if owner.kind not in (TRAP, ENTRY)]
     if ENTRY in kinds:
@@ -59,6 +79,8 @@ def _cause(halt, ours):
         return {"reason": "exception", "crash": _trap(halt, owners[0].place)}
     if halt.keys - ours and engine.has_point(halt.keys - ours):
         return {"reason": "breakpoint"}  # It was set in the engine's console.
+    if steps.is_returning(halt):
+        return {"reason": "catch"}
     catcher, has_left = steps.catcher_hit(halt)
     if catcher:
         return {"reason": "catch", **({"crash": _trap(halt, catcher)} if has_left else {})}

@@ -1,4 +1,4 @@
-"""The program's stdout and stderr. Stdout is a terminal, since C holds back what it writes to anything else."""
+"""The program's stdout and stderr, which are pipes."""
 
 import codecs
 import os
@@ -19,19 +19,14 @@ def open_all():
     """Returns the paths of stdin, stdout and stderr, if the program's are ours to choose."""
     if not settings.get("stdio"):
         return None
-    import termios
-
-    stdin, stderr = settings["stdio"]["stdin"], settings["stdio"]["stderr"]
-    terminal, far_end = os.openpty()
-    modes = termios.tcgetattr(far_end)
-    modes[1] &= ~termios.OPOST
-    termios.tcsetattr(far_end, termios.TCSANOW, modes)
-    os.mkfifo(stderr, 0o600)
-    for category, descriptor in ("stdout", terminal), ("stderr", os.open(stderr, os.O_RDWR)):
+    paths = settings["stdio"]
+    for category in "stdout", "stderr":
+        os.mkfifo(paths[category], 0o600)
+        descriptor = os.open(paths[category], os.O_RDWR)
         os.set_blocking(descriptor, False)
         _streams[descriptor] = category, codecs.getincrementaldecoder("utf-8")("replace")
     engine.spawn(_pump)
-    return stdin, os.ttyname(far_end), stderr
+    return paths["stdin"], paths["stdout"], paths["stderr"]
 
 
 def drain():

@@ -5,10 +5,10 @@ from . import engine
 _has_had_auxv = False
 
 
-def is_reachable():
+def is_reachable(isStopped):
     """A dead process has no auxiliary vector. Some stubs never give one, and then any answer will do."""
     global _has_had_auxv
-    if engine.is_running():
+    if engine.is_running() if isStopped else not engine.has_dropped_move():
         return {"answer": True}
     reply = engine.ask_stub("qXfer:auxv:read::0,1")
     has_auxv = bool(reply) and reply.startswith("m")

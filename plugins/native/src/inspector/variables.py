@@ -1,9 +1,10 @@
 """Scopes, the children of values, and the results of expressions."""
 
-from . import dialect, expressions, frames, steps, streams, watchpoints
+from . import dialect, expressions, frames, stdio, steps, streams, watchpoints, wire
 from .handles import Handles
 from .previews import Preview
 from .shapes import Fields, Items, Leaf, Pairs
+from .slots import Slots
 from .views import innermost
 
 ROOM = 160
@@ -31,10 +32,13 @@ def children(variablesReference, start=0, count=0, **_):
 
 
 def evaluate(expression, frameId, maxLength=1024, timeout=TIMEOUT_MS, **_):
+    held = stdio.unflushed() if "(" in expression else None
     try:
         described = _describe(expression, expressions.evaluate(expression, frames.get(frameId), timeout), maxLength)
     finally:
         streams.drain()
+        if held is not None:
+            stdio.announce_growth(held)
         watchpoints.reread()
     if described["value"] == "<unreadable>":
         raise ValueError("its memory cannot be read")
@@ -43,27 +47,40 @@ def evaluate(expression, frameId, maxLength=1024, timeout=TIMEOUT_MS, **_):
 
 def assign(expression, value, frameId, **_):
     frame = frames.get(frameId)
-    expressions.assign(expression, value, frame, TIMEOUT_MS)
+    warning = expressions.assign(expression, value, frame, TIMEOUT_MS)
     watchpoints.reread()
+    if warning:
+        wire.emit("warning", text=warning)
     return _describe(expression, expressions.evaluate(expression, frame, TIMEOUT_MS))
 
 
 def return_value():
     value = steps.returned_value()
-    return {"variable": _describe("return", value)} if value is not None and value.size > 0 else {}
+    variable = value is not None and value.kind != "made" and value.size > 0 and _describe("return", value)
+    return {"variable": variable} if variable and variable["value"] != "<unreadable>" else {}
 
 
 def _locals(frame):
     """One whose declaration has not run yet holds garbage, so it is listed only on request, as the compiler's are."""
     line = frame.place()[1]
+    slots = Slots(frame)
     by_name = {}
     for name, value, declared_at in frame.locals():
         is_unborn = (declared_at or 0) > line or (declared_at == line and frame.is_entering_line())
+        is_unset = declared_at is not None and not is_unborn and slots.is_unset(value, declared_at == line)
+        is_unborn = is_unborn or (is_unset and declared_at == line)
         is_hidden = is_unborn or frames.is_generated(frame, name, declared_at)
         if not (is_hidden and name in by_name):
             hint = {"visibility": "internal"} if is_hidden or name.startswith("__") else {}
-            by_name[name] = value, {"isArgument": declared_at is None, "presentationHint": hint}
-    return [{**_describe(name, value), **facts} for name, (value, facts) in by_name.items()]
+            by_name[name] = value, is_unset or (is_unborn and slots.is_unset(value, True)), declared_at is None, hint
+    return [
+        {**(_unset if is_unset else _describe)(name, value), "isArgument": is_argument, "presentationHint": hint}
+        for name, (value, is_unset, is_argument, hint) in by_name.items()
+    ]
+
+
+def _unset(name, value):
+    return {"name": name, "value": "<uninitialized>", "type": dialect.type_name(value.type_name), "variablesReference": 0}
 
 
 def _describe(name, value, room=ROOM):

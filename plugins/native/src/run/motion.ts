@@ -25,10 +25,10 @@ export class Motion {
   }
 
   async pause(args: Arguments<'pause'>): Promise<void> {
-    const { program, stops, link } = this.#parts;
+    const { program, stops, driver, link } = this.#parts;
     if (program.isStopped) return;
     stops.wantsPause = true;
-    await link.stock.request('pause', args);
+    await driver.pause(link, args);
   }
 
   onHalted(causes: Cause[]): void {

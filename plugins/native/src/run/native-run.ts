@@ -13,12 +13,13 @@ import {
   type Handlers,
 } from 'debugmcp-plugin-api';
 import { ask, type Link, type Move } from '../engines/driver.ts';
+import { AttachGuard } from './attach-guard.ts';
 import { awaitInspector, linkToInspector } from './inspector-link.ts';
 import { Motion } from './motion.ts';
 import { ProgramWatch } from './program-watch.ts';
 import { explainRefusal } from './ptrace.ts';
 import type { RunConfig, StartedEngine } from './start-engine.ts';
-import { CRASHES, Stops, type Cause } from './stops.ts';
+import { CAUGHT, CRASHES, Stops, type Cause } from './stops.ts';
 
 const CAPABILITIES: Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -49,6 +50,10 @@ const INSPECTED = [
   'dataBreakpointInfo',
   'setDataBreakpoints',
 ];
+/** While the program runs, their answers would be true of no stop. */
+const NEED_A_STOP = new Set<string>(['stackTrace', 'scopes', 'variables', 'evaluate', 'setExpression', 'addressOf']);
+/** A formatter from ~/.lldbinit may call the program. */
+const NO_INIT_FILE = { sourceInitFile: false };
 const MOVES: Move[] = ['continue', 'next', 'stepIn', 'stepOut'];
 
 /**
@@ -70,6 +75,7 @@ export class NativeRun {
   #onBegun = (): void => {};
   /** The engine's events are handled in order, and none before the program has begun. */
   #eventQueue = new Promise<void>((resolve) => (this.#onBegun = resolve));
+  #guard: AttachGuard | undefined;
   #hasBoundAny = false;
   #isDisconnecting = false;
 
@@ -99,7 +105,8 @@ export class NativeRun {
     return {
       ...Object.fromEntries(INSPECTED.map((name) => [name, (args: object) => this.#inspect(name, args)])),
       ...Object.fromEntries(MOVES.map((name) => [name, (args: Arguments<'next'>) => this.#move(name, args)])),
-      initialize: (args) => this.#link.stock.request('initialize', args).then(() => CAPABILITIES),
+      initialize: (args) =>
+        this.#link.stock.request('initialize', { ...args, ...NO_INIT_FILE }).then(() => CAPABILITIES),
       launch: () => this.#prepare(),
       attach: () => this.#prepare(),
       configurationDone: () => this.#begin(),
@@ -108,13 +115,19 @@ export class NativeRun {
       setExceptionBreakpoints: ({ filters }) => this.#setTraps(filters),
       exceptionInfo: ({ threadId }) => this.#stops.exceptionOf(threadId),
       returnValue: () => this.#returnValue(),
-      pause: (args) => this.#motion.pause(args),
+      pause: (args) => {
+        this.#guard?.onPause();
+        return this.#motion.pause(args);
+      },
       disconnect: (args) => this.#disconnect(args),
     };
   }
 
   async #inspect<C extends Command>(command: C, args: Arguments<C>): Promise<Body<C>> {
     try {
+      if (NEED_A_STOP.has(command) && !this.#program.isStopped) {
+        throw new DebugError('wrong_state', 'The program is running', 'Call wait_for_stop or pause_execution.');
+      }
       return await this.#link.inspector.request(command, args);
     } catch (error) {
       throw await this.#program.explain(error);
@@ -134,8 +147,12 @@ export class NativeRun {
     const { debuggee } = this.#config;
     const prepared = this.#engine.driver.prepare(this.#link);
     await Promise.all([prepared, this.#inspectorReady]).catch((error: unknown) => this.#refuse(error));
-    if (debuggee.kind === 'pid') this.#program.follow(debuggee.processId);
-    if (debuggee.kind === 'remote') this.#program.followRemote(() => ask(this.#link.inspector, 'isReachable'));
+    if (debuggee.kind === 'pid') {
+      this.#program.follow(debuggee.processId);
+      this.#guard = AttachGuard.start(debuggee.processId, this.#context.signal);
+    }
+    if (debuggee.kind === 'remote')
+      this.#program.followRemote((isStopped) => ask(this.#link.inspector, 'isReachable', { isStopped }));
     this.#events.emit({ event: 'initialized', body: {} });
   }
 
@@ -147,8 +164,12 @@ export class NativeRun {
   async #setTraps(filters: string[]): Promise<void> {
     const { debuggee, stopOnEntry, dialect } = this.#config;
     this.#stops.wantsCrashes = filters.includes(CRASHES) || debuggee.kind === 'core';
+    this.#stops.wantsCaught = filters.includes(CAUGHT);
     const entry = debuggee.kind === 'launch' && stopOnEntry ? (dialect.entry ?? 'main') : undefined;
-    await this.#inspect('setTraps', { functions: filters.filter((name) => name !== CRASHES), entry });
+    await this.#inspect('setTraps', {
+      functions: filters.filter((name) => name !== CRASHES && name !== CAUGHT),
+      entry,
+    });
   }
 
   async #begin(): Promise<void> {
@@ -191,6 +212,7 @@ export class NativeRun {
     this.#isDisconnecting = true;
     if (!args.terminateDebuggee) await this.#engine.driver.detach?.(this.#link);
     await this.#link.stock.request('disconnect', args);
+    this.#guard?.onDetached();
   }
 
   #onLaunched(pid: number): void {
@@ -206,10 +228,15 @@ export class NativeRun {
     else if (event === 'stopped') this.#forward('announceStop', {});
     else if (customEvent(message, 'module')) this.#forward('noteLibraries', {});
     else if (event === 'exited' && !this.#isDisconnecting) this.#onExit(body.exitCode);
-    else if (event === 'closed') this.#program.close(body.reason);
+    else if (event === 'closed') this.#onClosed(body.reason);
     else if (event === 'output' && isLaunch && !this.#engine.hasStreams && body.category?.startsWith('std')) {
       this.#events.emit({ event, body });
     }
+  }
+
+  #onClosed(reason: string): void {
+    this.#guard?.onEngineLost();
+    this.#program.close(reason);
   }
 
   #onExit(exitCode: number): void {
@@ -228,10 +255,12 @@ export class NativeRun {
   #onInspectorEvent(message: DapEvent): void {
     const halted = customEvent<{ causes: Cause[] }>(message, 'halted');
     const lost = customEvent<{ reason: string }>(message, 'lost');
+    const warning = customEvent<{ text: string }>(message, 'warning');
     if (halted) this.#motion.onHalted(halted.causes);
+    else if (warning) this.#context.warn(warning.text);
     else if (lost) this.#program.lose(new Error(lost.reason));
     else if (message.event === 'exited') this.#program.end(message.body);
-    else if (message.event === 'closed') this.#program.close(message.body.reason);
+    else if (message.event === 'closed') this.#onClosed(message.body.reason);
     else {
       if (message.event === 'continued') this.#program.isStopped = false;
       if (message.event === 'output' && message.body.category === 'stderr') this.#stops.noteStderr(message.body.output);

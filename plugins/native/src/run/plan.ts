@@ -3,7 +3,7 @@ import type { NativeOptions } from '../shared-options.ts';
 import { classifier } from './classify.ts';
 import { NativeRun } from './native-run.ts';
 import { startEngine, type RunConfig } from './start-engine.ts';
-import { CRASHES } from './stops.ts';
+import { CAUGHT, CRASHES } from './stops.ts';
 
 /** A call may change the program, so it is not made twice. These the inspector answers itself. */
 const CALL = /(?<!\.(len|size|length|empty|is_empty|is_some|is_none|is_ok|is_err))(?<=\w)\s*\(/;
@@ -15,7 +15,7 @@ export async function planFor(config: RunConfig, context: Context<NativeOptions>
   return {
     dap,
     config: {},
-    exceptionFilters: { uncaught: [CRASHES, ...uncaught], all: [CRASHES, ...new Set([...uncaught, ...all])] },
+    exceptionFilters: { uncaught: [CRASHES, ...uncaught], all: [CRASHES, CAUGHT, ...new Set([...uncaught, ...all])] },
     classify: classifier(config.dialect),
     conditions: { toPrefilter: (condition) => (CALL.test(condition) || CHANGE.test(condition) ? '' : condition) },
     step: finishLine,

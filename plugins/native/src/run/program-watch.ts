@@ -19,7 +19,7 @@ export class ProgramWatch {
   #timer: NodeJS.Timeout | undefined;
   #pid: number | undefined;
   #group: number | undefined;
-  #isReachable: (() => Promise<boolean>) | undefined;
+  #isReachable: ((isStopped: boolean) => Promise<boolean>) | undefined;
   #hasEnded = false;
   isStopped = false;
 
@@ -45,7 +45,7 @@ export class ProgramWatch {
   }
 
   /** For a program behind a stub, which can only be asked while it stands still. */
-  followRemote(isReachable: () => Promise<boolean>): void {
+  followRemote(isReachable: (isStopped: boolean) => Promise<boolean>): void {
     this.#isReachable = isReachable;
     this.#poll(() => this.#checkRemote());
   }
@@ -110,8 +110,9 @@ export class ProgramWatch {
   }
 
   async #checkRemote(): Promise<void> {
-    if (!this.#isReachable || !this.isStopped || this.#hasEnded) return;
-    if (!(await this.#isReachable().catch(() => false))) this.lose(new Error('the program or its stub is gone'));
+    if (!this.#isReachable || this.#hasEnded) return;
+    if (!(await this.#isReachable(this.isStopped).catch(() => false)))
+      this.lose(new Error('the program or its stub is gone'));
   }
 
   /** Both engines make a launched program the leader of a process group, so this ends what it left running. */

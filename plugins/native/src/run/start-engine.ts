@@ -6,6 +6,7 @@ import type { Driver, Debuggee } from '../engines/driver.ts';
 import { isCodeLldb, type Engine } from '../engines/find.ts';
 import { gdbDriver } from '../engines/gdb.ts';
 import { lldbDriver } from '../engines/lldb.ts';
+import { hasOtherMounts } from '../files.ts';
 import { bootLine, installInspector, type InspectorSettings } from '../inspector/install.ts';
 import type { NativeOptions } from '../shared-options.ts';
 import { foreignCode } from './classify.ts';
@@ -34,7 +35,7 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
   const { debuggee, engine, dialect, sourceFolders } = config;
   const { systemSymbols = false } = context.options;
   const [home, { port, connection }, stdio] = await Promise.all([
-    installInspector(engine, dialect.python ?? '', context),
+    installInspector(engine, dialect, context),
     context.listen(),
     debuggee.kind === 'launch' ? prepareStdio(config.stdin ?? '', context) : undefined,
   ]);
@@ -44,6 +45,8 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
     sourceFolders,
     foreignCode: foreignCode(dialect),
     catchers: dialect.catchers ?? [],
+    isAttached: debuggee.kind === 'pid',
+    cwd: workingDirectoryOf(debuggee),
     isRemote: debuggee.kind === 'remote',
   };
   const forDriver = { debuggee, systemSymbols, bootLine: (object: string): string => bootLine(home, settings, object) };
@@ -64,7 +67,8 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
 
 function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {
   if (debuggee.kind === 'launch') return debuggee.cwd;
-  return debuggee.kind === 'pid' && process.platform === 'linux' ? `/proc/${debuggee.processId}/cwd` : undefined;
+  const isInReach = debuggee.kind === 'pid' && process.platform === 'linux' && !hasOtherMounts(debuggee.processId);
+  return isInReach ? `/proc/${debuggee.processId}/cwd` : undefined;
 }
 
 async function prepareStdio(input: string, context: Context): Promise<InspectorSettings['stdio']> {
@@ -73,7 +77,7 @@ async function prepareStdio(input: string, context: Context): Promise<InspectorS
     return undefined;
   }
   const folder = await context.tempDir();
-  const stdio = { stdin: join(folder, 'stdin'), stderr: join(folder, 'stderr') };
+  const stdio = { stdin: join(folder, 'stdin'), stdout: join(folder, 'stdout'), stderr: join(folder, 'stderr') };
   await writeFile(stdio.stdin, input);
   return stdio;
 }

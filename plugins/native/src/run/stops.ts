@@ -1,14 +1,16 @@
 import type { Body, Events } from 'debugmcp-plugin-api';
 import type { Crash, Dialect } from '../dialect.ts';
 
-/** The exception filter for fatal signals. Every other filter is a trap's function. */
+/** The exception filter for fatal signals. */
 export const CRASHES = 'fatal signals';
+/** The exception filter for what the program will catch. */
+export const CAUGHT = 'caught exceptions';
 const STDERR_KEPT = 64 * 1024;
 
 /** A thread's stop, as the inspector tells it. Without a `reason`, nobody asked for it. */
 export type Cause = Partial<Events['stopped']> & { threadId: number; crash?: Omit<Crash, 'stderr'> };
 
-/** Turns the inspector's causes into the stops that the host hears. */
+/** Turns the inspector's causes into the stops that the host gets. */
 export class Stops {
   readonly #dialect: Dialect;
   readonly #exceptions = new Map<number, Body<'exceptionInfo'>>();
@@ -16,6 +18,7 @@ export class Stops {
   /** The exception that the last step was left by. */
   thrown: string | undefined;
   wantsCrashes = false;
+  wantsCaught = false;
   wantsPause = false;
 
   constructor(dialect: Dialect) {
@@ -43,9 +46,10 @@ export class Stops {
   }
 
   noteCatch({ crash }: Cause): void {
-    const words = crash && this.#explain(crash);
-    if (words)
-      this.thrown = words === 'ignore' ? 'an exception' : [words.name, words.message].filter(Boolean).join(': ');
+    const explanation = crash && this.#explain(crash);
+    if (explanation)
+      this.thrown =
+        explanation === 'ignore' ? 'an exception' : [explanation.name, explanation.message].filter(Boolean).join(': ');
   }
 
   #explain(crash: Omit<Crash, 'stderr'>): { name: string; message: string } | 'ignore' {
@@ -54,11 +58,13 @@ export class Stops {
 
   #admit(threadId: number, crash: Omit<Crash, 'stderr'>): boolean {
     if (crash.signal && !this.wantsCrashes) return false;
-    const words = this.#explain(crash);
-    if (words === 'ignore') return false;
-    const isFatal = !crash.trap || this.#dialect.traps?.uncaught?.includes(crash.trap);
+    const explanation = this.#explain(crash);
+    if (explanation === 'ignore') return false;
+    const isCaught = crash.isCaught && explanation.message.includes(crash.expected ?? '');
+    if (isCaught && !this.wantsCaught) return false;
+    const isFatal = !isCaught && (!crash.trap || this.#dialect.traps?.uncaught?.includes(crash.trap));
     const breakMode = isFatal ? 'unhandled' : 'always';
-    this.#exceptions.set(threadId, { exceptionId: words.name, description: words.message, breakMode });
+    this.#exceptions.set(threadId, { exceptionId: explanation.name, description: explanation.message, breakMode });
     return true;
   }
 }

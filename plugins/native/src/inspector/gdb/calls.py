@@ -1,6 +1,8 @@
 """Bounds the calls into the program that an expression makes."""
 
 import contextlib
+import os
+import signal
 import threading
 
 import gdb
@@ -14,10 +16,12 @@ is_calling = False
 
 @contextlib.contextmanager
 def limited(milliseconds):
+    """Calls are off elsewhere, so that no printer makes one. With no time given, they stay off."""
     global _seconds, _has_expired
-    _seconds, _has_expired = milliseconds / 1000, False
+    _seconds, _has_expired = milliseconds and milliseconds / 1000, False
     try:
-        yield
+        with gdb.with_parameter("may-call-functions", True) if milliseconds else contextlib.nullcontext():
+            yield
     except gdb.error as error:
         if _has_expired:
             raise TimeoutError() from error
@@ -40,6 +44,15 @@ def _expire():
     global _has_expired
     if is_calling:
         _has_expired = True
+        interrupt()
+
+
+def interrupt():
+    """gdb's own way is SIGINT, which a program may block, or take for a request to end."""
+    inferior = gdb.selected_inferior()
+    if inferior.connection is not None and inferior.connection.type == "native" and hasattr(signal, "SIGSTOP"):
+        os.kill(inferior.pid, signal.SIGSTOP)
+    else:
         gdb.execute("interrupt")
 
 

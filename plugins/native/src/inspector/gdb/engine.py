@@ -12,9 +12,10 @@ import gdb
 from . import calls
 from .frame import Frame, all_threads, place_in, switch_to, thread_of
 from .halt import Halt
-from .values import Type, Value
+from .values import Type, Value, unreadable
 
 COMMAND_TIMEOUT_MS = 25000
+SI_KERNEL = 0x80
 MOVES = {"continue": "continue", "next": "next", "stepIn": "step", "stepOut": "finish"}
 
 NAME = "gdb"
@@ -30,7 +31,7 @@ _waiting = []
 _on_resume = None
 _history_before_finish = None
 _returned = None
-_owes_interrupt = False
+_owes_trap = False
 
 
 def set_up(_debugger, stdio, announce):
@@ -64,6 +65,7 @@ def _announce_stops():
     with contextlib.suppress(AttributeError, KeyError):
         gdb.events.stop.disconnect(sys.modules["gdb.dap.events"]._on_stop)
         gdb.events.cont.disconnect(sys.modules["gdb.dap.events"]._cont)
+        gdb.events.breakpoint_modified.disconnect(sys.modules["gdb.dap.breakpoint"]._bp_modified)
 
 
 def _launch(args, env, cwd):
@@ -72,15 +74,22 @@ def _launch(args, env, cwd):
     inferior.clear_env()
     for name, value in env.items():
         inferior.set_env(name, value)
+    # The shell that starts the program may drop a variable whose name it could not use.
+    odd = [shlex.quote("%s=%s" % each) for each in env.items() if not re.fullmatch(r"[A-Za-z_]\w*", each[0], re.A)]
+    if odd and _stdio and "=" not in inferior.progspace.filename:
+        gdb.set_parameter("exec-wrapper", " ".join(["/usr/bin/env", "--", *odd]))
     gdb.set_parameter("cwd", cwd)
-    # For a library that the program loads by a relative path.
-    gdb.set_parameter("solib-search-path", cwd)
     if _stdio:
         redirections = [sign + shlex.quote(path) for sign, path in zip(("<", ">", "2>"), _stdio)]
         inferior.arguments = " ".join([*map(shlex.quote, args), *redirections])
     else:
         inferior.arguments = args
+    # For a library that the program loads by a relative path, from wherever it is by then.
+    link = _stdio[0] + ".cwd" if _stdio else cwd
+    gdb.set_parameter("solib-search-path", link)
     gdb.execute("run &", to_string=True)
+    if _stdio:
+        os.symlink("/proc/%d/cwd" % inferior.pid, link)
     return {"pid": inferior.pid}
 
 
@@ -99,7 +108,7 @@ def _open(command=None):
 
 
 def move(command, threadId, granularity):
-    global _history_before_finish, _owes_interrupt
+    global _history_before_finish
     switch_to(threadId)
     frame = gdb.newest_frame()
     frame.select()
@@ -107,13 +116,13 @@ def move(command, threadId, granularity):
     if words in ("next", "step"):
         # gdb cannot step through code whose bounds it does not know.
         words = words + "i" if granularity == "instruction" else words if frame.name() else "finish"
-    if words == "continue" and _owes_interrupt:
-        words = "signal SIGINT"
     if words == "finish" and frame.older() is None:
         words = "continue"
-    _owes_interrupt = False
+    if words == "finish" and frame.function() and unreadable(frame.function().type.target() or frame.function().type):
+        words = "until *%#x" % frame.older().pc()
     _history_before_finish = gdb.history_count() if words == "finish" else None
-    gdb.execute(words + " &", to_string=True)
+    with _passing_owed_trap():
+        gdb.execute(words + " &", to_string=True)
 
 
 def detach():
@@ -131,7 +140,12 @@ def _threads():
     return {"threads": [{"id": number, "name": thread.name or "thread"} for number, thread in alive]}
 
 
-REQUESTS = {"threads": _threads, "start": _launch, "open": _open, "detach": detach}
+def _pause():
+    if _is_running:
+        calls.interrupt()
+
+
+REQUESTS = {"threads": _threads, "interrupt": _pause, "start": _launch, "open": _open, "detach": detach}
 
 
 def console(command, frame, on_resume):
@@ -187,8 +201,38 @@ def fatal_signal():
     return None if number is None else _signal_name(int(number))
 
 
+def local_pid():
+    return gdb.selected_inferior().pid if _is_local() else None
+
+
+def pass_trap(is_passed):
+    global _owes_trap
+    _owes_trap = is_passed
+
+
+@contextlib.contextmanager
+def _passing_owed_trap():
+    """Only for the resume itself, or the program would get gdb's own traps too."""
+    global _owes_trap
+    if not _owes_trap:
+        yield
+        return
+    _owes_trap = False
+    gdb.execute("handle SIGTRAP pass", to_string=True)
+    try:
+        yield
+    finally:
+        gdb.execute("handle SIGTRAP nopass", to_string=True)
+
+
+def has_dropped_move():
+    """An error while gdb handles an event, such as that of a dead program, ends the move without a stop."""
+    thread = gdb.selected_thread()
+    return _is_running and (thread.is_stopped() if thread else gdb.selected_inferior().connection is None)
+
+
 def is_running():
-    return _is_running
+    return _is_running and not has_dropped_move()
 
 
 def ask_stub(packet):
@@ -226,6 +270,36 @@ def instructions(address, count):
             return
         yield address, instruction["asm"]
         address += instruction["length"]
+
+
+def code_between(start, end):
+    return [(each["addr"], each["asm"]) for each in gdb.selected_inferior().architecture().disassemble(start, end - 1)]
+
+
+def function_bounds(address):
+    blocks = _function_blocks(address)
+    return (blocks[-1].start, blocks[-1].end) if blocks else None
+
+
+def first_line_of_function(address):
+    """Nothing for inlined code."""
+    blocks = _function_blocks(address)
+    return place_of(blocks[0].start)[1] if len(blocks) == 1 else None
+
+
+def inlined_at(address):
+    """Where the inlined copy of a function that holds this address starts."""
+    blocks = _function_blocks(address)
+    return blocks[0].start if len(blocks) > 1 else None
+
+
+def _function_blocks(address):
+    """From the innermost inlined function to the real one."""
+    blocks, block = [], gdb.block_for_pc(address)
+    while block:
+        blocks.extend([block] if block.function else [])
+        block = block.superblock
+    return blocks
 
 
 def place_of(address):
@@ -271,7 +345,7 @@ def _on_continue(_event):
 
 
 def _on_stop(event):
-    global _owes_interrupt, _history_before_finish, _returned
+    global _history_before_finish, _returned
     if calls.is_calling:
         return
     has_returned = _history_before_finish is not None and gdb.history_count() > _history_before_finish
@@ -279,8 +353,8 @@ def _on_stop(event):
     halt = Halt(gdb.selected_thread().global_num)
     if isinstance(event, gdb.SignalEvent):
         _add_signal(halt, event.stop_signal)
-        # gdb keeps every SIGINT from the program, since that is how it pauses one.
-        _owes_interrupt = halt.signal == "SIGINT" and _is_local() and _siginfo("_kill", "si_pid") != os.getpid()
+    elif _is_programs_trap(event):
+        halt.signal, halt.was_sent = "SIGTRAP", int(gdb.convenience_variable("_siginfo")["si_code"]) <= 0
     elif isinstance(event, gdb.BreakpointEvent):
         halt.keys = {point.number for point in event.breakpoints if point.is_valid()}
     else:
@@ -289,6 +363,22 @@ def _on_stop(event):
     _stand_still()
     if _is_announcing:
         gdb.post_event(_announce)
+
+
+def _is_programs_trap(event):
+    """gdb gives no reason for a SIGTRAP that is not of its own making. Before version 15 it gives none for a step either."""
+    if isinstance(event, gdb.BreakpointEvent) or getattr(event, "details", None) or not _is_local():
+        return False
+    try:
+        info = gdb.convenience_variable("_siginfo")
+        code = int(info["si_code"])
+        return int(info["si_signo"]) == signal.SIGTRAP and (code <= 0 or (code == SI_KERNEL and _follows_trap()))
+    except (gdb.error, TypeError):
+        return False
+
+
+def _follows_trap():
+    return read(gdb.newest_frame().pc() - 1, 1) == b"\xcc"
 
 
 def _stand_still():

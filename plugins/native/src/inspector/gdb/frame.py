@@ -3,7 +3,7 @@
 import gdb
 
 from . import calls
-from .values import Type, Value
+from .values import Type, Value, unreadable
 
 ARGUMENT_REGISTERS = {"i386:x86-64": ("rdi", "rsi"), "aarch64": ("x0", "x1")}
 
@@ -36,12 +36,6 @@ class Frame:
         """Whether none of this line has run, as far as the order of the code tells."""
         here = self.raw.find_sal()
         return self.raw.newer() is None and here.pc == self.pc() and gdb.find_pc_line(here.pc - 1).line < here.line
-
-    def return_addresses(self):
-        """Those of its function's return instructions."""
-        blocks = [] if self.raw.type() == gdb.INLINE_FRAME else list(self._blocks())
-        code = self.raw.architecture().disassemble(blocks[-1].start, blocks[-1].end - 1) if blocks else []
-        return [each["addr"] for each in code if each["asm"].startswith(("ret", "repz ret"))]
 
     def return_type(self):
         function = self.raw.type() != gdb.INLINE_FRAME and self.raw.function()
@@ -77,7 +71,8 @@ class Frame:
             symbol, is_member = gdb.lookup_symbol(name, block)
             if is_member:
                 return Value(self.raw.read_var("this", block).dereference()).field(name)
-            return Value(symbol.value(self.raw)) if symbol and (symbol.is_variable or symbol.is_argument) else None
+            is_variable = symbol and (symbol.is_variable or symbol.is_argument)
+            return unreadable(symbol.type) or Value(symbol.value(self.raw)) if is_variable else None
         except (gdb.error, ValueError):
             return None
 
@@ -102,7 +97,7 @@ class Frame:
     def _read(self, symbols):
         for symbol in symbols:
             try:
-                yield symbol, symbol.name, Value(symbol.value(self.raw))
+                yield symbol, symbol.name, unreadable(symbol.type) or Value(symbol.value(self.raw))
             except gdb.error:
                 continue
 

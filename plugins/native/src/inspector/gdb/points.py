@@ -12,10 +12,10 @@ WATCH_CLASSES = {"write": gdb.WP_WRITE, "read": gdb.WP_READ, "readWrite": gdb.WP
 
 class Point(gdb.Breakpoint):
     may_hold = None
-    key = property(lambda self: self.number)
 
     def __init__(self, *arguments, **named):
         super().__init__(*arguments, **named)
+        self.key = self.number
         # Nobody reads what gdb prints at a hit.
         self.silent = True
 
@@ -24,8 +24,23 @@ class Point(gdb.Breakpoint):
             return False
         return self.may_hold is None or self.may_hold(Frame(gdb.selected_thread().global_num, gdb.newest_frame()))
 
+    def exists(self):
+        return self.is_valid()
+
+    def delete(self):
+        if self.is_valid():
+            super().delete()
+
     def places(self):
-        return [_place(location) for location in self.locations if location.enabled]
+        return [place for _, place in self.enabled_locations()]
+
+    def enabled_locations(self):
+        return [(each.address, _place(each)) for each in self.locations if each.enabled] if self.is_valid() else []
+
+    def disable(self, addresses):
+        for location in self.locations:
+            if location.address in addresses:
+                location.enabled = False
 
     def keep_only(self, is_wanted):
         for location in self.locations:
@@ -36,15 +51,24 @@ class Point(gdb.Breakpoint):
 
 
 def at_line(path, line):
-    return Point(source=path, line=line, internal=True)
+    """At an internal breakpoint, gdb would hide the frame of an inlined function."""
+    return Point(source=path, line=line)
 
 
-def at_function(name):
-    return Point(function=name, internal=True)
+def at_function(name, is_users=False):
+    return Point(function=name, internal=not is_users)
 
 
 def at_address(address):
     return Point("*%#x" % address, internal=True)
+
+
+def lift_all():
+    """gdb does so itself, with `always-inserted` off."""
+
+
+def insert_all():
+    pass
 
 
 def search_functions(name, is_wanted):
@@ -60,7 +84,8 @@ def search_functions(name, is_wanted):
 
 
 def watch(address, size, access):
-    with gdb.with_parameter("language", "c"):
+    # A watchpoint that the processor has no room for then fails here, not at the next move.
+    with gdb.with_parameter("language", "c"), gdb.with_parameter("breakpoint always-inserted", True):
         before = set(gdb.breakpoints())
         try:
             point = Point("*(char(*)[%d])%#x" % (size, address), gdb.BP_WATCHPOINT, WATCH_CLASSES[access])

@@ -5,6 +5,8 @@ import itertools
 
 import gdb
 
+from .shapes import Leaf, Made
+
 KINDS = {
     gdb.TYPE_CODE_PTR: "pointer",
     gdb.TYPE_CODE_ARRAY: "array",
@@ -19,6 +21,7 @@ KINDS = {
 REFERENCES = gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF
 # A printer can only be walked, and one for a broken value may never end.
 MOST_PRINTED = 10000
+PAST_RED_ZONE = 256
 
 _operands = itertools.cycle(range(256))
 
@@ -32,7 +35,21 @@ class Type:
     alignment = property(lambda self: self.raw.alignof or 1)
 
     def at(self, address):
-        return Value(gdb.Value(address).cast(self.raw.pointer()).dereference())
+        return unreadable(self.raw) or Value(gdb.Value(address).cast(self.raw.pointer()).dereference())
+
+    def holding(self, data):
+        """gdb finds an enum's variant only in memory, so it is lent unused stack for a moment."""
+        if not self.raw.dynamic:
+            return Value(gdb.Value(data, self.raw))
+        inferior, address = gdb.selected_inferior(), int(gdb.newest_frame().read_register("sp")) - PAST_RED_ZONE
+        saved = bytes(inferior.read_memory(address, len(data)))
+        inferior.write_memory(address, data)
+        try:
+            value = self.at(address)
+            value.raw.fetch_lazy()
+            return value
+        finally:
+            inferior.write_memory(address, saved)
 
     def argument(self, index):
         return Type(self.raw.strip_typedefs().template_argument(index))
@@ -79,6 +96,9 @@ class Value:
         code = self._real.code
         if self.raw.is_optimized_out:
             return "<optimized out>"
+        # A pointer that the compiler did away with reads as zero.
+        if code == gdb.TYPE_CODE_PTR and self.address is None and "synthetic" in self.raw.format_string(raw=True, max_elements=1):
+            raise ValueError("optimized out")
         if code == gdb.TYPE_CODE_BOOL:
             return bool(int(self.raw))
         if code == gdb.TYPE_CODE_FLT and self.size <= 8:
@@ -102,7 +122,7 @@ class Value:
         pointee = self._real.target().strip_typedefs()
         if pointee.code == gdb.TYPE_CODE_VOID or (pointee.sizeof == 0 and not pointee.dynamic):
             return None
-        return Value(_most_derived(self.raw.dereference()))
+        return unreadable(pointee) or Value(_most_derived(self.raw.dereference()))
 
     def bounds(self):
         first, last = self._real.range()
@@ -162,6 +182,19 @@ class Value:
             return "(*$%s)" % name
         # An assignment to the copy must fail.
         return ("($%s + 0)" if self.kind == "scalar" else "$%s") % name
+
+
+def unreadable(raw_type):
+    """A stand-in for a value of this type, if gdb would crash on it: an enum of Rust's whose tag has 128 bits."""
+    return Made(str(raw_type), Leaf("<unreadable>")) if raw_type.dynamic and _has_wide_tag(raw_type) else None
+
+
+def _has_wide_tag(raw_type):
+    real = raw_type.strip_typedefs()
+    if real.code == gdb.TYPE_CODE_ARRAY:
+        return _has_wide_tag(real.target())
+    fields = real.fields() if KINDS.get(real.code) == "struct" and real.dynamic else []
+    return any(field.type.sizeof > 8 if field.artificial else _has_wide_tag(field.type) for field in fields)
 
 
 def _most_derived(raw):

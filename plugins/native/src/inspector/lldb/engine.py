@@ -10,7 +10,7 @@ import lldb
 
 from .frame import Frame, place_in
 from .halt import Halt
-from .settings import is_users
+from .settings import is_users, settings
 from .values import Type, Value
 
 NAME = "lldb"
@@ -68,6 +68,14 @@ def _detach_at_exit():
         _debugger.SetDestroyCallback(lambda _: process.Detach())
 
 
+def _prepare_launch():
+    from . import sigpipe
+
+    # For a library that the program loads by a relative path, from wherever it is by then.
+    _quietly("settings set target.exec-search-paths /proc/%d/cwd" % local_pid())
+    sigpipe.restore_default()
+
+
 def _has_missed_end():
     """lldb-server reaps a program that dies while it stands still, and tells nobody."""
     return {"answer": _process().GetState() == lldb.eStateStopped and not re.search(ENDING, _packets())}
@@ -77,6 +85,7 @@ REQUESTS = {
     "detachAtExit": _detach_at_exit,
     "hasExecutable": _has_executable,
     "hasMissedEnd": _has_missed_end,
+    "prepareLaunch": _prepare_launch,
     "threads": _threads,
 }
 
@@ -147,6 +156,20 @@ def fatal_signal():
     return _process().GetUnixSignals().GetSignalAsCString(int(ending[2], 16)) or "a signal"
 
 
+def local_pid():
+    is_live = "core" not in (_process().GetPluginName() or "")
+    return _process().GetProcessID() if is_live and not settings["isRemote"] else None
+
+
+def pass_trap(is_passed):
+    signals = _process().GetUnixSignals()
+    signals.SetShouldSuppress(signals.GetSignalNumberFromName("SIGTRAP"), not is_passed)
+
+
+def has_dropped_move():
+    return False
+
+
 def is_running():
     return _process().GetState() in (lldb.eStateRunning, lldb.eStateStepping)
 
@@ -186,7 +209,47 @@ def bytes_at(address, count):
 
 def instructions(address, count):
     held = target()
-    for each in held.ReadInstructions(held.ResolveLoadAddress(address), count):
+    return _described(held.ReadInstructions(held.ResolveLoadAddress(address), count))
+
+
+def code_between(start, _end):
+    return _described(_resolve(start).GetFunction().GetInstructions(target()))
+
+
+def function_bounds(address):
+    function = _resolve(address).GetFunction()
+    if not function.IsValid():
+        return None
+    return address_in_use(function.GetStartAddress()), address_in_use(function.GetEndAddress())
+
+
+def first_line_of_function(address):
+    """Nothing for inlined code."""
+    if inlined_at(address) is None:
+        return _resolve(address).GetFunction().GetStartAddress().GetLineEntry().GetLine()
+    return None
+
+
+def inlined_at(address):
+    """Where the inlined copy of a function that holds this address starts."""
+    block = _resolve(address).GetBlock().GetContainingInlinedBlock()
+    return address_in_use(block.GetRangeStartAddress(0)) if block.IsValid() else None
+
+
+def address_in_use(address):
+    """The one in its file, until that is loaded."""
+    loaded = address.GetLoadAddress(target())
+    return address.GetFileAddress() if loaded == lldb.LLDB_INVALID_ADDRESS else loaded
+
+
+def _resolve(address):
+    loaded = target().ResolveLoadAddress(address)
+    return loaded if loaded.GetSection().IsValid() else target().ResolveFileAddress(address)
+
+
+def _described(code):
+    held = target()
+    for each in code:
         comment = each.GetComment(held)
         text = "%s %s%s" % (each.GetMnemonic(held), each.GetOperands(held), comment and " ; " + comment)
         yield each.GetAddress().GetLoadAddress(held), text
@@ -201,7 +264,9 @@ def symbol_at(address):
 
 
 def symbol_address(name):
-    return target().FindSymbols(name)[0].GetSymbol().GetStartAddress().GetLoadAddress(target())
+    symbols = (each.GetSymbol() for each in target().FindSymbols(name))
+    defined = [each for each in symbols if each.GetStartAddress().IsValid()]
+    return defined[0].GetStartAddress().GetLoadAddress(target())
 
 
 def function_address(name):
@@ -227,6 +292,10 @@ def _quietly(command):
     return result.GetOutput() or ""
 
 
+def _signal_code(thread):
+    return thread.GetSiginfo().GetChildMemberWithName("si_code").GetValueAsSigned(1)
+
+
 def _halt_of(thread):
     halt, reason = Halt(thread.GetThreadID()), thread.GetStopReason()
     data = [thread.GetStopReasonDataAtIndex(index) for index in range(thread.GetStopReasonDataCount())]
@@ -238,6 +307,7 @@ def _halt_of(thread):
         halt.description = thread.GetStopDescription(512)
         is_signal = reason == lldb.eStopReasonSignal
         halt.signal = _process().GetUnixSignals().GetSignalAsCString(data[0]) if is_signal else halt.description.split()[0]
+        halt.was_sent = halt.signal == "SIGTRAP" and _signal_code(thread) <= 0
         fault = re.search(r"address[=:] ?(0x[0-9a-f]+)", halt.description)
         halt.fault_address = int(fault[1], 16) if fault else None
     else:

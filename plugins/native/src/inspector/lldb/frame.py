@@ -35,12 +35,6 @@ class Frame:
         before = target.ResolveLoadAddress(self.pc() - 1).GetLineEntry()
         return self.raw.GetFrameID() == 0 and before.GetLine() < here.GetLine()
 
-    def return_addresses(self):
-        """Those of its function's return instructions."""
-        target = self.raw.GetThread().GetProcess().GetTarget()
-        code = [] if self.raw.IsInlined() else self.raw.GetFunction().GetInstructions(target)
-        return [each.GetAddress().GetLoadAddress(target) for each in code if each.GetMnemonic(target).startswith("ret")]
-
     def return_type(self):
         raw = self.raw.GetFunction().GetType().GetFunctionReturnType()
         return Type(raw, self.raw.GetThread().GetProcess().GetTarget()) if raw.IsValid() else None
@@ -128,7 +122,7 @@ def _line_of(variable):
 
 
 def _first_error(words):
-    if "couldn't read its memory" in words:
+    if re.search("couldn't read (its|from) memory", words):
         return "its memory cannot be read"
     if "Couldn't look up symbols" in words:
         return "it calls a function that the compiler left out of the program"

@@ -34,6 +34,11 @@ class Type:
     def at(self, address):
         return Value(self._target.CreateValueFromAddress("item", lldb.SBAddress(address, self._target), self.raw))
 
+    def holding(self, data):
+        raw = lldb.SBData()
+        raw.SetDataWithOwnership(lldb.SBError(), data, self._target.GetByteOrder(), self._target.GetAddressByteSize())
+        return Value(self._target.CreateValueFromData("result", raw, self.raw), is_temporary=True)
+
     def argument(self, index):
         return Type(self.raw.GetCanonicalType().GetTemplateArgumentType(index), self._target)
 
@@ -181,7 +186,7 @@ class Value:
     def _failure(self):
         error = self.raw.GetError()
         text = error.Fail() and error.GetCString()
-        return "optimized out" if text and re.search("optimized|not available|no location", text) else text
+        return "optimized out" if text and re.search("optimized|not available|no location|DW_OP_", text) else text
 
 
 def plain(raw):

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import {
   DebugError,
-  missingToolchain,
+  findExecutable,
   upwardsFrom,
   type Context,
   type Target,
@@ -26,9 +26,8 @@ export async function resolveToolchain(target: Target, context: Context<Options>
     return findLauncher(runtimeExecutable, target, context);
   }
   const named = target.executablePath ?? runtimeExecutable;
-  const [found] = await context.which(named ?? 'node', target.env);
-  if (named && !found) throw missingToolchain({ what: 'Node.js', lookedIn: [named], install: INSTALL });
-  const runtime = found ?? process.execPath;
+  const candidates = named ? [named] : ['node', process.execPath];
+  const runtime = await findExecutable({ what: 'Node.js', candidates, env: target.env, install: INSTALL }, context);
   const isOurs = realpathSync(runtime) === realpathSync(process.execPath);
   const version = isOurs ? process.version : await versionOf(runtime, target, context);
   return { description: `Node.js ${version} (${runtime})`, runtime, isNode: true };
@@ -37,18 +36,20 @@ export async function resolveToolchain(target: Target, context: Context<Options>
 async function findLauncher(name: string, { program, cwd, env }: Target, context: Context): Promise<NodeToolchain> {
   const bins = upwardsFrom(program ? dirname(program) : cwd).map((folder) => join(folder, 'node_modules', '.bin'));
   const isRelative = /^\.\.?[\\/]/.test(name);
-  const [runtime] = await context.which(isRelative ? join(cwd, name) : name, {
-    ...env,
-    PATH: [...bins, env.PATH].join(delimiter),
-  });
-  if (runtime) return { description: `Node.js, as ${runtime} starts it`, runtime, isNode: false };
-  const lookedIn = ["the program's node_modules/.bin", 'the PATH'];
-  throw missingToolchain({ what: name, lookedIn, install: 'Install it, or mend `runtimeExecutable`.' });
+  const search = {
+    what: name,
+    candidates: [isRelative ? join(cwd, name) : name],
+    env: { ...env, PATH: [...bins, env.PATH].join(delimiter) },
+    lookedIn: ["the program's node_modules/.bin", 'the PATH'],
+    install: 'Install it, or fix `runtimeExecutable`.',
+  };
+  const runtime = await findExecutable(search, context);
+  return { description: `Node.js, as ${runtime} starts it`, runtime, isNode: false };
 }
 
 async function versionOf(node: string, { cwd, env }: Target, context: Context): Promise<string> {
   const { stdout, stderr } = await context.run(node, ['--version'], { cwd, env, timeout: 30_000 });
   if (/^v\d+\./.test(stdout)) return stdout.trim();
   const words = (stderr || stdout).trim().slice(0, 300);
-  throw new DebugError('missing_toolchain', `${node} is not Node.js: to --version it said "${words}". ${INSTALL}`);
+  throw new DebugError('missing_toolchain', `${node} is not Node.js: to --version it said "${words}"`, INSTALL);
 }

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { assess } from '../../../host/src/safety/approval/risk.ts';
+import { BannerFilter } from '../src/injected/banner-filter.ts';
 import { pathOf, urlPatternOf } from '../src/scripts/paths.ts';
 import { mayFetch } from '../src/scripts/read-map.ts';
 import { patternFor } from '../src/tests/titles.ts';
@@ -67,4 +70,25 @@ test('parameters are told from keys, defaults and the body', () => {
   ] as const) {
     assert.deepEqual([...parametersAt(`\n  ${text}`, { line: 1, column: 2 })], names, text);
   }
+});
+
+test("an inspector's banners go, and whatever the program prints between them stays", (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'banners-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const [ours, other] = ['1', '2'].map((digit) => digit.repeat(36));
+  writeFileSync(join(folder, ours), '');
+  const banners = (id) => [
+    `Debugger listening on ws://127.0.0.1:1/${id}\n`,
+    'For help, see: https://nodejs.org/en/docs/inspector\n',
+    'Debugger attached.\n',
+    'Waiting for the debugger to disconnect...\n',
+  ];
+  const piece = fc.oneof(fc.constantFrom(...banners(other)), fc.uint8Array()).map((each) => Buffer.from(each));
+  const holds = (pieces) => {
+    const [listening, help, attached, exit] = banners(ours).map((each) => Buffer.from(each));
+    const filter = new BannerFilter(folder);
+    const chunks = [listening, help, attached, Buffer.concat([...pieces, exit])];
+    return Buffer.concat(chunks.map((chunk) => filter.filter(chunk))).equals(Buffer.concat(pieces));
+  };
+  fc.assert(fc.property(fc.array(piece), holds), QUICK);
 });

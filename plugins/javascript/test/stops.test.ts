@@ -139,6 +139,10 @@ test('a pause with nothing to run shows the await that is pending', async () => 
     stop = await host.move('pause_execution');
   }
   assert.deepEqual([where(stop), ...stop.stack.map(({ line }) => line)], ['next:4', 7, 10]);
+  assert.match(
+    await host.refuse('evaluate_expression', { expression: 'n' }, 'evaluation_failed'),
+    /function that waits/,
+  );
 });
 
 test('a function that starts with a loop is hit once for each call', async () => {

@@ -117,3 +117,14 @@ test('a variable with no value is not called undefined, and a change takes effec
   );
   assert.equal((await host.move('continue_execution')).output, '116\n');
 });
+
+test('a change to an exported variable of TypeScript reaches the code that reads it', async () => {
+  await run('main.ts', [
+    'export let limit: number = 2;',
+    'const read = () => limit;',
+    'debugger;',
+    'console.log(read());',
+  ]);
+  await host.call('set_variable', { name: 'limit', value: '5' });
+  assert.equal((await host.move('continue_execution')).output, '5\n');
+});

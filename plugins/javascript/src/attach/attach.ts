@@ -13,10 +13,10 @@ export async function attach(request: AttachRequest, context: Context<Options>):
   const { asyncStacks, autoAttachChildren = true } = context.options;
   const { address, path, isNew } = await findInspector(request, context);
   const warn = (message: string): void => context.warn(message);
-  const family = { justMyCode, asyncStacks, autoAttachChildren, isAttached: true, warn };
+  const shared = { justMyCode, asyncStacks, autoAttachChildren, isAttached: true, warn };
   const cdp = await connectCdp(context, address, path);
   if (isNew || openedInspectors.has(path)) shareInspector(cdp, path);
-  return planForProcess(cdp, family, { isWaiting: false, stopOnEntry }).plan;
+  return planForProcess(cdp, shared, { isWaiting: false, stopOnEntry }).plan;
 }
 
 function shareInspector(cdp: Cdp, path: string): void {

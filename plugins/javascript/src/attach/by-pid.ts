@@ -46,14 +46,15 @@ export async function inspectorOf(pid: number, context: Context): Promise<Inspec
   const port = named.at(-1) ?? DEFAULT_PORT;
   throw new DebugError(
     'attach_failed',
-    `It opened no inspector when signalled. Another process may have its port, ${port}.`,
+    `It opened no inspector when signalled. Another process may have its port, ${port}`,
+    'Free that port, or start the target with --inspect and another.',
   );
 }
 
 async function describeLiving(pid: number, context: Context): Promise<ProcessFacts> {
   const facts = await describeProcess(pid, context);
   if (facts) return facts;
-  throw new DebugError('attach_failed', 'It has ended.');
+  throw new DebugError('attach_failed', 'It has ended', 'Check `processId`.');
 }
 
 /** The system has no event for a new port. */

@@ -2,11 +2,11 @@ import { setTimeout } from 'node:timers/promises';
 import type { DebugProtocol, EventChannel, Events, Handlers } from 'debugmcp-plugin-api';
 import type { Cdp } from '../cdp/cdp.ts';
 import type { Pause } from '../engine/pause.ts';
-import type { Holds } from '../loading/holds.ts';
+import type { LoadPauses } from '../loading/load-pauses.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import { FunctionBreakpoints } from './function-breakpoints.ts';
 import { LineBreakpoints } from './line-breakpoints.ts';
-import type { Location } from './plant.ts';
+import type { Location } from './v8-breakpoints.ts';
 
 /** A process that waits in native code, as in `execSync`, answers nothing until that is over. */
 const BUSY_MS = 2000;
@@ -16,22 +16,22 @@ const BUSY = 'The process is blocked, and takes the breakpoint when it goes on.'
 export class Breakpoints {
   readonly #lines: LineBreakpoints;
   readonly #functions: FunctionBreakpoints;
-  readonly #holds: Holds;
+  readonly #loadPauses: LoadPauses;
   #binding: Promise<unknown> = Promise.resolve();
 
-  constructor(cdp: Cdp, scripts: Scripts, holds: Holds, events: EventChannel) {
+  constructor(cdp: Cdp, scripts: Scripts, loadPauses: LoadPauses, events: EventChannel) {
     const onBound = (breakpoint: DebugProtocol.Breakpoint): void =>
       events.emit({ event: 'breakpoint', body: { reason: 'changed', breakpoint } });
     this.#lines = new LineBreakpoints(cdp, scripts, onBound);
     this.#functions = new FunctionBreakpoints(cdp, scripts, onBound);
-    this.#holds = holds;
+    this.#loadPauses = loadPauses;
   }
 
   requests(isRunning: () => boolean): Handlers {
     const answer = async (
       describe: () => DebugProtocol.Breakpoint[],
     ): Promise<{ breakpoints: DebugProtocol.Breakpoint[] }> => {
-      const holding = this.#holds.update({ files: this.#lines.files, words: this.#functions.words });
+      const holding = this.#loadPauses.update({ files: this.#lines.files, words: this.#functions.words });
       const done = Promise.all([holding, this.bind(holding)]).then(() => false);
       const isBusy = await (isRunning() ? Promise.race([done, setTimeout(BUSY_MS, true, { ref: false })]) : done);
       return { breakpoints: describe().map((each) => (isBusy ? { ...each, message: BUSY } : each)) };

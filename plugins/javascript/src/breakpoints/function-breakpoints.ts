@@ -5,15 +5,23 @@ import { comparePositions, positionOf } from '../scripts/lines.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { FoundFunction } from './find-functions.ts';
 import { LoopHeads, type LoopHead } from './loop-heads.ts';
-import { breakLocations, nextId, plant, UNUSED, uproot, type Location, type Planted } from './plant.ts';
+import {
+  breakLocations,
+  nextId,
+  setV8Breakpoint,
+  UNUSED,
+  removeV8Breakpoints,
+  type Location,
+  type V8Breakpoint,
+} from './v8-breakpoints.ts';
 
-interface Wanted {
+interface Requested {
   id: number;
   name: string;
   isUnused?: boolean;
   /** The texts that have been searched for it. */
   searched: Set<string>;
-  planted: (Planted & { loop?: LoopHead })[];
+  installed: (V8Breakpoint & { loop?: LoopHead })[];
 }
 
 /**
@@ -25,8 +33,8 @@ export class FunctionBreakpoints {
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
   readonly #loopHeads: LoopHeads;
-  readonly #dropped: Wanted[] = [];
-  #wanted: Wanted[] = [];
+  readonly #dropped: Requested[] = [];
+  #wanted: Requested[] = [];
 
   constructor(cdp: Cdp, scripts: Scripts, onBound: (breakpoint: DebugProtocol.Breakpoint) => void) {
     this.#cdp = cdp;
@@ -43,29 +51,29 @@ export class FunctionBreakpoints {
   /** Call `bind` next. */
   want(names: string[]): () => DebugProtocol.Breakpoint[] {
     const before = this.#wanted;
-    const now = (this.#wanted = names.map((name): Wanted => {
+    const now = (this.#wanted = names.map((name): Requested => {
       const kept = before.find((each) => each.name === name);
-      return kept ?? { id: nextId(), name, searched: new Set(), planted: [] };
+      return kept ?? { id: nextId(), name, searched: new Set(), installed: [] };
     }));
     this.#dropped.push(...before.filter((each) => !now.includes(each)));
     return () => now.map(statusOf);
   }
 
   async bind(): Promise<void> {
-    const dropped = this.#dropped.splice(0).flatMap(({ planted }) => planted);
+    const dropped = this.#dropped.splice(0).flatMap(({ installed }) => installed);
     const cdpIds = dropped.flatMap(({ cdpId, loop }) => [cdpId, ...(loop?.exits ?? [])]);
     const files = this.#wanted.length > 0 ? this.#scripts.all.filter(({ path }) => path) : [];
     await Promise.all([
-      uproot(this.#cdp, cdpIds),
+      removeV8Breakpoints(this.#cdp, cdpIds),
       this.#loopHeads.drop(dropped.flatMap(({ loop }) => loop ?? [])),
       ...files.map((script) => this.#search(script)),
     ]);
   }
 
   async reachedAt(pause: Pause): Promise<number[]> {
-    const isHit = ({ cdpId, hash }: Planted): boolean =>
+    const isHit = ({ cdpId, hash }: V8Breakpoint): boolean =>
       hash === pause.script?.hash && Boolean(pause.event.hitBreakpoints?.includes(cdpId));
-    const hit = this.#wanted.flatMap(({ id, planted }) => planted.filter(isHit).map(({ loop }) => ({ id, loop })));
+    const hit = this.#wanted.flatMap(({ id, installed }) => installed.filter(isHit).map(({ loop }) => ({ id, loop })));
     const entered = await this.#loopHeads.entered(
       pause,
       hit.flatMap(({ loop }) => loop ?? []),
@@ -81,20 +89,20 @@ export class FunctionBreakpoints {
     if (mentioned.length === 0) return;
 
     const { answersTo, findFunctions } = await import('./find-functions.ts');
-    const wantedBy = (name: string): Wanted[] => mentioned.filter((wanted) => answersTo(name, wanted.name));
+    const wantedBy = (name: string): Requested[] => mentioned.filter((wanted) => answersTo(name, wanted.name));
     for (const found of findFunctions(source, (name) => wantedBy(name).length > 0)) {
       for (const wanted of new Set(found.names.flatMap(wantedBy))) {
-        const planted = await plant(this.#cdp, script, found);
-        const location = planted.locations.find(({ scriptId }) => scriptId === script.id);
+        const installed = await setV8Breakpoint(this.#cdp, script, found);
+        const location = installed.locations.find(({ scriptId }) => scriptId === script.id);
         // V8 drops a function that nothing refers to, and slides the breakpoint to the code after it.
         if (location && comparePositions(positionOf(location), found.end) < 0) {
           const loop = found.isInLoop(positionOf(location))
             ? await this.#trapExits(script, found, location)
             : undefined;
-          wanted.planted.push({ ...planted, loop });
+          wanted.installed.push({ ...installed, loop });
         } else {
           wanted.isUnused = true;
-          await uproot(this.#cdp, [planted.cdpId]);
+          await removeV8Breakpoints(this.#cdp, [installed.cdpId]);
         }
         this.#onBound(statusOf(wanted));
       }
@@ -107,16 +115,16 @@ export class FunctionBreakpoints {
       (end) => all.findLast((each) => comparePositions(positionOf(each), end) < 0) ?? [],
     );
     const exits = [...all.filter(({ type }) => type === 'return'), ...lastBefore];
-    const traps = await Promise.all(exits.map((each) => plant(this.#cdp, script, positionOf(each))));
+    const traps = await Promise.all(exits.map((each) => setV8Breakpoint(this.#cdp, script, positionOf(each))));
     return { exits: traps.map(({ cdpId }) => cdpId), isAsync };
   }
 }
 
-function statusOf({ id, planted, isUnused }: Wanted): DebugProtocol.Breakpoint {
-  if (planted.length > 0) return { id, verified: true };
+function statusOf({ id, installed, isUnused }: Requested): DebugProtocol.Breakpoint {
+  if (installed.length > 0) return { id, verified: true };
   return { id, verified: false, message: isUnused ? UNUSED : 'No loaded script defines it yet.' };
 }
 
-function lastWordOf({ name }: Wanted): string {
+function lastWordOf({ name }: Requested): string {
   return name.slice(name.lastIndexOf('.') + 1);
 }

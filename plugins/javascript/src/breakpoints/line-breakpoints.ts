@@ -3,9 +3,16 @@ import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { comparePositions, positionOf } from '../scripts/lines.ts';
 import { classify, isSamePath } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
-import { nextId, plant, UNUSED, uproot, type Location, type Planted } from './plant.ts';
+import {
+  nextId,
+  setV8Breakpoint,
+  UNUSED,
+  removeV8Breakpoints,
+  type Location,
+  type V8Breakpoint,
+} from './v8-breakpoints.ts';
 
-interface Wanted {
+interface Requested {
   id: number;
   path: string;
   /** Counted from 0, as V8 does. */
@@ -15,7 +22,7 @@ interface Wanted {
   /** Its function is one that V8 has left out. */
   isUnused?: boolean;
   /** By the script that they are for. */
-  planted: Map<string, Planted[]>;
+  installed: Map<string, V8Breakpoint[]>;
 }
 
 /** The key of the breakpoint on the file itself, which V8 binds before the file's first line runs. */
@@ -28,9 +35,9 @@ export class LineBreakpoints {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
-  readonly #byFile = new Map<string, Wanted[]>();
-  readonly #byCdpId = new Map<string, { wanted: Wanted; planted: Planted }>();
-  readonly #dropped: Wanted[] = [];
+  readonly #byFile = new Map<string, Requested[]>();
+  readonly #byCdpId = new Map<string, { wanted: Requested; installed: V8Breakpoint }>();
+  readonly #dropped: Requested[] = [];
 
   constructor(cdp: Cdp, scripts: Scripts, onBound: (breakpoint: DebugProtocol.Breakpoint) => void) {
     this.#cdp = cdp;
@@ -38,9 +45,9 @@ export class LineBreakpoints {
     this.#onBound = onBound;
     cdp.on('Debugger.breakpointResolved', ({ breakpointId, location }) => {
       const found = this.#byCdpId.get(breakpointId);
-      found?.planted.locations.push(location);
+      found?.installed.locations.push(location);
       if (found)
-        this.resolving = Promise.all([this.resolving, this.#noteBound(found.wanted, found.planted, [location])]).then(
+        this.resolving = Promise.all([this.resolving, this.#noteBound(found.wanted, found.installed, [location])]).then(
           ignore,
           ignore,
         );
@@ -52,15 +59,17 @@ export class LineBreakpoints {
   }
 
   get conditionalLocations(): Location[] {
-    return [...this.#byCdpId.values()].flatMap(({ wanted, planted }) => (wanted.condition ? planted.locations : []));
+    return [...this.#byCdpId.values()].flatMap(({ wanted, installed }) =>
+      wanted.condition ? installed.locations : [],
+    );
   }
 
   /** Those that stay as they are remain in place, so a running program cannot slip past them. Call `bind` next. */
   want(path: string, spots: DebugProtocol.SourceBreakpoint[]): () => DebugProtocol.Breakpoint[] {
     const before = this.#byFile.get(path) ?? [];
-    const now = spots.map(({ line, condition }): Wanted => {
+    const now = spots.map(({ line, condition }): Requested => {
       const kept = before.find((each) => each.line === line - 1 && each.condition === condition);
-      return kept ?? { id: nextId(), path, line: line - 1, condition, planted: new Map() };
+      return kept ?? { id: nextId(), path, line: line - 1, condition, installed: new Map() };
     });
     this.#dropped.push(...before.filter((each) => !now.includes(each)));
     if (now.length > 0) this.#byFile.set(path, now);
@@ -91,60 +100,62 @@ export class LineBreakpoints {
       const compiled = mapped.filter(({ map }) => map?.covers(path));
       return all.map((wanted) => this.#bindOne(wanted, compiled));
     });
-    const dropped = this.#dropped.splice(0).flatMap(({ planted }) => [...planted.values()].flat());
-    await Promise.all([...work, this.#uproot(dropped)]);
+    const dropped = this.#dropped.splice(0).flatMap(({ installed }) => [...installed.values()].flat());
+    await Promise.all([...work, this.#removeV8Breakpoints(dropped)]);
   }
 
   /** The breakpoints that a pause is for, given V8's ids. */
   reachedAt(location: Location, cdpIds: string[]): number[] {
     const reached = cdpIds
       .flatMap((cdpId) => this.#byCdpId.get(cdpId) ?? [])
-      .filter(({ wanted, planted }) => this.#isOnItsLine(wanted, planted, location));
+      .filter(({ wanted, installed }) => this.#isOnItsLine(wanted, installed, location));
     const script = this.#scripts.get(location.scriptId);
-    if (script && reached.length > 0) script.showsGenerated = reached.every(({ planted }) => !planted.hash);
+    if (script && reached.length > 0) script.showsGenerated = reached.every(({ installed }) => !installed.hash);
     return [...new Set(reached.map(({ wanted }) => wanted.id))];
   }
 
-  async #bindOne(wanted: Wanted, compiled: Script[]): Promise<void> {
+  async #bindOne(wanted: Requested, compiled: Script[]): Promise<void> {
     const { path, line, condition } = wanted;
-    const add = async (key: string, planting: () => Promise<Planted>[]): Promise<void> => {
-      if (wanted.planted.has(key)) return;
-      const all: Planted[] = [];
-      wanted.planted.set(key, all);
-      const register = async (planted: Planted): Promise<void> => {
-        all.push(planted);
-        this.#byCdpId.set(planted.cdpId, { wanted, planted });
-        await this.#noteBound(wanted, planted, planted.locations);
+    const add = async (key: string, install: () => Promise<V8Breakpoint>[]): Promise<void> => {
+      if (wanted.installed.has(key)) return;
+      const all: V8Breakpoint[] = [];
+      wanted.installed.set(key, all);
+      const register = async (installed: V8Breakpoint): Promise<void> => {
+        all.push(installed);
+        this.#byCdpId.set(installed.cdpId, { wanted, installed });
+        await this.#noteBound(wanted, installed, installed.locations);
       };
-      await Promise.all(planting().map((each) => each.then(register)));
+      await Promise.all(install().map((each) => each.then(register)));
     };
-    const plantIn = (script: Script): Promise<Planted>[] =>
-      (script.map?.toGenerated(path, line) ?? []).map((place) => plant(this.#cdp, script, { ...place, condition }));
+    const installIn = (script: Script): Promise<V8Breakpoint>[] =>
+      (script.map?.toGenerated(path, line) ?? []).map((place) =>
+        setV8Breakpoint(this.#cdp, script, { ...place, condition }),
+      );
     // A loader has compiled the file under its own name, where its line numbers mean nothing.
     const isReplaced = compiled.some((script) => isSamePath(script.path, path));
     await Promise.all([
       isReplaced
-        ? this.#uproot(wanted.planted.get(OWN_FILE)?.splice(0) ?? [])
-        : add(OWN_FILE, () => [plant(this.#cdp, path, { line, condition })]),
-      ...compiled.map((script) => add(`${script.hash} ${script.url}`, () => plantIn(script))),
+        ? this.#removeV8Breakpoints(wanted.installed.get(OWN_FILE)?.splice(0) ?? [])
+        : add(OWN_FILE, () => [setV8Breakpoint(this.#cdp, path, { line, condition })]),
+      ...compiled.map((script) => add(`${script.hash} ${script.url}`, () => installIn(script))),
     ]);
   }
 
-  async #uproot(all: Planted[]): Promise<void> {
+  async #removeV8Breakpoints(all: V8Breakpoint[]): Promise<void> {
     const cdpIds = all.map(({ cdpId }) => cdpId);
     for (const cdpId of cdpIds) this.#byCdpId.delete(cdpId);
-    await uproot(this.#cdp, cdpIds);
+    await removeV8Breakpoints(this.#cdp, cdpIds);
   }
 
-  async #noteBound(wanted: Wanted, planted: Planted, locations: Location[]): Promise<void> {
+  async #noteBound(wanted: Requested, installed: V8Breakpoint, locations: Location[]): Promise<void> {
     await this.#scripts
       .readOwnMaps(locations.flatMap(({ scriptId }) => this.#scripts.get(scriptId) ?? []))
       .catch(ignore);
     const lines: number[] = [];
     for (const location of locations) {
-      const line = this.#lineAt(wanted, planted, location);
+      const line = this.#lineAt(wanted, installed, location);
       if (line === undefined) continue;
-      if (line === wanted.line || !(await this.#hasLeftFunction(planted, location))) lines.push(line);
+      if (line === wanted.line || !(await this.#hasLeftFunction(installed, location))) lines.push(line);
       else if (wanted.boundLine === undefined) {
         wanted.isUnused = true;
         this.#onBound({ id: wanted.id, verified: false, message: UNUSED });
@@ -159,7 +170,7 @@ export class LineBreakpoints {
   }
 
   /** V8 drops a function that nothing refers to, and slides its breakpoints to the code after it. */
-  async #hasLeftFunction({ position }: Planted, location: Location): Promise<boolean> {
+  async #hasLeftFunction({ position }: V8Breakpoint, location: Location): Promise<boolean> {
     const { endOfFunctionAt } = await import('./find-functions.ts');
     const script = this.#scripts.get(location.scriptId);
     const end = script && endOfFunctionAt(script, (await this.#scripts.sourceOf(script.id)) ?? '', position);
@@ -167,16 +178,16 @@ export class LineBreakpoints {
   }
 
   /** V8 slides a breakpoint on to the next code, which for a hoisted part of a line is on quite another. */
-  #isOnItsLine(wanted: Wanted, planted: Planted, location: Location): boolean {
-    const line = this.#lineAt(wanted, planted, location);
+  #isOnItsLine(wanted: Requested, installed: V8Breakpoint, location: Location): boolean {
+    const line = this.#lineAt(wanted, installed, location);
     if (line === undefined || (wanted.isUnused && wanted.boundLine === undefined)) return false;
-    return !planted.hash || line === wanted.boundLine;
+    return !installed.hash || line === wanted.boundLine;
   }
 
   /** The line of the wanted file that a location stands for. Nothing, if V8 matched a script that was not meant. */
   #lineAt(
-    { path }: Wanted,
-    { hash }: Planted,
+    { path }: Requested,
+    { hash }: V8Breakpoint,
     { scriptId, lineNumber, columnNumber = 0 }: Location,
   ): number | undefined {
     const script = this.#scripts.get(scriptId);

@@ -1,7 +1,7 @@
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import type { Pause } from '../engine/pause.ts';
 import type { Scripts } from '../scripts/scripts.ts';
-import { plant, uproot } from './plant.ts';
+import { setV8Breakpoint, removeV8Breakpoints } from './v8-breakpoints.ts';
 
 /** A function whose first place to stop is inside a loop. */
 export interface LoopHead {
@@ -61,7 +61,7 @@ export class LoopHeads {
   async #forget(isOver: (call: Call) => boolean): Promise<void> {
     const over = this.#calls.filter(isOver);
     this.#calls = this.#calls.filter((call) => !over.includes(call));
-    await uproot(
+    await removeV8Breakpoints(
       this.#cdp,
       over.flatMap(({ callSite }) => callSite?.cdpId ?? []),
     );
@@ -73,7 +73,7 @@ export class LoopHeads {
       const script = this.#scripts.get(location.scriptId);
       if (index === 0 || !script?.path) continue;
       const position = { line: location.lineNumber, column: location.columnNumber };
-      const trap = await plant(this.#cdp, script, position).catch(ignore);
+      const trap = await setV8Breakpoint(this.#cdp, script, position).catch(ignore);
       return trap && { cdpId: trap.cdpId, depth: depth - index };
     }
     return undefined;

@@ -36,35 +36,35 @@ interface Message {
 }
 
 /** What carries the messages: a WebSocket, or for a worker, its process's connection. */
-export interface Link {
+export interface Transport {
   send(text: string): void;
   close(): void;
   startGuard?(): DetachGuard | undefined;
 }
 
 export const CLOSED = "the inspector's connection closed";
-const NUDGE = JSON.stringify({ id: 0, method: 'Runtime.getIsolateId' });
+const ACK = JSON.stringify({ id: 0, method: 'Runtime.getIsolateId' });
 const CLOSE_INSPECTOR = { expression: 'process._debugEnd()', disableBreaks: true, silent: true };
-const MAX_NUDGES = 50;
+const MAX_ACKS = 50;
 /** Node crashes if it has a message to write just as the connection ends. */
-const FALL_SILENT = ['NodeWorker.disable', 'Debugger.disable'] as const;
+const DISABLE_EVENTS = ['NodeWorker.disable', 'Debugger.disable'] as const;
 
 /** A typed client of the V8 inspector protocol. */
 export class Cdp extends EventEmitter<CdpEvents> {
   /** The workers whose messages travel inside ours. */
   readonly workerSessions = new Map<string, Cdp>();
-  readonly #link: Link;
+  readonly #transport: Transport;
   readonly #pending = new PendingRequests<never>();
-  #nudgesLeft = 0;
+  #acksLeft = 0;
   #isPaused = false;
   #leaving: Promise<void> | undefined;
   #isClosed = false;
   #guard: DetachGuard | undefined;
   #closesInspector: (() => boolean) | undefined;
 
-  constructor(link: Link) {
+  constructor(transport: Transport) {
     super();
-    this.#link = link;
+    this.#transport = transport;
   }
 
   send<Method extends keyof Commands>(
@@ -76,8 +76,8 @@ export class Cdp extends EventEmitter<CdpEvents> {
       this.emit('resuming');
       this.#isPaused = false;
     }
-    this.#nudgesLeft = MAX_NUDGES;
-    return this.#pending.send((id) => this.#link.send(JSON.stringify({ id, method, params })));
+    this.#acksLeft = MAX_ACKS;
+    return this.#pending.send((id) => this.#transport.send(JSON.stringify({ id, method, params })));
   }
 
   /** Node keeps a worker's breakpoints and its pause when the connection just ends. Says whether that is provided for. */
@@ -95,9 +95,9 @@ export class Cdp extends EventEmitter<CdpEvents> {
   /** A guard's input can only grow, and the inspector must close last. */
   #renewGuard(): void {
     const previous = this.#guard;
-    const guard = (this.#guard = this.#link.startGuard?.());
+    const guard = (this.#guard = this.#transport.startGuard?.());
     const add = (method: string, params?: object): void => guard?.write(JSON.stringify({ id: 0, method, params }));
-    for (const method of FALL_SILENT) add(method);
+    for (const method of DISABLE_EVENTS) add(method);
     for (const sessionId of this.workerSessions.keys()) {
       for (const method of ['Debugger.disable', 'Runtime.runIfWaitingForDebugger']) {
         add('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 0, method }) });
@@ -123,11 +123,11 @@ export class Cdp extends EventEmitter<CdpEvents> {
   }
 
   async #leave(): Promise<void> {
-    await Promise.allSettled(FALL_SILENT.map((method) => this.send(method)));
+    await Promise.allSettled(DISABLE_EVENTS.map((method) => this.send(method)));
     // The end of the connection is the only answer. With workers left, the guard does it after releasing them.
     if (this.#closesInspector?.() && !(this.#guard && this.workerSessions.size > 0)) {
       const request = { method: 'Runtime.evaluate', params: CLOSE_INSPECTOR };
-      await this.#pending.send((id) => this.#link.send(JSON.stringify({ id, ...request }))).catch(ignore);
+      await this.#pending.send((id) => this.#transport.send(JSON.stringify({ id, ...request }))).catch(ignore);
     }
     this.close();
   }
@@ -137,7 +137,7 @@ export class Cdp extends EventEmitter<CdpEvents> {
     this.#isClosed = true;
     if (this.workerSessions.size > 0 || (this.#closesInspector && !this.#leaving)) void this.#guard?.run();
     else this.#guard?.cancel();
-    this.#link.close();
+    this.#transport.close();
     for (const worker of this.workerSessions.values()) worker.close();
     this.emit('closed');
     this.#pending.close(CLOSED);
@@ -147,9 +147,9 @@ export class Cdp extends EventEmitter<CdpEvents> {
    * The inspector holds a message back until TCP has acknowledged its last one, which an idle client does after
    * 40 ms. So while more is due, each chunk gets a throwaway request in answer, which acknowledges it at once.
    */
-  nudge(): void {
+  acknowledge(): void {
     const isMoreDue = [this, ...this.workerSessions.values()].some((each) => !each.#isPaused || each.#pending.size > 0);
-    if (isMoreDue && !this.#leaving && !this.#isClosed && this.#nudgesLeft-- > 0) this.#link.send(NUDGE);
+    if (isMoreDue && !this.#leaving && !this.#isClosed && this.#acksLeft-- > 0) this.#transport.send(ACK);
   }
 }
 

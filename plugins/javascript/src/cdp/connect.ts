@@ -30,7 +30,7 @@ export async function connectCdp(context: Context, address: Address, path: strin
   });
   webSocket.on('message', (data: Buffer) => cdp.receive(data.toString()));
   webSocket.on('error', () => cdp.close()).on('close', () => cdp.close());
-  socket.on('data', () => cdp.nudge());
+  socket.on('data', () => cdp.acknowledge());
   return cdp;
 }
 
@@ -51,5 +51,9 @@ export async function findTargetPath(context: Context, address: Address, preferr
 }
 
 function notAnInspector(error: unknown): never {
-  throw new DebugError('engine_error', `What answers there is not a Node inspector (${messageOf(error)}).`);
+  throw new DebugError(
+    'engine_error',
+    `What answers there is not a Node inspector (${messageOf(error)})`,
+    'Check the port.',
+  );
 }

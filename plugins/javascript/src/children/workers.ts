@@ -2,7 +2,7 @@ import type { EventChannel, Events, Plan } from 'debugmcp-plugin-api';
 import { Cdp, ignore } from '../cdp/cdp.ts';
 import { release } from '../cdp/waiting.ts';
 import { planFor } from '../engine/plan.ts';
-import type { FamilySetting, Setting } from '../engine/setting.ts';
+import type { SharedSettings, Settings } from '../engine/settings.ts';
 import { localFiles } from '../scripts/files.ts';
 import { pathOf } from '../scripts/paths.ts';
 
@@ -18,19 +18,19 @@ const STAYS_ATTACHED =
 /** The plan for a process. Its workers are offered to `offer`, or else as children of its own. */
 export function planForProcess(
   cdp: Cdp,
-  family: FamilySetting,
-  own: Omit<Setting, keyof FamilySetting>,
+  shared: SharedSettings,
+  own: Omit<Settings, keyof SharedSettings>,
   offer?: Offer,
 ): { plan: Plan; emit: EventChannel['emit'] } {
   const beforeRun = async (): Promise<void> => {
-    if (family.autoAttachChildren)
-      await watchWorkers(cdp, family, offer ?? ((body) => made.emit({ event: 'child', body })));
+    if (shared.autoAttachChildren)
+      await watchWorkers(cdp, shared, offer ?? ((body) => made.emit({ event: 'child', body })));
   };
-  const made = planFor(cdp, { ...family, ...own, beforeRun });
+  const made = planFor(cdp, { ...shared, ...own, beforeRun });
   return made;
 }
 
-async function watchWorkers(cdp: Cdp, family: FamilySetting, offer: Offer): Promise<void> {
+async function watchWorkers(cdp: Cdp, shared: SharedSettings, offer: Offer): Promise<void> {
   const { workerSessions } = cdp;
   cdp.on('NodeWorker.receivedMessageFromWorker', ({ sessionId, message }) =>
     workerSessions.get(sessionId)?.receive(message),
@@ -48,10 +48,10 @@ async function watchWorkers(cdp: Cdp, family: FamilySetting, offer: Offer): Prom
     });
     workerSessions.set(sessionId, worker);
     if (MACHINERY.test(url)) return void (isWaiting ? release(worker) : worker.close());
-    if (family.isAttached && !cdp.guardWorkers()) family.warn(STAYS_ATTACHED);
+    if (shared.isAttached && !cdp.guardWorkers()) shared.warn(STAYS_ATTACHED);
     const path = pathOf(url);
-    const entry = family.testFile ?? (path && (localFiles.find(path) ?? path));
-    const { plan } = planFor(worker, { ...family, isWaiting, entry, isWorker: true, stopOnEntry: false });
+    const entry = shared.testFile ?? (path && (localFiles.find(path) ?? path));
+    const { plan } = planFor(worker, { ...shared, isWaiting, entry, isWorker: true, stopOnEntry: false });
     offer({ name: `${title} ${path ?? ''}`.trim(), plan });
   });
   await cdp.send('NodeWorker.enable', { waitForDebuggerOnStart: true });

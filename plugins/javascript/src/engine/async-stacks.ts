@@ -1,7 +1,7 @@
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { bindingOf, runInTarget } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
-import type { Setting } from './setting.ts';
+import type { Settings } from './settings.ts';
 
 const DEPTH = 16;
 
@@ -12,8 +12,8 @@ const DEPTH = 16;
 const NO_ASYNC_HOOKS = `${bindingOf('inspector')}.registerAsyncHook(() => {}, () => {})`;
 
 /** Call once Node has set itself up. */
-export async function enableAsyncStacks(cdp: Cdp, helper: RemoteHelper, setting: Setting): Promise<void> {
-  const { asyncStacks, isAttached } = setting;
+export async function enableAsyncStacks(cdp: Cdp, helper: RemoteHelper, settings: Settings): Promise<void> {
+  const { asyncStacks, isAttached } = settings;
   if (asyncStacks === false) return;
   await Promise.all([
     asyncStacks || runInTarget(cdp, NO_ASYNC_HOOKS).catch(ignore),

@@ -15,16 +15,16 @@ import { runInTarget } from '../cdp/evaluate.ts';
 import { RemoteHelper } from '../cdp/remote-helper.ts';
 import { release, untilWaiting } from '../cdp/waiting.ts';
 import { Exceptions } from '../exceptions/exceptions.ts';
-import { Holds } from '../loading/holds.ts';
+import { LoadPauses } from '../loading/load-pauses.ts';
 import { Loading } from '../loading/loading.ts';
 import { filesOf, localFiles } from '../scripts/files.ts';
 import { Scripts } from '../scripts/scripts.ts';
 import { evaluateGlobally } from '../values/evaluate.ts';
 import { enableAsyncStacks } from './async-stacks.ts';
-import { IDLE_URL, Motion } from './motion.ts';
+import { IDLE_URL, ExecutionControl } from './execution-control.ts';
 import { stackOfAwaits } from './past-frames.ts';
 import { Pause } from './pause.ts';
-import type { Setting } from './setting.ts';
+import type { Settings } from './settings.ts';
 import type { Move } from './step.ts';
 
 const THREAD = { id: 1, name: 'main' };
@@ -43,9 +43,9 @@ const CAPABILITIES: Capabilities = {
 export class NodeEngine {
   readonly dap: Dap;
   readonly events = new EventChannel();
-  readonly motion: Motion;
+  readonly control: ExecutionControl;
   readonly #cdp: Cdp;
-  readonly #setting: Setting;
+  readonly #settings: Settings;
   readonly #helper: RemoteHelper;
   readonly #scripts: Scripts;
   readonly #breakpoints: Breakpoints;
@@ -56,25 +56,29 @@ export class NodeEngine {
   #isWaiting: boolean;
   #onStop = (): void => {};
 
-  constructor(cdp: Cdp, setting: Setting) {
+  constructor(cdp: Cdp, settings: Settings) {
     this.#cdp = cdp;
-    this.#setting = setting;
-    this.#isWaiting = setting.isWaiting;
+    this.#settings = settings;
+    this.#isWaiting = settings.isWaiting;
     const helper = (this.#helper = new RemoteHelper(cdp));
-    const scripts = (this.#scripts = new Scripts(cdp, setting.isAttached ? filesOf(helper) : localFiles, setting.warn));
-    const holds = new Holds(cdp, helper);
-    const breakpoints = (this.#breakpoints = new Breakpoints(cdp, scripts, holds, this.events));
-    const exceptions = (this.#exceptions = new Exceptions(cdp, scripts, helper, setting));
-    const motion = (this.motion = new Motion(cdp, scripts, helper, setting.justMyCode));
-    const beforeProgram = (): Promise<void> => enableAsyncStacks(cdp, helper, setting);
-    this.#loading = new Loading({ cdp, scripts, holds, breakpoints, exceptions, motion, beforeProgram });
+    const scripts = (this.#scripts = new Scripts(
+      cdp,
+      settings.isAttached ? filesOf(helper) : localFiles,
+      settings.warn,
+    ));
+    const loadPauses = new LoadPauses(cdp, helper);
+    const breakpoints = (this.#breakpoints = new Breakpoints(cdp, scripts, loadPauses, this.events));
+    const exceptions = (this.#exceptions = new Exceptions(cdp, scripts, helper, settings));
+    const control = (this.control = new ExecutionControl(cdp, scripts, helper, settings.justMyCode));
+    const beforeProgram = (): Promise<void> => enableAsyncStacks(cdp, helper, settings);
+    this.#loading = new Loading({ cdp, scripts, loadPauses, breakpoints, exceptions, control, beforeProgram });
     const requests = {
       ...this.#setUp(),
       ...breakpoints.requests(() => !this.#pause && !this.#isWaiting),
-      ...this.#control(),
+      ...this.#execution(),
       ...this.#inspection(),
     };
-    this.dap = serveDap({ requests, events: this.events, close: () => void this.#letGo() });
+    this.dap = serveDap({ requests, events: this.events, close: () => void this.#detach() });
     this.#listen();
   }
 
@@ -83,7 +87,7 @@ export class NodeEngine {
     throw new DebugError('wrong_state', 'The program is running', 'Call wait_for_stop or pause_execution.');
   }
 
-  #letGo(): Promise<void> {
+  #detach(): Promise<void> {
     this.#helper.remove();
     return this.#isWaiting ? release(this.#cdp) : this.#cdp.leave();
   }
@@ -107,18 +111,18 @@ export class NodeEngine {
       void cdp.leave();
     });
     cdp.on('closed', () => {
-      if (this.#setting.hasLauncher) emit({ event: 'terminated', body: {} });
+      if (this.#settings.hasLauncher) emit({ event: 'terminated', body: {} });
       emit({ event: 'closed', body: { reason: CLOSED } });
     });
   }
 
   #setUp(): Handlers {
     const cdp = this.#cdp;
-    const setting = this.#setting;
+    const settings = this.#settings;
     const enable = async (): Promise<void> => {
       await Promise.all([
-        setting.isWaiting ? untilWaiting(cdp) : cdp.send('NodeRuntime.enable').catch(ignore),
-        setting.isWorker || cdp.send('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true }),
+        settings.isWaiting ? untilWaiting(cdp) : cdp.send('NodeRuntime.enable').catch(ignore),
+        settings.isWorker || cdp.send('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true }),
         cdp.send('Debugger.enable', {}),
       ]);
       if (!this.#isWaiting) await this.#loading.join();
@@ -131,44 +135,44 @@ export class NodeEngine {
       setExceptionBreakpoints: ({ filters }) => this.#exceptions.want(filters),
       configurationDone: async () => {
         const stopped = new Promise<void>((resolve) => (this.#onStop = resolve));
-        const { entry, stopOnEntry, isWorker, isAttached } = setting;
+        const { entry, stopOnEntry, isWorker, isAttached } = settings;
         await Promise.all([
           this.#isWaiting && this.#loading.expectStart(entry, stopOnEntry, isWorker ?? isAttached),
-          setting.beforeRun?.(),
+          settings.beforeRun?.(),
         ]);
         this.#isWaiting = false;
         await Promise.all([
           cdp.send('Runtime.runIfWaitingForDebugger').catch(ignore),
-          setting.awaitStart?.(Promise.race([this.#loading.started, stopped])),
+          settings.awaitStart?.(Promise.race([this.#loading.started, stopped])),
         ]);
       },
       disconnect: async ({ terminateDebuggee }) => {
-        const end = setting.isWorker ? 'process.exit(1)' : "process.kill(process.pid, 'SIGKILL')";
+        const end = settings.isWorker ? 'process.exit(1)' : "process.kill(process.pid, 'SIGKILL')";
         if (terminateDebuggee) await runInTarget(cdp, end).catch(ignore);
-        await this.#letGo();
+        await this.#detach();
       },
     };
   }
 
-  #control(): Handlers {
+  #execution(): Handlers {
     const leave = (): Pause => {
       const { pause } = this;
       this.#pause = undefined;
       return pause;
     };
-    const move = (how: Move | 'resume'): Promise<void> => this.motion.move(leave(), how);
+    const move = (how: Move | 'resume'): Promise<void> => this.control.move(leave(), how);
     return {
       continue: async ({ resumeStep }) => {
         if (!resumeStep) return move('resume');
         const pause = leave();
-        this.#show(pause, await this.motion.passOver(pause));
+        this.#show(pause, await this.control.passOver(pause));
       },
-      next: ({ catchReturn = false }) => this.motion.move(leave(), 'stepOver', catchReturn),
+      next: ({ catchReturn = false }) => this.control.move(leave(), 'stepOver', catchReturn),
       stepIn: () => move('stepInto'),
       stepOut: () => move('stepOut'),
       pause: () => {
         if (!this.#pause && !this.#loading.wantsEntryStop)
-          this.motion.requestPause(this.#breakpoints.conditionalLocations);
+          this.control.requestPause(this.#breakpoints.conditionalLocations);
       },
     };
   }
@@ -200,14 +204,14 @@ export class NodeEngine {
     if (await this.#exceptions.isFatalTrap(pause)) {
       const fatal = await this.#exceptions.stopAtFatalTrap(pause);
       return fatal
-        ? this.#show(pause, await this.motion.settle(pause, fatal, false))
+        ? this.#show(pause, await this.control.settle(pause, fatal, false))
         : this.#cdp.send('Debugger.resume');
     }
     const hold = await this.#loading.onPause(pause);
     if (hold === 'moved') return;
     await pause.readMaps();
     const cause = await (pause.thrown ? this.#exceptions.stopAt(pause) : this.#breakpoints.stopAt(pause));
-    const stop = await this.motion.settle(pause, cause, hold === 'over');
+    const stop = await this.control.settle(pause, cause, hold === 'over');
     const isWaiting = stop?.reason === 'pause' && pause.owner === 'internal';
     this.#show(pause, isWaiting ? { ...stop, description: await this.#showAwaits(pause) } : stop);
   }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import type { Location } from '../breakpoints/plant.ts';
+import type { Location } from '../breakpoints/v8-breakpoints.ts';
 import type { AwaitSite } from '../in-target/awaits.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Scripts } from '../scripts/scripts.ts';

@@ -59,7 +59,7 @@ export class Pause {
   get owner(): CodeKind {
     for (const { location } of this.event.callFrames) {
       const place = this.#scripts.placeOf(location);
-      const kind = classify(place.isGlue ? (this.#scripts.get(location.scriptId) ?? {}) : place);
+      const kind = classify(place.isGenerated ? (this.#scripts.get(location.scriptId) ?? {}) : place);
       if (kind !== 'internal') return kind;
     }
     return 'internal';
@@ -133,13 +133,13 @@ export class Pause {
     { functionName, location }: Pick<CallFrame, 'functionName' | 'location'>,
     isTop: boolean,
   ): Omit<DebugProtocol.StackFrame, 'id'> {
-    const { path, name, line, column, isGlue } = this.#scripts.placeOf(location);
+    const { path, name, line, column, isGenerated } = this.#scripts.placeOf(location);
     return {
       name: functionName || (path && isTop ? '<module>' : '<anonymous>'),
       source: { path, name },
       line: line + 1,
       column: column + 1,
-      presentationHint: isGlue ? 'subtle' : undefined,
+      presentationHint: isGenerated ? 'subtle' : undefined,
     };
   }
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { isSameLocation, trapFunction, uproot } from '../breakpoints/plant.ts';
+import { isSameLocation, trapFunction, removeV8Breakpoints } from '../breakpoints/v8-breakpoints.ts';
 import type { Cdp } from '../cdp/cdp.ts';
 
 type CallFrame = Protocol.Debugger.CallFrame;
@@ -29,7 +29,8 @@ export class ReturnCatcher {
   async onPause({ hitBreakpoints = [], callFrames }: Protocol.Debugger.PausedEvent): Promise<void> {
     const returned = callFrames[0]?.returnValue;
     const isOurs = callFrames.length === this.#frames.length && hitBreakpoints.some((id) => this.#traps.includes(id));
-    if (isOurs && returned) await Promise.all([this.#keep(returned), uproot(this.#cdp, this.#traps.splice(0))]);
+    if (isOurs && returned)
+      await Promise.all([this.#keep(returned), removeV8Breakpoints(this.#cdp, this.#traps.splice(0))]);
   }
 
   /** The scope that holds the exception that left the function, if the move has ended in a `catch` that the caller was not in before. */
@@ -50,7 +51,7 @@ export class ReturnCatcher {
     const isHeld = this.value?.objectId !== undefined;
     this.value = undefined;
     await Promise.all([
-      uproot(this.#cdp, this.#traps.splice(0)),
+      removeV8Breakpoints(this.#cdp, this.#traps.splice(0)),
       isHeld && this.#cdp.send('Runtime.releaseObjectGroup', { objectGroup: GROUP }),
     ]);
   }

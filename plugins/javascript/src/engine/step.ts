@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { isSameLocation } from '../breakpoints/plant.ts';
+import { isSameLocation } from '../breakpoints/v8-breakpoints.ts';
 import { offsetOf, positionOf } from '../scripts/lines.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import type { Pause } from './pause.ts';

@@ -6,7 +6,7 @@ import { runInTarget, summaryOf } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import { stackOfError } from '../engine/past-frames.ts';
 import type { Pause } from '../engine/pause.ts';
-import type { FamilySetting } from '../engine/setting.ts';
+import type { SharedSettings } from '../engine/settings.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { CatchPrediction, ParsedSite } from './catch-prediction.ts';
@@ -35,7 +35,7 @@ export class Exceptions {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #helper: RemoteHelper;
-  readonly #setting: FamilySetting;
+  readonly #settings: SharedSettings;
   readonly #savedStacks: SavedStacks;
   readonly #programs = new Map<Script | undefined, Program | undefined>();
   /** The scripts that Node's loader of ES modules starts the program with. */
@@ -47,11 +47,11 @@ export class Exceptions {
   #fatalTrap: Promise<string | undefined> | undefined;
   #shown: { thrown: RemoteObject; isUncaught: boolean } | undefined;
 
-  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, setting: FamilySetting) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, settings: SharedSettings) {
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#helper = helper;
-    this.#setting = setting;
+    this.#settings = settings;
     this.#savedStacks = new SavedStacks(cdp);
   }
 
@@ -64,7 +64,7 @@ export class Exceptions {
   /** Call when the program's code is about to run. `atEntry` is the pause before its entry script does. */
   async begin(atEntry?: { pause: Pause; held: Script | undefined }): Promise<void> {
     this.#hasBegun = true;
-    this.#isTesting ||= atEntry !== undefined && this.#setting.testFile !== undefined;
+    this.#isTesting ||= atEntry !== undefined && this.#settings.testFile !== undefined;
     if (atEntry?.pause.isUnderModuleLoader) {
       const all = this.#scripts.all.filter((script) => script.isModule || script === atEntry.held);
       const own = all.filter((script) => classify(script) === 'user');
@@ -82,7 +82,7 @@ export class Exceptions {
     if (!thrown || (pause.owner === 'internal' && pause.isUnderModuleLoader)) return undefined;
     const prediction = await this.#predict(pause);
     const isUncaught = await this.#isUncaught(prediction);
-    if (isUncaught || (this.#wanted === 'all' && (pause.owner === 'user' || !this.#setting.justMyCode))) {
+    if (isUncaught || (this.#wanted === 'all' && (pause.owner === 'user' || !this.#settings.justMyCode))) {
       this.#shown = { thrown, isUncaught };
       return { reason: 'exception' };
     }
@@ -106,7 +106,7 @@ export class Exceptions {
     const stack = saved ?? (await stackOfError(thrown.description ?? '', this.#scripts));
     if (stack) {
       await pause.showInstead(stack);
-      this.#setting.warn(saved ? SAVED : NOT_SAVED);
+      this.#settings.warn(saved ? SAVED : NOT_SAVED);
     }
     this.#shown = { thrown, isUncaught: true };
     return { reason: 'exception' };

@@ -2,7 +2,7 @@ import type * as Buffers from 'node:buffer';
 import type * as Fs from 'node:fs';
 
 /** What makes a script worth a pause before it runs. */
-export interface Interest {
+export interface LoadCriteria {
   /** The files that have line breakpoints. */
   files: string[];
   /** The last words of function breakpoints. */
@@ -11,8 +11,8 @@ export interface Interest {
   start?: { entry?: string };
 }
 
-/** `interest` is JSON, and `ours` is the folder of the injected scripts. */
-export type LoadFilter = (source: string, file: string, interest: string, ours: string) => boolean;
+/** `criteria` is JSON, and `ours` is the folder of the injected scripts. */
+export type LoadFilter = (source: string, file: string, criteria: string, ours: string) => boolean;
 
 /**
  * Whether to pause before a CommonJS module, as a breakpoint's condition. A pause costs milliseconds, so a project of a
@@ -22,8 +22,8 @@ export function createLoadFilter({ readFileSync }: typeof Fs, { Buffer }: typeof
   const isLibrary = (path: string): boolean => /[\\/]node_modules[\\/]/.test(path);
   const toBytes = Buffer.from.bind(Buffer);
   const toText = Reflect.get(Buffer.prototype, 'latin1Slice') as (this: Buffer) => string;
-  return (source, file, interest, ours) => {
-    const { files, words, start } = JSON.parse(interest) as Interest;
+  return (source, file, criteria, ours) => {
+    const { files, words, start } = JSON.parse(criteria) as LoadCriteria;
     if (file.startsWith(ours)) return false;
     if (start && (file === start.entry || !isLibrary(file))) return true;
     if (words.some((word) => source.includes(word))) return true;

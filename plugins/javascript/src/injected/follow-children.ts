@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import type { Readable } from 'node:stream';
 import { BannerFilter } from './banner-filter.ts';
-import { VARIABLE, variablesFor, type Handover } from './handover.ts';
+import { VARIABLE, variablesFor, type PreloadConfig } from './preload-config.ts';
 
 interface SpawnOptions {
   envPairs?: string[];
@@ -16,14 +16,14 @@ interface SyncBinding {
  * Hands the preload on to each child, whatever environment it is given, and keeps the inspector's banners out of
  * what the parent reads from it. No function that the program can import is replaced.
  */
-export function followChildren(handover: Handover): void {
+export function followChildren(config: PreloadConfig): void {
   subscribe('child_process', (message) => {
     const child = (message as { process: ChildProcess & { spawn?: (options: SpawnOptions) => unknown } }).process;
     child.spawn = (options): unknown => {
       delete child.spawn;
-      const result = (child as Required<typeof child>).spawn(withHandover(options, handover));
+      const result = (child as Required<typeof child>).spawn(withPreload(options, config));
       // A shell can send stderr to stdout.
-      for (const stream of [child.stdout, child.stderr]) if (stream) dropBanners(stream, handover);
+      for (const stream of [child.stdout, child.stderr]) if (stream) dropBanners(stream, config);
       return result;
     };
   });
@@ -31,24 +31,24 @@ export function followChildren(handover: Handover): void {
   const binding = syncBinding();
   const { spawn } = binding;
   binding.spawn = (options) => {
-    const result = spawn(withHandover(options, handover));
+    const result = spawn(withPreload(options, config));
     const { output } = result;
-    for (const fd of [1, 2]) if (output?.[fd]) output[fd] = new BannerFilter(handover.folder).filter(output[fd]);
+    for (const fd of [1, 2]) if (output?.[fd]) output[fd] = new BannerFilter(config.folder).filter(output[fd]);
     return result;
   };
 }
 
-function withHandover(options: SpawnOptions, handover: Handover): SpawnOptions {
+function withPreload(options: SpawnOptions, config: PreloadConfig): SpawnOptions {
   const pairs = options?.envPairs;
   // The program may be a debugger itself.
   if (!Array.isArray(pairs) || pairs.some((pair) => pair.startsWith(`${VARIABLE}=`))) return options;
   const own = pairs.find((pair) => pair.startsWith('NODE_OPTIONS='));
-  const ours = Object.entries(variablesFor(handover, own?.slice('NODE_OPTIONS='.length)));
+  const ours = Object.entries(variablesFor(config, own?.slice('NODE_OPTIONS='.length)));
   options.envPairs = [...pairs.filter((pair) => pair !== own), ...ours.map((pair) => pair.join('='))];
   return options;
 }
 
-function dropBanners(stream: Readable, { folder }: Handover): void {
+function dropBanners(stream: Readable, { folder }: PreloadConfig): void {
   const banners = new BannerFilter(folder);
   const push = stream.push.bind(stream);
   const value = (chunk: unknown, encoding?: BufferEncoding): boolean =>

@@ -1,13 +1,13 @@
 // For `mocha --require`: keeps the wanted tests. Mocha's own --grep cannot tell a test's title from its suite's.
 import { realpathSync, writeFileSync } from 'node:fs';
-import { MOCHA_VARIABLE, type MochaOrder } from './handover.ts';
+import { MOCHA_VARIABLE, type MochaSelection } from './preload-config.ts';
 
 interface Suite {
   suites: Suite[];
   tests: { title: string; file?: string; titlePath(): string[] }[];
 }
 
-const { file, name, report } = JSON.parse(process.env[MOCHA_VARIABLE] ?? '{}') as MochaOrder;
+const { file, name, report } = JSON.parse(process.env[MOCHA_VARIABLE] ?? '{}') as MochaSelection;
 delete process.env[MOCHA_VARIABLE];
 
 export const mochaHooks = {

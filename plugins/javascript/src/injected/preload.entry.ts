@@ -5,7 +5,7 @@ import { getEnvironmentData, isMainThread, setEnvironmentData } from 'node:worke
 import { inspectorIdOf, OPENING, SHARED } from './banner-filter.ts';
 import { followChildren } from './follow-children.ts';
 import { forgetOwnModules } from './forget.ts';
-import { VARIABLE, type Announcement, type Handover } from './handover.ts';
+import { VARIABLE, type Announcement, type PreloadConfig } from './preload-config.ts';
 
 /** These only start the program that is meant. */
 const LAUNCHERS =
@@ -14,14 +14,14 @@ const LAUNCHERS =
 function main(): void {
   const text = isMainThread ? process.env[VARIABLE] : (getEnvironmentData(VARIABLE) as string | undefined);
   if (!text) return;
-  const handover = JSON.parse(text) as Handover;
+  const config = JSON.parse(text) as PreloadConfig;
   const entry = isMainThread ? findEntry() : undefined;
   if (entry && LAUNCHERS.test(entry)) return;
-  if (handover.followsChildren) followChildren(handover);
+  if (config.followsChildren) followChildren(config);
   if (!isMainThread) return;
   setEnvironmentData(VARIABLE, text);
-  restoreEnvironment(handover);
-  waitForDebugger(handover, entry);
+  restoreEnvironment(config);
+  waitForDebugger(config, entry);
 }
 
 function findEntry(): string | undefined {
@@ -33,14 +33,14 @@ function findEntry(): string | undefined {
   }
 }
 
-function restoreEnvironment({ flag }: Handover): void {
+function restoreEnvironment({ flag }: PreloadConfig): void {
   const { NODE_OPTIONS = '' } = process.env;
   delete process.env[VARIABLE];
   if (NODE_OPTIONS === flag) delete process.env.NODE_OPTIONS;
   else process.env.NODE_OPTIONS = NODE_OPTIONS.replace(`${flag} `, '').replace(flag, '');
 }
 
-function waitForDebugger({ folder }: Handover, entry: string | undefined): void {
+function waitForDebugger({ folder }: PreloadConfig, entry: string | undefined): void {
   const inspector = require('node:inspector') as typeof import('node:inspector');
   const file = join(folder, `${process.pid}`);
   let url = inspector.url();

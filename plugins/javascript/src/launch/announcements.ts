@@ -1,7 +1,7 @@
 import { EventEmitter, on } from 'node:events';
 import { readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import type { Announcement } from '../injected/handover.ts';
+import type { Announcement } from '../injected/preload-config.ts';
 
 const POLL_MS = 20;
 

@@ -3,7 +3,7 @@ import type { Child } from 'debugmcp-plugin-api';
 import { BannerFilter, EXIT_BANNER } from '../injected/banner-filter.ts';
 
 /** Node's exit banner is followed at once by its word to the debugger. Without that, the line was the program's. */
-const EXIT_WORD_MS = 2000;
+const EXIT_NOTICE_MS = 2000;
 /** Time for the banner to arrive when the word came first. */
 const DRAIN_MS = 5;
 
@@ -46,7 +46,7 @@ export class Banners {
     const schedule = (): void => {
       clearTimeout(timer);
       if (held.length > 0)
-        timer = setTimeout(() => setImmediate(flush), banners.expectsExit(hasExited) ? DRAIN_MS : EXIT_WORD_MS);
+        timer = setTimeout(() => setImmediate(flush), banners.expectsExit(hasExited) ? DRAIN_MS : EXIT_NOTICE_MS);
     };
     this.#onExit.push(schedule);
     source.on('data', (chunk: Buffer) => {

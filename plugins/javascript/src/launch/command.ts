@@ -11,7 +11,7 @@ export interface Command {
   args: string[];
   env: Environment;
   /** After the end: what was wrong with the request, if only the run could show it. */
-  verdict?: () => DebugError | undefined;
+  errorAfterExit?: () => DebugError | undefined;
 }
 
 const INSPECT = /(?<=^|\s)--inspect(-brk|-wait|-port)?(=\S*)?(?=\s|$)/g;
@@ -24,12 +24,13 @@ export async function commandFor(
   const { program, test, cwd } = request;
   const { options } = context;
   if (!program && (test || !options.runtimeArgs?.length)) {
-    throw new DebugError('invalid_argument', 'Nothing says what to run. Give `scriptPath`.');
+    throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   }
   if (test && !isNode) {
     throw new DebugError(
       'invalid_argument',
-      '`test` starts the runner with Node itself. Leave out `runtimeExecutable`.',
+      '`test` starts the runner with Node itself',
+      'Leave out `runtimeExecutable`.',
     );
   }
   const withoutInspect = (text: string): string =>
@@ -61,6 +62,6 @@ export async function commandFor(
     command: runtime,
     args: [...given, ...run.args, ...request.args],
     env: { ...env, ...run.env },
-    verdict: run.verdict,
+    errorAfterExit: run.errorAfterExit,
   };
 }

@@ -39,7 +39,7 @@ export function compilerFlags(program: string, given: string[], { autoLoadBabel 
 function babelFlags(program: string): string[] {
   if (findPackage('@babel/register', program)) return ['--require', injected('babel')];
   const cause = `\`autoLoadBabel\` needs @babel/register in a node_modules above ${program}`;
-  throw new DebugError('missing_toolchain', `${cause}. Run npm install --save-dev @babel/register.`);
+  throw new DebugError('missing_toolchain', cause, 'Run npm install --save-dev @babel/register.');
 }
 
 function hasBabelConfig(program: string): boolean {

@@ -3,9 +3,9 @@ import { whileAlive, type Context, type Events, type LaunchRequest, type Plan } 
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { connectCdp } from '../cdp/connect.ts';
 import { planForProcess } from '../children/workers.ts';
-import type { FamilySetting } from '../engine/setting.ts';
+import type { SharedSettings } from '../engine/settings.ts';
 import { inspectorIdOf } from '../injected/banner-filter.ts';
-import { variablesFor, type Announcement } from '../injected/handover.ts';
+import { variablesFor, type Announcement } from '../injected/preload-config.ts';
 import type { Options } from '../options.ts';
 import type { NodeToolchain } from '../toolchain.ts';
 import { announcementsIn } from './announcements.ts';
@@ -19,10 +19,10 @@ export async function launch(
   toolchain: NodeToolchain,
   context: Context<Options>,
 ): Promise<Plan> {
-  const { command, args, env, verdict } = await commandFor(request, toolchain, context);
+  const { command, args, env, errorAfterExit } = await commandFor(request, toolchain, context);
   const { program: script, test, cwd, justMyCode } = request;
   const testFile = test && script ? realpathSync(script) : undefined;
-  const family: FamilySetting = {
+  const shared: SharedSettings = {
     justMyCode,
     testFile,
     asyncStacks: context.options.asyncStacks,
@@ -36,13 +36,13 @@ export async function launch(
   const announcements = announcementsIn(folder, context.signal);
   // Over HTTP, the inspector would give its secret URL to any user of the machine.
   const flag = `--inspect-publish-uid=stderr --require "${injected('preload').replace(/["\\]/g, '\\$&')}"`;
-  const ours = variablesFor({ folder, flag, followsChildren: family.autoAttachChildren }, env.NODE_OPTIONS);
+  const ours = variablesFor({ folder, flag, followsChildren: shared.autoAttachChildren }, env.NODE_OPTIONS);
   const banners = new Banners(folder);
   const program = banners.dropFrom(await context.spawn(command, args, { cwd, env: { ...env, ...ours } }));
   const [first] = (await whileAlive(program, announcements.next())).value as [Announcement];
 
   const stopOnEntry = request.stopOnEntry;
-  const { plan, emit } = planForProcess(await connectTo(first, banners, context), family, {
+  const { plan, emit } = planForProcess(await connectTo(first, banners, context), shared, {
     isWaiting: true,
     stopOnEntry,
     entry: testFile ?? first.entry,
@@ -57,7 +57,7 @@ export async function launch(
     offer({
       name: entry ?? 'node',
       pid,
-      plan: planForProcess(await connectTo(news, banners, context), family, own, offer).plan,
+      plan: planForProcess(await connectTo(news, banners, context), shared, own, offer).plan,
     });
   };
   const adoptAll = async (): Promise<void> => {
@@ -67,7 +67,7 @@ export async function launch(
   adoptAll().catch(ignore);
 
   const exited = program.exited.then((exit) => {
-    const error = verdict?.();
+    const error = errorAfterExit?.();
     if (error) emit({ event: 'failed', body: { error } });
     return exit;
   });

@@ -55,8 +55,9 @@ export function resolvePreload(
   if (kind !== 'require' && folder && folder === findPackage(specifier, join(cwd, 'package.json'))) return specifier;
   const path = (isPath || folder) && tryResolve(isPath ? resolve(cwd, specifier) : specifier, program);
   if (path) return kind === 'require' ? path : pathToFileURL(path).href;
-  const where = isPath ? `in ${cwd}. Check the path` : `in a node_modules above ${program}. Install it there`;
-  throw new DebugError('file_not_found', `\`${kind}\` names ${specifier}, which is not ${where}.`);
+  const where = isPath ? `in ${cwd}` : `in a node_modules above ${program}`;
+  const advice = isPath ? 'Check the path.' : 'Install it there.';
+  throw new DebugError('file_not_found', `\`${kind}\` names ${specifier}, which is not ${where}`, advice);
 }
 
 export function tryResolve(specifier: string, from: string): string | undefined {

@@ -1,8 +1,8 @@
-import { uproot } from '../breakpoints/plant.ts';
+import { removeV8Breakpoints } from '../breakpoints/v8-breakpoints.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { bindingOf, runInTarget } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
-import type { Interest } from '../in-target/load-filter.ts';
+import type { LoadCriteria } from '../in-target/load-filter.ts';
 import { INJECTED_FOLDER } from '../launch/injected-files.ts';
 
 /** `loader` goes on to run the module. `vm` only returns it. */
@@ -25,7 +25,7 @@ export class CompileHooks {
   readonly #helper: RemoteHelper;
   /** Removed ones stay known, since a pause for one can cross its removal. */
   readonly #known = new Map<string, Compiler>();
-  #planted: string[] = [];
+  #installed: string[] = [];
   #targets: Targets = {};
 
   constructor(cdp: Cdp, helper: RemoteHelper) {
@@ -33,26 +33,26 @@ export class CompileHooks {
     this.#cdp = cdp;
   }
 
-  get arePlanted(): boolean {
-    return this.#planted.length > 0;
+  get areInstalled(): boolean {
+    return this.#installed.length > 0;
   }
 
   compilerAt(cdpIds: string[]): Compiler | undefined {
     return cdpIds.map((cdpId) => this.#known.get(cdpId)).find(Boolean);
   }
 
-  async plant(interest: Interest | undefined): Promise<void> {
-    if (interest && !this.#targets.compile) this.#targets = await this.#findTargets();
-    const removal = uproot(this.#cdp, this.#planted.splice(0));
-    if (!interest) return removal;
+  async install(criteria: LoadCriteria | undefined): Promise<void> {
+    if (criteria && !this.#targets.compile) this.#targets = await this.#findTargets();
+    const removal = removeV8Breakpoints(this.#cdp, this.#installed.splice(0));
+    if (!criteria) return removal;
     const { compile, compileFunction, translatorLine: lineNumber } = this.#targets;
-    const fixed = [JSON.stringify(interest), INJECTED_FOLDER].map((each) => JSON.stringify(each)).join();
+    const fixed = [JSON.stringify(criteria), INJECTED_FOLDER].map((each) => JSON.stringify(each)).join();
     const test = (args: string): string => `${this.#helper.expression}.shouldPauseBefore(${args}, ${fixed})`;
     const note =
       (compiler: Compiler) =>
-      (planted: { breakpointId: string }): void => {
-        this.#planted.push(planted.breakpointId);
-        this.#known.set(planted.breakpointId, compiler);
+      (installed: { breakpointId: string }): void => {
+        this.#installed.push(installed.breakpointId);
+        this.#known.set(installed.breakpointId, compiler);
       };
     const inTranslator = { url: `node:${TRANSLATORS}`, condition: test('`${source}`, filename') };
     await Promise.all([

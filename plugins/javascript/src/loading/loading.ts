@@ -1,21 +1,21 @@
 import type { Breakpoints } from '../breakpoints/breakpoints.ts';
-import { uproot } from '../breakpoints/plant.ts';
+import { removeV8Breakpoints } from '../breakpoints/v8-breakpoints.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { bindingOf, runInTarget } from '../cdp/evaluate.ts';
-import type { Motion } from '../engine/motion.ts';
+import type { ExecutionControl } from '../engine/execution-control.ts';
 import type { Pause } from '../engine/pause.ts';
 import type { Exceptions } from '../exceptions/exceptions.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
-import type { Holds } from './holds.ts';
+import type { LoadPauses } from './load-pauses.ts';
 
 interface Parts {
   cdp: Cdp;
   scripts: Scripts;
-  holds: Holds;
+  loadPauses: LoadPauses;
   breakpoints: Breakpoints;
   exceptions: Exceptions;
-  motion: Motion;
+  control: ExecutionControl;
   /** Called once, when Node has set itself up and the program's code is about to run. */
   beforeProgram: () => Promise<void>;
 }
@@ -55,16 +55,16 @@ export class Loading {
 
   /** Call for a program that is running already. */
   async join(): Promise<void> {
-    await Promise.all([this.#parts.holds.open(), this.#parts.exceptions.begin(), this.#beforeProgram()]);
+    await Promise.all([this.#parts.loadPauses.open(), this.#parts.exceptions.begin(), this.#beforeProgram()]);
   }
 
   /** Call while the program waits for a debugger. */
   async expectStart(entry: string | undefined, stopOnEntry: boolean, mayBreakOnStart: boolean): Promise<void> {
     this.#start = { entry };
     this.#wantsEntryStop = stopOnEntry;
-    const { cdp, holds } = this.#parts;
-    await holds.open(this.#start);
-    if (!holds.commonJs.arePlanted) {
+    const { cdp, loadPauses } = this.#parts;
+    await loadPauses.open(this.#start);
+    if (!loadPauses.commonJs.areInstalled) {
       // Node 24 waits for a debugger before it has a `process`, so there is no loader to hold yet.
       const inMainScript = { urlRegex: '^node:internal/main/', lineNumber: 0 };
       this.#setUpTrap = (await cdp.send('Debugger.setBreakpointByUrl', inMainScript)).breakpointId;
@@ -73,29 +73,29 @@ export class Loading {
 
   /** At V8's pause before an ES module or a `vm` script, which a step outlives. */
   async beforeModule(pause: Pause): Promise<void> {
-    const { holds, motion } = this.#parts;
-    if (this.#takeEntryStop(pause.script)) await motion.seekEntry(pause);
+    const { loadPauses, control } = this.#parts;
+    if (this.#takeEntryStop(pause.script)) await control.seekEntry(pause);
     await this.#prepare(pause, pause.script);
-    if (!this.#wantsEntryStop) await holds.passCompiledModules();
+    if (!this.#wantsEntryStop) await loadPauses.passCompiledModules();
   }
 
   /** At any other pause. Says `moved` when it has moved the program on, and `over` at the end of a hold. */
   async onPause(pause: Pause): Promise<'moved' | 'over' | undefined> {
-    const { cdp, holds } = this.#parts;
+    const { cdp, loadPauses } = this.#parts;
     const { hitBreakpoints = [] } = pause.event;
     if (this.#setUpTrap && hitBreakpoints.includes(this.#setUpTrap)) {
-      await Promise.all([holds.update({}), uproot(cdp, [this.#setUpTrap])]);
-      if (holds.commonJs.arePlanted) await runInTarget(cdp, NO_BREAK_ON_START).catch(ignore);
+      await Promise.all([loadPauses.update({}), removeV8Breakpoints(cdp, [this.#setUpTrap])]);
+      if (loadPauses.commonJs.areInstalled) await runInTarget(cdp, NO_BREAK_ON_START).catch(ignore);
       return 'over';
     }
     if (pause.has('Break on start')) {
-      await Promise.all([this.#beforeScript(pause, pause.script), holds.update({})]);
+      await Promise.all([this.#beforeScript(pause, pause.script), loadPauses.update({})]);
       return undefined;
     }
-    const compiler = holds.commonJs.compilerAt(hitBreakpoints);
+    const compiler = loadPauses.commonJs.compilerAt(hitBreakpoints);
     if (compiler) {
       const trap =
-        compiler === 'loader' ? (this.#compiling?.trap ?? (await holds.commonJs.trapBeforeRun())) : undefined;
+        compiler === 'loader' ? (this.#compiling?.trap ?? (await loadPauses.commonJs.trapBeforeRun())) : undefined;
       this.#compiling = { depth: pause.depth, trap };
       await cdp.send(trap ? 'Debugger.resume' : 'Debugger.stepOut');
       return 'moved';
@@ -106,18 +106,18 @@ export class Loading {
     // A library that has patched the loader has come by, and the module is still to be compiled.
     if (trap && !script && pause.depth > depth + 1) return cdp.send('Debugger.resume').then(() => 'moved');
     this.#compiling = undefined;
-    await Promise.all([this.#beforeScript(pause, script), uproot(cdp, trap ? [trap] : [])]);
+    await Promise.all([this.#beforeScript(pause, script), removeV8Breakpoints(cdp, trap ? [trap] : [])]);
     return 'over';
   }
 
   async #beforeScript(pause: Pause, held: Script | undefined): Promise<void> {
-    if (this.#takeEntryStop(held)) await this.#parts.motion.seekEntry();
+    if (this.#takeEntryStop(held)) await this.#parts.control.seekEntry();
     await this.#prepare(pause, held);
   }
 
   async #prepare(pause: Pause, held: Script | undefined): Promise<void> {
-    const { breakpoints, exceptions, holds, scripts } = this.#parts;
-    // V8 misses a breakpoint on the held statement if the hold is taken away before that is planted.
+    const { breakpoints, exceptions, loadPauses, scripts } = this.#parts;
+    // V8 misses a breakpoint on the held statement if the hold is taken away before that is installed.
     await breakpoints.bind();
     const start = this.#start;
     if (!start || !held) return;
@@ -129,7 +129,7 @@ export class Loading {
     await Promise.all([
       exceptions.begin(hasEntry ? { pause, held } : undefined),
       this.#beforeProgram(),
-      isOver && holds.update({ start: undefined }),
+      isOver && loadPauses.update({ start: undefined }),
     ]);
     this.#onStarted();
   }

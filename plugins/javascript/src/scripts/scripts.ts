@@ -28,7 +28,7 @@ export interface Place extends Position {
   path?: string;
   name: string;
   /** The compiler added this code, and no line of the user's stands for it. */
-  isGlue?: boolean;
+  isGenerated?: boolean;
 }
 
 const KEPT_SOURCES = 8;
@@ -103,7 +103,7 @@ export class Scripts {
     // A file that the agent can open is of more use than one that is not there.
     const isOpenable = (each: string | undefined): boolean => each !== undefined && !map.isMissing(each);
     if (path && !(original ? isOpenable(original.path) : map.paths.some(isOpenable))) return generated;
-    return original ? { ...original, name } : { name, line, column, isGlue: true };
+    return original ? { ...original, name } : { name, line, column, isGenerated: true };
   }
 
   async list(): Promise<{ name: string; path?: string }[]> {

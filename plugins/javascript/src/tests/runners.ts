@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { DebugError, missingToolchain, noSuchTest, type Environment } from 'debugmcp-plugin-api';
-import { MOCHA_VARIABLE, type MochaOrder } from '../injected/handover.ts';
+import { MOCHA_VARIABLE, type MochaSelection } from '../injected/preload-config.ts';
 import { injected } from '../launch/injected-files.ts';
 import { findPackage, nearestPackage, readPackage } from '../launch/packages.ts';
 import type { Options } from '../options.ts';
@@ -9,7 +9,7 @@ import { patternFor, testTitlesIn } from './titles.ts';
 
 type RunnerName = NonNullable<Options['testRunner']>;
 
-interface Order {
+interface TestRequest {
   file: string;
   name: string;
   /** Node's flags that compile the file, for a runner that does not. */
@@ -17,7 +17,7 @@ interface Order {
   folder: string;
 }
 
-interface Job extends Order {
+interface Job extends TestRequest {
   /** Absent when all tests are wanted. */
   pattern?: string;
   report: string;
@@ -96,7 +96,7 @@ const RUNNERS: Record<RunnerName, Runner> = {
       `--require=${injected('mocha')}`,
     ],
     env: ({ file, name, report }) => ({
-      [MOCHA_VARIABLE]: JSON.stringify({ file, name, report } satisfies MochaOrder),
+      [MOCHA_VARIABLE]: JSON.stringify({ file, name, report } satisfies MochaSelection),
     }),
     read: (report) => JSON.parse(report) as { matched: number; known: string[] },
   },
@@ -104,20 +104,20 @@ const RUNNERS: Record<RunnerName, Runner> = {
 
 /** How to run one test of a file, and afterwards to tell whether there was one of that name. */
 export function testRun(
-  order: Order,
+  request: TestRequest,
   chosen: RunnerName | undefined,
-): { args: string[]; env?: Environment; verdict: () => DebugError | undefined } {
-  const { name, folder } = order;
-  const file = realpathSync(order.file);
+): { args: string[]; env?: Environment; errorAfterExit: () => DebugError | undefined } {
+  const { name, folder } = request;
+  const file = realpathSync(request.file);
   const source = readFileSync(file, 'utf8');
   const runner = RUNNERS[chosen ?? runnerOf(file, source)];
   const report = join(folder, 'test-report');
-  const job = { ...order, file, report, pattern: name === '*' ? undefined : patternFor(name, source) };
-  const verdict = (): DebugError | undefined => {
+  const job = { ...request, file, report, pattern: name === '*' ? undefined : patternFor(name, source) };
+  const errorAfterExit = (): DebugError | undefined => {
     const result = existsSync(report) ? runner.read(readFileSync(report, 'utf8')) : undefined;
     return result?.matched === 0 ? noSuchTest(name, [...result.known, ...testTitlesIn(source)]) : undefined;
   };
-  return { args: runner.args(job), env: runner.env?.(job), verdict };
+  return { args: runner.args(job), env: runner.env?.(job), errorAfterExit };
 }
 
 /** By what the file imports, then by the package's `test` script, then by what is installed. */
@@ -133,10 +133,7 @@ function runnerOf(file: string, source: string): RunnerName {
     others.find((name) => findPackage(name, file));
   if (found) return found;
   const cause = `${file} does not import node:test, and none of Vitest, Jest and Mocha is installed above it`;
-  throw new DebugError(
-    'missing_toolchain',
-    `${cause}. Run npm install, or name one in adapterLaunchConfig.testRunner.`,
-  );
+  throw new DebugError('missing_toolchain', cause, 'Run npm install, or name one in adapterLaunchConfig.testRunner.');
 }
 
 function binOf(name: string, file: string): string {

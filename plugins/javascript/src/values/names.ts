@@ -35,6 +35,12 @@ export function compiledNames(expression: string, source: string): Map<string, s
   return found;
 }
 
+export function isCompiledExport(name: string, source: string): boolean {
+  const word = name.replaceAll('$', '\\$');
+  const copies = `exports\\.${word} = ${word}(?![\\w$])|(?<![\\w$.])${word} = exports\\.${word} =`;
+  return source.includes('__esModule') && new RegExp(copies).test(source);
+}
+
 /** A compiler's helpers and imports, which stand at the top of a module. */
 export function isCompilersName(name: string): boolean {
   return /^(__[a-z]\w*|import_\w+|\w+_exports)$/.test(name);

@@ -14,7 +14,7 @@ import { argumentFor, invoke, type RemoteHelper } from '../cdp/remote-helper.ts'
 import type { Described, Page } from '../in-target/viewer.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import { asExpression, interruptible } from './evaluate.ts';
-import { compiledNames, isCompilersName, parametersAt } from './names.ts';
+import { compiledNames, isCompiledExport, isCompilersName, parametersAt } from './names.ts';
 import { byValue, RemoteViewer, UNTIL_RESUMED } from './remote-viewer.ts';
 
 type CallFrame = Protocol.Debugger.CallFrame;
@@ -86,6 +86,10 @@ export class Values {
     const result = await this.#run(frame, code, timeout).catch(async (error: unknown) => {
       const missing = /^ReferenceError: (\S+) is not defined$/.exec(messageOf(error))?.[1];
       if (!missing) throw error;
+      if (frame.scopeChain.length === 0) {
+        const cause = `${missing} is not a global, and V8 shows no variables of a function that waits or has ended`;
+        throw new DebugError('evaluation_failed', cause, 'Set a breakpoint there to see them.');
+      }
       const names = compiledNames(code, (await this.#scripts.sourceOf(frame.location.scriptId)) ?? '');
       if (!names.has(missing)) throw error;
       const values = [...names].map(([name, compiled]) => `typeof ${name} === 'undefined' ? ${compiled} : ${name}`);
@@ -97,7 +101,11 @@ export class Values {
 
   async assign(frame: CallFrame, { expression, value }: Arguments<'setExpression'>): Promise<Variable> {
     if (!frame.callFrameId) {
-      throw new DebugError('wrong_state', 'That frame is not on the stack, so a change would have no effect');
+      throw new DebugError(
+        'wrong_state',
+        'That frame is not on the stack, so a change would have no effect',
+        'Set a breakpoint there, and change it at that stop.',
+      );
     }
     // In sloppy mode, a mistyped name would become a global, and a read-only property would stay as it is in silence.
     const assigned = await this.#run(frame, `'use strict'; ${expression} = (${value}\n)`, ASSIGN_MS);
@@ -110,8 +118,21 @@ export class Values {
         const cause = `V8 did not take the change: ${expression} is in a frame that runs optimized code, or is a constant`;
         throw new DebugError('unsupported', cause, 'Set a breakpoint in the function, and change it in a later call.');
       }
+      await this.#updateExport(frame, expression.trim());
     }
     return this.evaluate(frame, { expression });
+  }
+
+  /** A compiler to CommonJS keeps an exported variable twice, and the code may read the other copy. */
+  async #updateExport(frame: CallFrame, name: string): Promise<void> {
+    const source = (await this.#scripts.sourceOf(frame.location.scriptId)) ?? '';
+    if (!isCompiledExport(name, source)) return;
+    const scopes = frame.scopeChain.filter(({ type }) => type !== 'global' && type !== 'script');
+    const inModule = await this.#viewerFor(frame).call(
+      'visibleNames',
+      ...scopes.map(({ object }) => argumentFor(object)),
+    );
+    if (inModule.includes(name)) await this.#run(frame, `exports.${name} = ${name}`, ASSIGN_MS);
   }
 
   async describe(object: RemoteObject, frame: CallFrame, room?: number, path?: string): Promise<Variable> {

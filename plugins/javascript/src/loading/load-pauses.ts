@@ -1,14 +1,14 @@
-import { uproot } from '../breakpoints/plant.ts';
+import { removeV8Breakpoints } from '../breakpoints/v8-breakpoints.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
-import type { Interest } from '../in-target/load-filter.ts';
+import type { LoadCriteria } from '../in-target/load-filter.ts';
 import { CompileHooks } from './compile-hooks.ts';
 
 /** Has the program pause before a new script runs, so that breakpoints can be bound in it. */
-export class Holds {
+export class LoadPauses {
   readonly commonJs: CompileHooks;
   readonly #cdp: Cdp;
-  #interest: Interest = { files: [], words: [] };
+  #criteria: LoadCriteria = { files: [], words: [] };
   #isOpen = false;
   #applied = '';
   #updating: Promise<void> = Promise.resolve();
@@ -19,20 +19,20 @@ export class Holds {
     this.commonJs = new CompileHooks(cdp, helper);
   }
 
-  /** Until this, changes are only noted, so that a start plants each hold once. */
-  open(start?: Interest['start']): Promise<void> {
+  /** Until this, changes are only noted, so that a start sets each hold once. */
+  open(start?: LoadCriteria['start']): Promise<void> {
     this.#isOpen = true;
     return this.update({ start });
   }
 
-  async update(change: Partial<Interest>): Promise<void> {
-    this.#interest = { ...this.#interest, ...change };
+  async update(change: Partial<LoadCriteria>): Promise<void> {
+    this.#criteria = { ...this.#criteria, ...change };
     if (!this.#isOpen) return;
     return this.#inTurn(async () => {
       const wanted = this.#wanted();
-      if (this.#applied === JSON.stringify(wanted ?? '') && this.commonJs.arePlanted === Boolean(wanted)) return;
+      if (this.#applied === JSON.stringify(wanted ?? '') && this.commonJs.areInstalled === Boolean(wanted)) return;
       this.#applied = JSON.stringify(wanted ?? '');
-      await Promise.all([this.#holdModules(), this.commonJs.plant(wanted)]);
+      await Promise.all([this.#holdModules(), this.commonJs.install(wanted)]);
     });
   }
 
@@ -41,9 +41,9 @@ export class Holds {
     return this.#inTurn(() => this.#holdModules());
   }
 
-  #wanted(): Interest | undefined {
-    const { files, words, start } = this.#interest;
-    return start || files.length + words.length > 0 ? this.#interest : undefined;
+  #wanted(): LoadCriteria | undefined {
+    const { files, words, start } = this.#criteria;
+    return start || files.length + words.length > 0 ? this.#criteria : undefined;
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
@@ -55,10 +55,10 @@ export class Holds {
     const wanted = this.#wanted();
     const holdsAll = wanted?.start ?? wanted?.words.length;
     const instrumentation = holdsAll ? 'beforeScriptExecution' : 'beforeScriptWithSourceMapExecution';
-    const [, planted] = await Promise.all([
-      uproot(this.#cdp, this.#instrument.splice(0)),
+    const [, installed] = await Promise.all([
+      removeV8Breakpoints(this.#cdp, this.#instrument.splice(0)),
       wanted && this.#cdp.send('Debugger.setInstrumentationBreakpoint', { instrumentation }),
     ]);
-    if (planted) this.#instrument = [planted.breakpointId];
+    if (installed) this.#instrument = [installed.breakpointId];
   }
 }

@@ -7,7 +7,7 @@ import type { Position } from '../scripts/syntax.ts';
 export type Location = Protocol.Debugger.Location;
 
 /** One of V8's breakpoints. It holds for every script of its URL, now and later. */
-export interface Planted {
+export interface V8Breakpoint {
   cdpId: string;
   /** The text that its position is meant for. Without it, the position is one in the file itself. */
   hash?: string;
@@ -25,11 +25,11 @@ export function nextId(): number {
   return ++lastNumber;
 }
 
-export async function plant(
+export async function setV8Breakpoint(
   cdp: Cdp,
   where: string | Script,
   { line, column, condition }: { line: number; column?: number; condition?: string },
-): Promise<Planted> {
+): Promise<V8Breakpoint> {
   const isFile = typeof where === 'string';
   const pattern = isFile ? urlPatternOf(where) : `^${escapeRegExp(where.url)}$`;
   const { breakpointId: cdpId, locations } = await cdp.send('Debugger.setBreakpointByUrl', {
@@ -42,7 +42,7 @@ export async function plant(
   return { cdpId, hash: isFile ? undefined : where.hash, position: { line, column: column ?? 0 }, locations };
 }
 
-export async function uproot(cdp: Cdp, cdpIds: string[]): Promise<void> {
+export async function removeV8Breakpoints(cdp: Cdp, cdpIds: string[]): Promise<void> {
   await Promise.all(cdpIds.map((breakpointId) => cdp.send('Debugger.removeBreakpoint', { breakpointId })));
 }
 

@@ -1,6 +1,6 @@
 import type { Events } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
-import { breakLocations, isSameLocation, uproot, type Location } from '../breakpoints/plant.ts';
+import { breakLocations, isSameLocation, removeV8Breakpoints, type Location } from '../breakpoints/v8-breakpoints.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import { LIBRARY } from '../scripts/paths.ts';
@@ -23,7 +23,7 @@ const MAX_SEEKS = 2000;
 const MAX_PAUSES = 5;
 
 /** Moves the program, and says whether a pause is the one that the move was for. */
-export class Motion {
+export class ExecutionControl {
   readonly returns: ReturnCatcher;
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
@@ -56,7 +56,7 @@ export class Motion {
     this.#step = move === 'resume' ? undefined : new Step(move, from, this.#scripts);
     const libraries = from.owner === 'user' ? [LIBRARY.source] : [];
     this.#stepSkips = this.#step && this.#justMyCode ? [NODE, ...libraries] : [];
-    const cleared = Promise.all([uproot(this.#cdp, this.#traps.splice(0)), this.returns.forget()]);
+    const cleared = Promise.all([removeV8Breakpoints(this.#cdp, this.#traps.splice(0)), this.returns.forget()]);
     if (catchesReturn) await cleared.then(() => this.returns.arm(from.event.callFrames, move === 'stepOut'));
     await Promise.all([cleared, this.#send(move, this.#stepSkips)]);
   }

@@ -1,7 +1,7 @@
 /** The variable that tells the preload of its run. */
 export const VARIABLE = 'DEBUGMCP_NODE';
 
-export interface Handover {
+export interface PreloadConfig {
   /** Where a process announces itself. */
   folder: string;
   /** The words in NODE_OPTIONS that load the preload. */
@@ -17,17 +17,17 @@ export interface Announcement {
 }
 
 /** The variables that make a Node process wait for us, given the NODE_OPTIONS that it would have had. */
-export function variablesFor(handover: Handover, nodeOptions: string | undefined): Record<string, string> {
+export function variablesFor(config: PreloadConfig, nodeOptions: string | undefined): Record<string, string> {
   return {
-    NODE_OPTIONS: nodeOptions === undefined ? handover.flag : `${handover.flag} ${nodeOptions}`,
-    [VARIABLE]: JSON.stringify(handover),
+    NODE_OPTIONS: nodeOptions === undefined ? config.flag : `${config.flag} ${nodeOptions}`,
+    [VARIABLE]: JSON.stringify(config),
   };
 }
 
 /** The variable that tells Mocha's hook which tests to keep. */
 export const MOCHA_VARIABLE = 'DEBUGMCP_MOCHA';
 
-export interface MochaOrder {
+export interface MochaSelection {
   file: string;
   name: string;
   /** Where to write which tests there were. */

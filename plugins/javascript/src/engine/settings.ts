@@ -1,5 +1,5 @@
 /** What is the same for a program and all its children. */
-export interface FamilySetting {
+export interface SharedSettings {
   justMyCode: boolean;
   /** Unset, they go through promises only. */
   asyncStacks: boolean | undefined;
@@ -12,7 +12,7 @@ export interface FamilySetting {
 }
 
 /** One process or worker. */
-export interface Setting extends FamilySetting {
+export interface Settings extends SharedSettings {
   /** It is known to wait for a debugger. An attached target says so itself. */
   isWaiting: boolean;
   stopOnEntry: boolean;

@@ -19,10 +19,10 @@ const FAIL_TO_START: Record<string, [string, RegExp]> = {
   hookless: ['export default { resolveToolchain: mock.resolveToolchain };', /lacks the hook launch/],
   exportless: ['', /lacks the hook resolveToolchain and launch/],
   toolless: ['export default { ...mock, resolveToolchain() {} };', /resolveToolchain: it must return an object/],
-  planless: [launching(''), /plan is malformed: it must be an object/],
+  planless: [launching(''), /plan is malformed: the top level must be of type object/],
   malformed: [
     launching('return { ...plan, exceptionFilters: { uncaught: 1 } };'),
-    /`exceptionFilters.uncaught` must be/,
+    /`exceptionFilters\.all` is required/,
   ],
   rejects: [
     launching('Promise.reject(new Error("stray")); await new Promise(() => {});'),

@@ -13,7 +13,7 @@ export const Options = Type.Object(
       Type.Enum(['pytest', 'unittest'], { description: 'By default, pytest if the interpreter has it' }),
     ),
     stock: Type.Optional(
-      Type.Boolean({ description: "Use debugpy's adapter and its own view of values, with none of our speed-ups" }),
+      Type.Boolean({ description: "Use debugpy's adapter and its own view of values, which runs the program's reprs" }),
     ),
   },
   { additionalProperties: false },

@@ -25,6 +25,7 @@ onBoth('a pause inside a regular expression shows its caller and the locals', as
     'clean(re.compile("(a+)+b"), "a" * 60)',
   ];
   const stop = await pauseAt(bench, program, 'clean:4');
+  assert.match(stop.lastStop.description, /native code/);
   assert.equal(byName(stop.locals).text, `'${'a'.repeat(60)}'`);
   assert.equal(where((await bench.host.call('list_threads')).threads[0]), 'clean:4');
 });

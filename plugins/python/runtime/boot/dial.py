@@ -115,7 +115,7 @@ def show_output(debugger):
     early_output = early_output or output.for_stdout()
     if early_output:
         debugger.debugmcp_show_output = early_output.show
-        run_as_pydevd_daemon_thread(debugger, early_output.keep_showing)
+        run_as_pydevd_daemon_thread(debugger, early_output.keep_showing, debugger)
 
 
 def new_debugger(pydevd, untraced):

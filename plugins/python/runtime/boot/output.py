@@ -30,29 +30,34 @@ class EarlyOutput:
                 before=self.lock.acquire, after_in_parent=self.lock.release, after_in_child=self.in_fork
             )
 
-    def keep_showing(self) -> None:
-        while not self.is_over:
+    def keep_showing(self, debugger: Any) -> None:
+        while not self.is_over and not debugger.pydb_disposed:
             sleep(INTERVAL_SECONDS)
             self.show()
 
     def show(self) -> None:
-        with self.lock:
-            if self.is_over:
-                return
-            shown = self.shown
-            self.forget()
-            self.shown, self.file.write = shown, self.write_and_remember
-            for stream in (self.stream, vars(sys).get("stdout")):
-                # It may be closed, or in use by the very line that has stopped.
-                with contextlib.suppress(OSError, RuntimeError, ValueError):
-                    if type(stream) is io.TextIOWrapper and stream.buffer is self.buffer:
-                        stream.flush()
-            vars(self.file).pop("write", None)
-            if len(self.shown) > io.DEFAULT_BUFFER_SIZE:
-                self.shown = b""
-            elif self.shown:
-                self.buffer.flush = self.after_forgetting(self.buffer.flush)
-                self.file.write = self.after_forgetting(self.file.write)
+        # A thread that has stopped in the middle of a fork holds it.
+        if self.lock.acquire(timeout=INTERVAL_SECONDS):
+            try:
+                if not self.is_over:
+                    self.flush()
+            finally:
+                self.lock.release()
+
+    def flush(self) -> None:
+        vars(self.buffer).pop("flush", None)
+        self.file.write = self.write_and_remember
+        for stream in (self.stream, vars(sys).get("stdout")):
+            # It may be closed, or in use by the very line that has stopped.
+            with contextlib.suppress(OSError, RuntimeError, ValueError):
+                if type(stream) is io.TextIOWrapper and stream.buffer is self.buffer:
+                    stream.flush()
+        vars(self.file).pop("write", None)
+        if len(self.shown) > io.DEFAULT_BUFFER_SIZE:
+            self.shown = b""
+        elif self.shown:
+            self.buffer.flush = self.after_forgetting(self.buffer.flush)
+            self.file.write = self.after_forgetting(self.file.write)
 
     def write_and_remember(self, data: memoryview) -> int | None:
         count = io.FileIO.write(self.file, data)

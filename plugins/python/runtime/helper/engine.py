@@ -131,16 +131,20 @@ def let_run(thread, command=NO_STEP, stop_frame=None):
 def trace(thread, frame):
     """Has a frame and its callers report what the thread's step needs."""
     if TRACES_BY_THREAD:
-        debugger.set_trace_for_frame_and_parents(thread.ident, frame)
+        debugger.set_trace_for_frame_and_parents(None if thread is None else thread.ident, frame)
     else:
         debugger.set_trace_for_frame_and_parents(frame)
 
 
-def trace_main_thread():
-    """pydevd looks a thread up by the system's id, which gevent replaces with a greenlet's."""
-    if MAIN_THREAD.ident != MAIN_IDENT:
-        trace(MAIN_THREAD, top_frame(MAIN_THREAD))
-        publish()
+def trace_all(*_, **__):
+    """After a change of breakpoints. pydevd's own leaves a cycle that keeps every thread's frames alive."""
+    if USES_MONITORING:
+        monitoring.update_monitor_events()
+    for ident, frame in top_frames().items():
+        thread = MAIN_THREAD if ident == MAIN_IDENT else threading._active.get(ident)
+        if thread is None or "is_pydev_daemon_thread" not in vars(thread):
+            trace(thread, frame)
+    publish()
 
 
 def dispatch_quickly(dispatch, frame, event, arg):

@@ -81,6 +81,7 @@ class Helper:
                 self.replace(condition, "wait", wait)
             # It polls the program's threads, through methods that a subclass may override.
             self.replace(debugger, "process_internal_commands", lambda *_, **__: None)
+            self.replace(debugger, "set_tracing_for_untraced_contexts", engine.trace_all)
             sources.locate_frozen_modules()
             self.tracer.install(self.replace)
             self.replace(debugger, "debugmcp_on_signal", self.stops.on_signal)

@@ -48,7 +48,7 @@ class MonitoringTracer:
         update()
 
     def on_breakpoints_changed(self) -> None:
-        engine.trace_main_thread()
+        """Nothing is cached: pydevd restarts the events that were turned off."""
 
     def register(self, tool: int, event: int, callback: Callable[..., Any] | None) -> Any:
         events = self.monitor.events

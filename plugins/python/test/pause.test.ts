@@ -24,7 +24,12 @@ onBoth('a pause inside a regular expression shows its caller and the locals', as
     '  return pattern.sub("", text)',
     'clean(re.compile("(a+)+b"), "a" * 60)',
   ];
-  const stop = await pauseAt(bench, program, 'clean:4');
+  let stop = await pauseAt(bench, program, 'clean:4');
+  // The first pause may have come at the start of the line.
+  while (!stop.lastStop.description) {
+    await bench.host.call('continue_execution', { timeout: 100 });
+    stop = await bench.host.move('pause_execution', { timeout: 60_000 });
+  }
   assert.match(stop.lastStop.description, /native code/);
   assert.equal(byName(stop.locals).text, `'${'a'.repeat(60)}'`);
   assert.equal(where((await bench.host.call('list_threads')).threads[0]), 'clean:4');

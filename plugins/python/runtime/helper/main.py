@@ -172,8 +172,7 @@ class Helper:
         # Every stop is followed by this question. If it fails here, it fails again when asked, and is heard.
         with contextlib.suppress(Exception):
             body["top"] = {"levels": TOP_FRAMES, "stackFrames": self.stacks.stack(body["threadId"], TOP_FRAMES)}
-        seat = self.stops.seats.get(thread)
-        if seat and seat.event == "native":
+        if reason == "pause" and thread is engine.MAIN_THREAD and self.stops.is_native:
             body["description"] = "Inside native code that this line called"
         elif reason == "pause" and self.stacks.idle_tasks(self.stacks.places(thread)):
             body["description"] = "The event loop has nothing to run; the async frames are where its tasks wait"

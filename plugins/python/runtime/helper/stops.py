@@ -51,6 +51,8 @@ class Stops:
         self.step = None
         self.stopped_at = None
         self.is_over = False
+        # The main thread has taken our signal in the middle of a line.
+        self.is_native = False
 
     def claim(self, thread, stop_reason, *_, **options):
         if self.is_stray(thread):
@@ -212,10 +214,14 @@ class Stops:
 
     def on_signal(self, frame):
         """In the main thread, inside native code that checks for signals. That is the others' chance to run."""
-        engine.sleep(SETTLE_SECONDS)
         thread = engine.MAIN_THREAD
-        if engine.is_halted(thread) and thread not in self.claims and frame and not engine.is_debugger(frame):
-            self.seat(thread, frame, "native", None)
+        was_native, self.is_native = self.is_native, bool(frame) and not engine.is_debugger(frame)
+        try:
+            engine.sleep(SETTLE_SECONDS)
+            if self.is_native and engine.is_halted(thread) and thread not in self.claims:
+                self.seat(thread, frame, "native", None)
+        finally:
+            self.is_native = was_native
 
     def begin(self):
         self.monitor.start(self.on_unwind, self.on_jump)

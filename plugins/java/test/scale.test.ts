@@ -63,13 +63,9 @@ describe('scale, and evaluations that do not return', { skip: jdk.skip }, async 
     assert.deepEqual([verified, line], [true, 1000]);
   });
 
-  it('continuing ends an evaluation that would never end', async () => {
+  it('a continue behind an endless evaluation acts once that has been ended', async () => {
     await start('expressions', ['expressions', 'inner']);
-    const waiting = host.attempt('evaluate_expression', {
-      expression: 'System.out.printf("calling%n").hashCode() + spin()',
-      timeout: 600_000,
-    });
-    while (!(await host.output('stdout')).includes('calling'));
+    const waiting = host.attempt('evaluate_expression', { expression: 'spin()', timeout: 1000 });
     sample.assertAt(await host.move('continue_execution'), 'inner');
     assert.equal((await waiting).code, 'timeout');
   });

@@ -158,11 +158,13 @@ test('the nearest config counts, however it is saved, and what is no config is p
   assert.deepEqual(await installed(named), ['mock']);
 });
 
-test('text that is not UTF-8 is named, and never misread', async (t) => {
+test('a config in Windows-1252 opens whole, and text that cannot be read is named', async (t) => {
   const host = await startHost(t);
   const refusal = () => host.refuse('list_supported_languages', {}, 'invalid_config');
-  write(host, '.debugmcprc', Buffer.from('tools: all\nworkspaceRoot: café\n', 'latin1'));
-  assert.match(await refusal(), /\.debugmcprc:2: `workspaceRoot` is not valid UTF-8\. Save the file as UTF-8/);
+  write(host, 'café/a.mock', 'print 1');
+  write(host, 'old.yaml', Buffer.from('tools: all\nworkspaceRoot: café\n', 'latin1'));
+  const old = await startHost(t, { args: ['--config', join(host.folder, 'old.yaml')] });
+  assert.equal((await old.move('start_debugging', { scriptPath: 'a.mock' })).data.cwd, join(host.folder, 'café'));
   write(host, '.debugmcprc', Buffer.from('tools: all\n', 'utf16le'));
   assert.match(await refusal(), /\.debugmcprc: the text is not valid UTF-8/);
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { basename, extname, parse } from 'node:path';
 import type { CosmiconfigResult, Loader } from 'cosmiconfig';
@@ -55,12 +56,18 @@ function loader(parseText: (text: string, path: string) => Parsed | Promise<Pars
     let text = '';
     try {
       // The text that cosmiconfig passes is wrong for a UTF-16 file, but a pipe cannot be read again.
-      text = settingsText(kindOf(path) === 'file' ? readFileSync(path) : Buffer.from(asUtf8));
+      text = settingsText(kindOf(path) === 'file' ? fromFormat1(readFileSync(path)) : Buffer.from(asUtf8));
       return { path, text, parsed: await parseText(text, path) };
     } catch (error) {
       return { path, text, error };
     }
   };
+}
+
+/** Format 1 lets a config be saved as Windows-1252, and what users have stored must keep opening. */
+function fromFormat1(bytes: Buffer): Buffer {
+  const isUnicode = isUtf8(bytes) || ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
+  return isUnicode ? bytes : Buffer.from(new TextDecoder('windows-1252').decode(bytes));
 }
 
 const json = loader((text, path) =>

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { DebugError } from 'debugmcp-plugin-api';
 import { describeViolation, findViolation, type Violation } from '../common/schema.ts';
 import type { ConfigSource } from './explorer.ts';
-import { findMisread, FIX_THE_FILE, placeIn, unreadable } from './parse.ts';
+import { FIX_THE_FILE, placeIn, unreadable } from './parse.ts';
 import { ConfigFile } from './schema.ts';
 
 export interface LoadedFile {
@@ -27,7 +27,7 @@ export async function loadFile({ path, text, parsed, error }: ConfigSource): Pro
     const offset = parsed?.offsetOf(keys) ?? parsed?.offsetOf(keys.slice(0, -1));
     return `${placeIn(path, text, offset)}: ${describeViolation(violation)}`;
   };
-  const violation = (text.includes('\uFFFD') ? findMisread(content) : undefined) ?? findViolation(ConfigFile, content);
+  const violation = findViolation(ConfigFile, content);
   if (violation) throw new DebugError('invalid_config', describe(violation), FIX_THE_FILE);
   return { path, content, describe };
 }

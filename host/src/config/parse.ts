@@ -61,7 +61,7 @@ export async function parseYaml(text: string): Promise<Parsed> {
 }
 
 /** The first key or text of which decoding lost bytes. In a comment, such a loss does no harm. */
-export function findMisread(value: unknown, path: string[] = []): Violation | undefined {
+function findMisread(value: unknown, path: string[] = []): Violation | undefined {
   if ([value, path.at(-1)].some((text) => typeof text === 'string' && text.includes('\uFFFD'))) {
     return { path, problem: NOT_UTF8 };
   }

@@ -87,6 +87,9 @@ async function buildLibrary(context: Context): Promise<string | undefined> {
   };
   return publish(library, build).then(
     () => library,
-    (error: unknown) => void context.log(`The library that keeps hooks did not build: ${String(error)}`),
+    (error: unknown) => {
+      context.log(`The library that keeps hooks did not build: ${String(error)}`);
+      return undefined;
+    },
   );
 }

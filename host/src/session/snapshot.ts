@@ -64,13 +64,15 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions, c
   const { run, stop, tree } = session;
   if (!run) throw session.wrongState();
   const warnings: Snapshot['warnings'] = [];
-  const read = await (stop && readStop(session, run, stop, options, warnings))?.catch(async (error: unknown) => {
-    if (isDebugError(error, 'engine_lost') && session.stop === stop) await tree.nextChange(LOST_ENGINE_MS, cancel);
-    warnings.push(`The stop could not be read. ${messageOf(error)}`);
-    return { cause: (stop as Stop).cause };
-  });
+  const read =
+    stop &&
+    (await readStop(session, run, stop, options, warnings).catch(async (error: unknown) => {
+      if (isDebugError(error, 'engine_lost') && session.stop === stop) await tree.nextChange(LOST_ENGINE_MS, cancel);
+      warnings.push(`The stop could not be read. ${messageOf(error)}`);
+      return { cause: stop.cause };
+    }));
   // The program moved or died while we read it, so what we read is no longer true.
-  if (stop && session.stop !== stop) {
+  if (session.stop !== stop) {
     return takeSnapshot(await session.waitForStop({ timeout: LOST_ENGINE_MS }, cancel), options, cancel);
   }
   if (stop) stop.reportedAt = performance.now();

@@ -25,6 +25,10 @@ const RARE_ARGUMENTS = new Set([
   'suspendPolicy',
   'granularity',
   'threadId',
+  'endInput',
+  'detail',
+  'nearLine',
+  'clear',
 ]);
 
 /** These can change the program too, but without them an assisting agent could not begin, look, or end. */

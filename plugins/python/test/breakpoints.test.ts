@@ -63,6 +63,13 @@ onBoth('a breakpoint is verified only where it can stop', async ({ host, run, t 
   assert.equal((await host.move('continue_execution')).location.function, 'join');
 });
 
+onBoth('a breakpoint stops in a function that has a twin in another file', async ({ host, run }) => {
+  const [, file] = ['left.py', 'right.py'].map((name) => write(host, name, lines('def f():', '  return 1')));
+  const breakpoints = [{ file, line: 2, logMessage: '{__name__}' }];
+  await run(['import left, right', 'for _ in 1, 2: left.f(), right.f()'], { breakpoints });
+  assert.deepEqual(await logged(host), ['right', 'right']);
+});
+
 onBoth('a function breakpoint stops once in a coroutine', async ({ host, run }) => {
   const program = ['import asyncio', 'async def work():', '  await asyncio.sleep(0)', 'asyncio.run(work())'];
   assert.equal((await run(program, { breakpoints: [{ function: 'work' }] })).location.function, 'work');

@@ -34,18 +34,34 @@ def tracer_for(stops: Stops) -> Tracer:
     return MonitoringTracer(stops) if engine.USES_MONITORING else SettraceTracer(stops)
 
 
+class Twins:
+    """pydevd's caches go by code objects, which are equal for the same function on the same line of two files."""
+
+    def __init__(self) -> None:
+        self.files: dict[types.CodeType, str] = {}
+
+    def is_other_file(self, code: types.CodeType) -> bool:
+        """Whether what is cached for this code may be another file's."""
+        if self.files.get(code) == code.co_filename:
+            return False
+        self.files[code] = code.co_filename
+        return True
+
+
 class MonitoringTracer:
     """For Python 3.12 and later."""
 
     def __init__(self, stops: Stops) -> None:
         self.stops = stops
         self.monitor: Any = vars(sys)["monitoring"]
+        self.twins = Twins()
+        self.callbacks: Any = sys.modules[engine.pydevd.pydevd_sys_monitoring.update_monitor_events.__module__]
+        self.cache = self.callbacks._code_to_func_code_info_cache
 
     def install(self, replace: Replace) -> None:
         stand_in = types.SimpleNamespace(**{**vars(self.monitor), "register_callback": self.register})
-        update = engine.pydevd.pydevd_sys_monitoring.update_monitor_events
-        replace(sys.modules[update.__module__], "monitor", stand_in)
-        update()
+        replace(self.callbacks, "monitor", stand_in)
+        self.callbacks.update_monitor_events()
 
     def on_breakpoints_changed(self) -> None:
         """Nothing is cached: pydevd restarts the events that were turned off."""
@@ -56,14 +72,18 @@ class MonitoringTracer:
             callback = headroom.with_room(uncaught.on_unwind)
         elif callback:
             is_line = event in (events.LINE, events.JUMP)
-            callback = headroom.with_room(callback, self.line_filter(callback) if is_line else None)
+            callback = headroom.with_room(callback, self.filter(callback, is_line=is_line))
         return self.monitor.register_callback(tool, event, callback)
 
-    def line_filter(self, callback: Callable[..., Any]) -> Callable[[Any], Call]:
+    def filter(self, callback: Callable[..., Any], *, is_line: bool) -> Callable[[Any], Call]:
         stops, disable = self.stops, self.monitor.DISABLE
 
         def choose(_: None) -> Call:
             frame = sys._getframe(1)
+            if self.twins.is_other_file(frame.f_code):
+                self.cache.pop(frame.f_code, None)
+            if not is_line:
+                return Call(callback)
             is_moving = stops.step or stops.stopped_at or engine.pydevd_additional_thread_info.any_thread_stepping()
             if is_moving or (engine.has_breakpoint(frame) and hits.is_new_pass(frame)):
                 return Call(callback)
@@ -78,6 +98,7 @@ class SettraceTracer:
     def __init__(self, stops: Stops) -> None:
         self.stops = stops
         self.lines: set[int] = set()
+        self.twins = Twins()
 
     def install(self, replace: Replace) -> None:
         replace(engine.pydevd_tracing, "SetTrace", self.set_trace)
@@ -106,7 +127,7 @@ class SettraceTracer:
         engine.settrace(self.for_thread(inner) if is_thread_tracer else inner)
 
     def for_thread(self, inner: Any) -> TraceFunction:
-        _, thread, info, skipped, _ = engine.info_of(engine.current_thread()).thread_tracer._args
+        _, thread, info, skipped, frames_skipped = engine.info_of(engine.current_thread()).thread_tracer._args
         stops = self.stops
         if not own.has_reserve:
             own.counter.value += SIGN * RESERVE
@@ -120,6 +141,9 @@ class SettraceTracer:
                 raise RecursionError("maximum recursion depth exceeded")
             if stops.is_over:
                 return self.retire(inner)
+            if self.twins.is_other_file(frame.f_code) and (frame.f_code in skipped or frame.f_code in frames_skipped):
+                skipped.pop(frame.f_code, None)
+                frames_skipped.clear()
             if info.pydev_step_cmd == engine.NO_STEP and frame.f_code in skipped and not self.breaks_in(frame):
                 return None
             counter.value += SIGN * ROOM

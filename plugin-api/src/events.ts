@@ -108,6 +108,8 @@ export interface FunctionFacts {
   locals?: string[];
   /** The function that it is written in, or its file's top level. */
   outer?: number;
+  /** The identity of the object whose fields its variables are, as a module's may be. */
+  owner?: number;
   /** `module` is code that runs on loading, such as a file's top level. A `constructor` gives its first parameter. */
   kind?: 'module' | 'constructor' | 'generator' | 'async';
 }
@@ -149,6 +151,8 @@ export interface TestFacts {
   /** As the plugin's `test` argument takes it. */
   name: string;
   path?: string;
+  /** In milliseconds since 1970. A process that starts during a test is taken to be a part of it. */
+  startedAt?: number;
 }
 
 export interface FailureFacts {

@@ -13,6 +13,7 @@ const LAYERS = [
   'mirror',
   'start',
   'session',
+  'recording',
   'plugins',
   'processes',
   'config',

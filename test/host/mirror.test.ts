@@ -115,6 +115,6 @@ test('a setting hides the step tools alone, and --tools core lists a few', async
     (await namesOf(all)).filter((name) => !kept.includes(name)),
     ['step_over', 'step_into', 'step_out'],
   );
-  assert.equal((await namesOf(core)).length, 12);
-  assert.ok(JSON.stringify(await core.client.listTools()).length < 8000);
+  assert.equal((await namesOf(core)).length, 13);
+  assert.ok(JSON.stringify(await core.client.listTools()).length < 9100);
 });

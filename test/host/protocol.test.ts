@@ -27,7 +27,7 @@ test('an unknown method or a broken line, even before initialize, does not end t
 test('the tool list is flat and small', async (t) => {
   const host = await startHost(t);
   const { tools } = await host.client.listTools();
-  assert.ok(JSON.stringify({ tools }).length < 20_000, `It has ${JSON.stringify({ tools }).length} characters`);
+  assert.ok(JSON.stringify({ tools }).length < 22_500, `It has ${JSON.stringify({ tools }).length} characters`);
   assert.ok(host.client.getInstructions().length < 2000);
   for (const { name, description, inputSchema, annotations } of tools) {
     assert.ok(description.length < 1000, name);

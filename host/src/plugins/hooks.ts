@@ -9,8 +9,11 @@ import {
   type Context,
   type EnvironmentHook,
   type LaunchRequest,
+  type PlainCommand,
   type Plan,
   type Plugin,
+  type ProgramRequest,
+  type RecordRequest,
   type Target,
   type Toolchain,
 } from 'debugmcp-plugin-api';
@@ -85,6 +88,20 @@ export class Hooks {
   async catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
     const plugin = await this.#load();
     return this.call('catchProcesses', async () => checkedHook(await plugin.catchProcesses?.(request, context)));
+  }
+
+  async prepareRecorder(request: RecordRequest, context: Context): Promise<EnvironmentHook> {
+    const { recorder } = await this.#load();
+    return this.call('recorder.prepare', async () => checkedHook(await recorder?.prepare(request, context)));
+  }
+
+  async plainCommand(request: ProgramRequest, context: Context): Promise<PlainCommand> {
+    const { recorder } = await this.#load();
+    return this.call('recorder.command', async () => {
+      const command = await recorder?.command(request, context);
+      if (Array.isArray(command?.argv) && command.argv.length > 0) return command;
+      throw new Error('it must return an object with an `argv`');
+    });
   }
 
   async recognize(path: string): Promise<'certain' | 'possible' | undefined> {

@@ -4,6 +4,7 @@ import { exposeSession, unexposeSession } from './expose.ts';
 import { listSupportedLanguages } from './languages.ts';
 import { disassemble, rawCommand, readMemory } from './low-level.ts';
 import { getOutput } from './output.ts';
+import { findOrigin, queryRecording, recordRun } from './recording.ts';
 import { closeDebugSession, createDebugSession, listDebugSessions } from './sessions.ts';
 import { getSourceContext, listSources } from './sources.ts';
 import { getStackTrace, listThreads } from './stack.ts';
@@ -17,6 +18,9 @@ export const HOST_TOOLS: readonly Tool[] = [
   createDebugSession,
   listDebugSessions,
   closeDebugSession,
+  recordRun,
+  queryRecording,
+  findOrigin,
   startDebugging,
   restartDebugging,
   attachToProcess,

@@ -4,6 +4,7 @@ import type { Policy } from '../config/policy.ts';
 import type { Tool } from './tool.ts';
 
 const CORE = new Set([
+  'record_run',
   'start_debugging',
   'restart_debugging',
   'close_debug_session',

@@ -38,9 +38,15 @@ export const startDebugging = defineTool({
     'Answers with the first stop (location, source, locals, stack, output) or with the exit.',
   effect: 'changes',
   order: 'start',
-  arguments: launchArguments,
+  arguments: { ...launchArguments, recordingId: text(), callId: text('Run a recording again, to this call') },
   reply: { ...stopReport, data: group({ ...startData, ...dryRunData }) },
-  async prepare(args, call) {
+  async prepare({ recordingId, callId, ...args }, call) {
+    if (recordingId !== undefined || callId !== undefined) {
+      const { planRerun } = await import('./recording-rerun.ts');
+      const { plan, finish } = await planRerun({ recordingId, callId }, args, call);
+      const prepared = prepareStart(plan, call);
+      return { ...prepared, run: async () => finish(await prepared.run()) };
+    }
     const plan = await planLaunch(args, { ...call, catalog: await call.catalog() });
     if (!args.dryRunSpawn) return prepareStart(plan, call);
     const { spec, session, warnings } = plan;

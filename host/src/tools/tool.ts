@@ -2,6 +2,7 @@ import { closedObject, text, type Fields, type ValuesOf } from '../common/fields
 import { precompiled, type Schema } from '../common/schema.ts';
 import type { Policy } from '../config/policy.ts';
 import type { Catalog, Language } from '../plugins/catalog.ts';
+import type { Recordings } from '../recording/recordings.ts';
 import type { Code } from '../safety/approval/approvals.ts';
 import type { Session } from '../session/session.ts';
 import type { Sessions } from '../session/sessions.ts';
@@ -11,6 +12,7 @@ import type { Order, Turn } from './call-queue.ts';
 /** What a tool has to work with during one call. */
 export interface Call {
   sessions: Sessions;
+  recordings: Recordings;
   policy: Policy;
   /** Reads the config and the plugin folders anew, so that a fixed file or a new plugin needs no restart. */
   catalog: () => Promise<Catalog>;

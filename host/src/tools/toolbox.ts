@@ -7,6 +7,7 @@ import { loadConfig, type Config } from '../config/config.ts';
 import type { Flags } from '../config/overrides.ts';
 import type { Policy } from '../config/policy.ts';
 import { Catalog } from '../plugins/catalog.ts';
+import { Recordings } from '../recording/recordings.ts';
 import { Approvals, type Ask } from '../safety/approval/approvals.ts';
 import { redactReply } from '../safety/redaction/reply.ts';
 import { Sessions } from '../session/sessions.ts';
@@ -34,6 +35,7 @@ export async function loadCatalog(flags: Flags): Promise<Catalog> {
 /** One client's tools and sessions, apart from any transport. */
 export class Toolbox {
   readonly sessions = new Sessions();
+  readonly recordings = new Recordings();
   readonly #flags: Flags;
   readonly #approvals = new Approvals();
   readonly #queue = new CallQueue();
@@ -84,8 +86,8 @@ export class Toolbox {
     return redactReply(tool?.reply, outcome, this.sessions.redactor) as Outcome<Reply>;
   }
 
-  close(): Promise<void> {
-    return this.sessions.shutDown();
+  async close(): Promise<void> {
+    await Promise.all([this.sessions.shutDown(), this.recordings.close()]);
   }
 
   async #run(
@@ -106,6 +108,7 @@ export class Toolbox {
       ...request,
       policy,
       sessions: this.sessions,
+      recordings: this.recordings,
       catalog,
       isUnaddressed: !args.sessionId,
     });

@@ -38,8 +38,7 @@ export class Bench {
     this.sample = sample ?? new Sample(declaration.sample, host.folder);
     this.names = namesOf(declaration);
     this.expected = expectedOf(declaration);
-    const manifest = readFileSync(join(folderOf(declaration), 'package.json'), 'utf8');
-    this.language = (JSON.parse(manifest) as { debugmcp: Manifest }).debugmcp.language;
+    this.language = manifestOf(declaration).language;
   }
 
   static async open(declaration: Declaration, setting: Setting, sample?: Sample): Promise<Bench> {
@@ -137,4 +136,9 @@ export function valueIn(variables: Reply[], name: string): string | undefined {
 
 export function folderOf({ plugin }: Pick<Declaration, 'plugin'>): string {
   return typeof plugin === 'string' ? resolve(plugin) : fileURLToPath(plugin);
+}
+
+export function manifestOf(declaration: Declaration): Manifest {
+  const text = readFileSync(join(folderOf(declaration), 'package.json'), 'utf8');
+  return (JSON.parse(text) as { debugmcp: Manifest }).debugmcp;
 }

@@ -1,5 +1,5 @@
 import { after, before, describe, it } from 'node:test';
-import { Bench, type Checks } from './bench.ts';
+import { Bench, manifestOf, type Checks } from './bench.ts';
 import { attachChecks } from './checks/attach.ts';
 import { breakpointChecks } from './checks/breakpoints.ts';
 import { childChecks } from './checks/child.ts';
@@ -8,6 +8,7 @@ import { executionChecks } from './checks/execution.ts';
 import { faultChecks } from './checks/faults.ts';
 import { lifecycleChecks } from './checks/lifecycle.ts';
 import { lowLevelChecks } from './checks/low-level.ts';
+import { recordingChecks } from './checks/recording.ts';
 import { truthChecks } from './checks/truth.ts';
 import { valueChecks } from './checks/values.ts';
 import type { Declaration, Setting } from './declaration.ts';
@@ -31,6 +32,7 @@ export function conformance(declaration: Declaration, setting: Setting = {}): vo
       ...CHECKS,
       ...(declaration.child && childChecks),
       ...(declaration.command && commandChecks),
+      ...(manifestOf(declaration).records && recordingChecks),
       ...(declaration.interactive && interactiveChecks),
     },
     declaration,

@@ -6,10 +6,17 @@ import os
 import sys
 import threading
 
-import pydevd
-from _pydevd_bundle.pydevd_comm_constants import CMD_RETURN
-from _pydevd_bundle.pydevd_net_command import NetCommand
-from _debugmcp_boot.crashes import pause_at
+RECORDING = sys.modules.get("_debugmcp_recorder.start")
+if RECORDING:
+
+    def pause_at(info):
+        pass
+
+else:
+    import pydevd
+    from _pydevd_bundle.pydevd_comm_constants import CMD_RETURN
+    from _pydevd_bundle.pydevd_net_command import NetCommand
+    from _debugmcp_boot.crashes import pause_at
 
 RUNNER, FILE, NAME, *EXTRA = sys.argv[1:]
 
@@ -17,7 +24,9 @@ RUNNER, FILE, NAME, *EXTRA = sys.argv[1:]
 def choose(tests, names_of):
     """`names_of` gives the names that a test answers to, with its usual one first."""
     chosen = [test for test in tests if NAME == "*" or NAME in names_of(test)]
-    if not chosen:
+    if not chosen and RECORDING:
+        RECORDING.writers[0].essential("noSuchTest", NAME, [names_of(test)[0] for test in tests])
+    elif not chosen:
         event = {"type": "event", "event": "debugmcpNoSuchTest"}
         event["body"] = {"name": NAME, "known": [names_of(test)[0] for test in tests]}
         pydevd.get_global_debugger().writer.add_command(NetCommand(CMD_RETURN, 0, event, is_json=True))

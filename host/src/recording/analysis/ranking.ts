@@ -1,0 +1,170 @@
+// Which calls to show for a failure. Each function gets a score from several kinds of evidence, and one call stands for it.
+import { addTo } from '../events/int-list.ts';
+import type { Call, Fn } from '../events/model.ts';
+import type { Timeline } from '../events/timeline.ts';
+import type { Located, Recording } from '../recording.ts';
+import { hasAny, type Clues } from './clues.ts';
+import { callsIn, helpersOf, type Incident } from './incident.ts';
+import type { Hop } from './origin.ts';
+import { distancesFrom } from './slice.ts';
+import type { Spectrum } from './spectrum.ts';
+import { likenessTo } from './wording.ts';
+
+/** Each is from 0 to 1. */
+export interface Evidence {
+  /** It was under way at the failure, and how near the top of the stack. */
+  stack: number;
+  /** The origin passes through it. */
+  origin: number;
+  /** The failing statement depends on it, and how closely. */
+  slice: number;
+  /** The wrong text came out of it without having gone in. */
+  birth: number;
+  /** It ran lines that few passing tests run. */
+  spectrum: number;
+  /** It is worded like the test and its failure. */
+  wording: number;
+  /** It has logic enough to hold a fault. */
+  size: number;
+  /** The test called it, or nearly so. */
+  shallow: number;
+  /** It is a part of the tests, and not of what they test. */
+  ofTests: number;
+}
+
+export interface Ranked extends Located {
+  /** All the calls of its function that were looked at, the likeliest first. */
+  calls: Call[];
+  evidence: Evidence;
+  score: number;
+}
+
+export const WEIGHTS: Evidence = {
+  stack: 2,
+  origin: 1,
+  slice: 1.5,
+  birth: 1,
+  spectrum: 3,
+  wording: 2.5,
+  size: 3,
+  shallow: 0.5,
+  ofTests: -3,
+};
+/** The calls of one function whose values and steps are read. */
+const EXAMINED = 60;
+
+interface Case {
+  recording: Recording;
+  incident: Incident;
+  clues: Clues;
+  spectrum: Spectrum;
+  origin: Hop[];
+}
+
+export function rankCalls({ recording, incident, clues, spectrum, origin }: Case): Ranked[] {
+  const { timeline: main, failure, step } = incident;
+  const distances = step === undefined ? new Map<Call, number>() : distancesFrom(main, step, clues);
+  const stack = new Map<Call, number>();
+  for (let call = step === undefined ? undefined : main.callAt(step); call; call = call.parent)
+    stack.set(call, stack.size);
+  const onOrigin = new Set(origin.map((hop) => main.callAt(hop.step)));
+  const testFiles = new Set(recording.timelines.flatMap(({ tests }) => tests.map(({ path }) => path)));
+
+  const groups = [main, ...helpersOf(recording, main, failure.test)].flatMap((timeline) => {
+    const own =
+      timeline === main
+        ? [...callsIn(main, failure.test, failure.time), ...distances.keys(), ...stack.keys()]
+        : timeline.calls;
+    const byFunction = new Map<Fn, Call[]>();
+    for (const call of new Set(own)) if (call.fn.kind !== 'module') addTo(byFunction, call.fn, call);
+    return [...byFunction].map(([fn, calls]) => ({ timeline, fn, calls }));
+  });
+  const wording = likenessTo(
+    recording,
+    groups.map(({ fn }) => fn),
+    descriptionOf(recording, incident, clues),
+  );
+
+  const ranked = groups.map(({ timeline, fn, calls }): Ranked => {
+    const nearness = (call: Call): Pick<Evidence, 'stack' | 'origin' | 'slice'> => ({
+      stack: stack.has(call) ? 0.3 + 0.7 * 0.7 ** (stack.get(call) ?? 0) : 0,
+      origin: Number(onOrigin.has(call)),
+      slice: distances.has(call) ? 0.3 + 0.7 * 0.96 ** (distances.get(call) ?? 0) : 0,
+    });
+    const near = calls
+      .map((call) => ({ call, score: scoreOf(nearness(call)) }))
+      .sort((a, b) => b.score - a.score || b.call.start - a.call.start);
+    const suspicious = fn.statements.filter((each) => (failure.test ?? timeline).covered.has(each));
+    const examined = near.slice(0, EXAMINED).map(({ call }) => {
+      const ran = new Set(timeline.stepsOf(call).map((each) => timeline.statementAt(each)));
+      const evidence = {
+        ...nearness(call),
+        birth: birthIn(timeline, call, clues),
+        spectrum: Math.max(0, ...[...ran].map((statement) => spectrum.suspicionOf(statement))),
+      };
+      const isWhole = timeline.endingOf(call) !== undefined && !call.isLate;
+      return {
+        call,
+        evidence,
+        score: scoreOf(evidence) + (0.3 * ran.size) / (fn.statements.length + 1) + (isWhole ? 0.5 : 0),
+      };
+    });
+    examined.sort((a, b) => b.score - a.score);
+    const best = (key: keyof (typeof examined)[number]['evidence']): number =>
+      Math.max(...examined.map(({ evidence }) => evidence[key]));
+    const { call } = examined[0] as (typeof examined)[number];
+    const evidence: Evidence = {
+      stack: best('stack'),
+      origin: best('origin'),
+      slice: best('slice'),
+      birth: best('birth'),
+      spectrum: Math.max(0, ...suspicious.map((statement) => spectrum.suspicionOf(statement))),
+      wording: wording.get(fn) ?? 0,
+      size: sizeOf(fn),
+      shallow: 0.75 ** depthOf(call),
+      ofTests: Number(testFiles.has(fn.path)),
+    };
+    const ordered = [...examined, ...near.slice(EXAMINED)].map((each) => each.call);
+    return { timeline, call, calls: ordered, evidence, score: scoreOf(evidence) };
+  });
+  return ranked.sort((a, b) => b.score - a.score);
+}
+
+function scoreOf(evidence: Partial<Evidence>): number {
+  let score = 0;
+  for (const key in evidence) score += (evidence[key as keyof Evidence] ?? 0) * WEIGHTS[key as keyof Evidence];
+  return score;
+}
+
+function birthIn(timeline: Timeline, call: Call, { wrong }: Clues): number {
+  if (wrong.length === 0) return 0;
+  const has = (time: number): boolean => timeline.textsAt(time).some((text) => hasAny(text, wrong));
+  if (has(call.start)) return 0.3;
+  return timeline.endingOf(call) === 'returned' && has(call.last) ? 1 : 0;
+}
+
+function sizeOf({ statements }: Fn): number {
+  const branches = statements.filter(({ kind }) => kind === 'branch' || kind === 'loop' || kind === 'catch').length;
+  return Math.min(Math.log1p(statements.length + 2 * branches) / Math.log(80), 1);
+}
+
+function depthOf(call: Call): number {
+  let depth = 0;
+  for (let each = call.parent; each && depth < 20; each = each.parent) depth++;
+  return depth;
+}
+
+/** What the failing test is about, in its own words. */
+function descriptionOf(recording: Recording, { timeline, failure, step }: Incident, clues: Clues): [string, number][] {
+  let outermost = step === undefined ? undefined : timeline.callAt(step);
+  while (outermost?.parent && outermost.parent.test === failure.test && outermost.parent.fn.kind !== 'module')
+    outermost = outermost.parent;
+  const { path = '', line = 1, endLine = 0 } = outermost?.fn ?? {};
+  const source = recording.sources.get(path)?.slice(line - 1, Math.min(endLine, line + 60)) ?? [];
+  return [
+    [failure.test?.name ?? '', 1],
+    [[...clues.wrong, ...clues.missing].join(' '), 0.7],
+    [source.join('\n'), 0.4],
+    [failure.text.slice(0, 600), 0.4],
+  ];
+}

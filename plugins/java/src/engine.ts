@@ -18,13 +18,17 @@ import { watchEntry } from './control/entry.ts';
 import { Exceptions } from './control/exceptions.ts';
 import { Execution } from './control/execution.ts';
 import { Requests } from './control/requests.ts';
+import { keepVariableNames } from './control/source-mode.ts';
 import { stepPolicy } from './control/step-policy.ts';
+import { watchUserCode } from './control/user-code-watch.ts';
 import type { Debuggee } from './debuggee.ts';
 import { classify } from './frames.ts';
 import { redefineClasses, type SwapRequest } from './hot-swap.ts';
 import { Inspection } from './inspection.ts';
 import { Calls } from './mirrors/calls.ts';
+import type { ClassType } from './mirrors/class-type.ts';
 import { EarlyWrites } from './mirrors/early-writes.ts';
+import type { Method } from './mirrors/method.ts';
 import { isInternal } from './mirrors/type-names.ts';
 import { Vm } from './mirrors/vm.ts';
 import type { Sources } from './sources/sources.ts';
@@ -43,6 +47,9 @@ export interface EngineOptions {
   launched?: Child;
   /** The methods at which a test run enters the user's code. */
   testMethods?: string[];
+  /** The JVM compiles the program itself, as for `java Main.java`. */
+  isSourceMode?: boolean;
+  isUnderCommand?: boolean;
 }
 
 /** A JVM's `main` may be the JDK's own, or none at all, and then we never see it. */
@@ -58,7 +65,11 @@ export class JavaEngine {
   readonly #execution: Execution;
   readonly #inspection: Inspection;
   readonly #vmStarted: Promise<void>;
+  readonly #closed: Promise<void>;
   #onVmStarted = (): void => {};
+  #onClosed = (): void => {};
+  /** Under a command, the class at whose loading the JVM was offered. */
+  #firstUserClass: ClassType | undefined;
   /** The JVM has waited for a debugger, and has run none of the program yet. */
   #isAtStart = false;
   #isConfigured = false;
@@ -80,7 +91,10 @@ export class JavaEngine {
     });
     this.#options = options;
     this.#breakpoints = new Breakpoints(debuggee, options.pathMappings);
-    this.#exceptions = new Exceptions(debuggee, options.testMethods !== undefined);
+    this.#exceptions = new Exceptions(debuggee, {
+      isTest: options.testMethods !== undefined,
+      isUnderCommand: Boolean(options.isUnderCommand),
+    });
     this.#inspection = new Inspection(debuggee, (thread) => this.#exceptions.stoppedAt(thread));
     this.#execution = new Execution(debuggee, () => {
       this.#inspection.forget();
@@ -88,10 +102,31 @@ export class JavaEngine {
       debuggee.earlyWrites.undo();
     });
     this.#vmStarted = new Promise((resolve) => (this.#onVmStarted = resolve));
+    this.#closed = new Promise((resolve) => (this.#onClosed = resolve));
     wire.listen({
       onEvents: (set) => this.#onEvents(set),
-      onClosed: (reason) => this.#events.emit({ event: 'closed', body: { reason } }),
+      onClosed: (reason) => {
+        this.#onClosed();
+        this.#events.emit({ event: 'closed', body: { reason } });
+      },
     });
+  }
+
+  /** Runs a JVM from its start until it loads a class of the user's, and holds it there. False if it ends first. */
+  async runToUserCode(packages: string[]): Promise<boolean> {
+    const { suspension } = this.#execution;
+    await Promise.race([this.#vmStarted, this.#closed]);
+    if (this.#options.isSourceMode) await keepVariableNames(this.#debuggee);
+    let onFound = (): void => {};
+    const found = new Promise<void>((resolve) => (onFound = resolve));
+    await watchUserCode(this.#debuggee, packages, (type) => {
+      suspension.holdAll();
+      this.#firstUserClass = type;
+      onFound();
+    });
+    suspension.release();
+    await Promise.race([found, this.#closed]);
+    return this.#firstUserClass !== undefined;
   }
 
   get plan(): Plan {
@@ -162,13 +197,16 @@ export class JavaEngine {
   }
 
   async #start(): Promise<void> {
-    const { launched, stopOnEntry, testMethods } = this.#options;
+    const { launched, stopOnEntry, testMethods, isSourceMode, isUnderCommand } = this.#options;
     this.#isConfigured = true;
     if (!this.#isAtStart) return;
+    if (launched && isSourceMode) await keepVariableNames(this.#debuggee);
     const isWatched = stopOnEntry || (launched && !testMethods);
-    const entry = isWatched ? await watchEntry(this.#debuggee, stopOnEntry, testMethods) : undefined;
+    const entry = isWatched
+      ? await watchEntry(this.#debuggee, stopOnEntry, (method, type) => this.#isEntry(method, type))
+      : undefined;
     this.#execution.suspension.release();
-    if (!entry || testMethods) return;
+    if (!entry || testMethods || isUnderCommand) return;
 
     let timer: NodeJS.Timeout | undefined;
     const overdue = new Promise<void>((resolve) => (timer = setTimeout(resolve, ENTRY_WAIT_MS).unref()));
@@ -181,6 +219,15 @@ export class JavaEngine {
     }
     // A pending timer holds the whole run in memory, through its async context.
     await Promise.race(waits).finally(() => clearTimeout(timer));
+  }
+
+  async #isEntry(method: Method, type: ClassType): Promise<boolean> {
+    const { testMethods = ['main'], isSourceMode } = this.#options;
+    const first = this.#firstUserClass;
+    if ((first || isSourceMode) && !(await this.#debuggee.sources.isOwn(type))) return false;
+    // A test runner calls no `main` of the user's.
+    const hasMain = !first || (await first.methods()).some(({ name }) => name === 'main');
+    return hasMain ? testMethods.includes(method.name) : !method.name.startsWith('<') && !method.isGenerated;
   }
 
   #executionHandlers(): Handlers {

@@ -1,5 +1,7 @@
 import { definePlugin, requireAddress, whileAlive } from 'debugmcp-plugin-api';
+import { catchProcesses } from './command/catch-processes.ts';
 import { JavaEngine } from './engine.ts';
+import { agentOption } from './launch/agent.ts';
 import { programFor } from './launch/program.ts';
 import { withUtf8 } from './launch/build-context.ts';
 import type { Options } from './options.ts';
@@ -11,20 +13,21 @@ import { Connection } from './wire/connection.ts';
 export default definePlugin<Options, Jdk>({
   resolveToolchain,
   findSource,
+  catchProcesses,
 
   async launch(request, jdk, context) {
     const { cwd, pathMappings } = request;
     const [program, { port, connection }] = await Promise.all([programFor(request, jdk, context), context.listen()]);
-    // The JVM dials in, so it opens no port of its own.
-    const agent = `-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=127.0.0.1:${port}`;
-    const launched = await context.spawn(jdk.java, [agent, ...program.args], { cwd, env: withUtf8(request.env) });
+    const args = [agentOption(port), ...program.args];
+    const launched = await context.spawn(jdk.java, args, { cwd, env: withUtf8(request.env) });
     const wire = await whileAlive(
       launched,
       connection.then((socket) => Connection.open(socket)),
     );
     const folders = [...program.sourceFolders, ...pathMappings.map(({ localRoot }) => localRoot)];
     const sources = new Sources(folders, program.sourceFiles);
-    return new JavaEngine(wire, { ...request, sources, launched, testMethods: program.testMethods }, context).plan;
+    const { testMethods, isSourceMode } = program;
+    return new JavaEngine(wire, { ...request, sources, launched, testMethods, isSourceMode }, context).plan;
   },
 
   async attach(request, { cwd }, context) {

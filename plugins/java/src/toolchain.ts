@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { DebugError, findExecutable, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 
@@ -11,6 +11,8 @@ export interface Jdk extends Toolchain {
   /** Absent behind a wrapper script. */
   home?: string;
   version: string;
+  /** The options on a script's `#!` line. */
+  scriptArgs?: string[];
   cwd: string;
 }
 
@@ -21,7 +23,9 @@ export const INSTALL =
 export async function resolveToolchain(target: Target, context: Context<Options>): Promise<Jdk> {
   const { cwd, env } = target;
   if (target.mode === 'attach') return { description: "The target's own JDWP agent", java: '', version: '', cwd };
-  const named = target.executablePath ?? context.options.javaHome;
+  const [interpreter = '', ...scriptArgs] = target.shebang ?? [];
+  const isScript = basename(interpreter) === 'java';
+  const named = target.executablePath ?? context.options.javaHome ?? (isScript ? interpreter : undefined);
   const inHome = (home: string | undefined): string[] => (home ? [join(home, 'bin', 'java')] : []);
   const candidates = named ? [...inHome(named), named] : [...inHome(env.JAVA_HOME), 'java'];
   const lookedIn = named ? [named] : [`JAVA_HOME (${env.JAVA_HOME ?? 'not set'})`, 'the PATH'];
@@ -36,7 +40,15 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   const released = /^JAVA_VERSION="(.+)"/m.exec(release)?.[1];
   const version = released ?? (await askVersion(found, target, context));
   const description = `Java ${version} (${found})${javac ? '' : ', without javac'}`;
-  return { description, java: found, javac, home: released && dirname(bin), version, cwd };
+  return {
+    description,
+    java: found,
+    javac,
+    home: released && dirname(bin),
+    version,
+    cwd,
+    scriptArgs: isScript ? scriptArgs : undefined,
+  };
 }
 
 async function askVersion(java: string, { cwd, env }: Target, context: Context): Promise<string> {

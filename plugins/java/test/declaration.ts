@@ -12,6 +12,8 @@ export const declaration: Declaration = {
   names: { watched: 'passes' },
   expected: { endless: 'forever()' },
   test: { program: 'MainTest.java', name: 'adds' },
+  command: 'LC_ALL=C.UTF-8 java Main.java',
+  interactive: true,
   async target({ port, folder, env: { JAVA_HOME } }) {
     const tool = (name: string) => (JAVA_HOME ? join(JAVA_HOME, 'bin', name) : name);
     const env = { LC_ALL: 'C.UTF-8' };

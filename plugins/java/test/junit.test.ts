@@ -49,6 +49,6 @@ describe('JUnit', { skip: jdk.skip ?? jars.skip }, async () => {
 
   it('a name that matches nothing lists the near ones', async () => {
     const error = await host.refuse('start_debugging', { scriptPath: jupiter, test: 'totl' }, 'invalid_argument');
-    assert.match(error, /The nearest are: "total", "divides"/);
+    assert.match(error, /The nearest are: "total", "Inside", "divides"/);
   });
 });

@@ -30,3 +30,8 @@ export const gradle = () => condaToolchain('gradle', ['gradle']);
 export async function bothJdks(): Promise<[string, Jdk][]> {
   return Object.entries({ 'JDK 17': await jdk17(), 'JDK 25': await jdk25() });
 }
+
+export const surefire = () =>
+  debianToolchain(['libsurefire-java'], '/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin');
+
+export const jetty = () => debianToolchain(['libjetty9-java'], '/usr/share/java/jetty9-servlet.jar');

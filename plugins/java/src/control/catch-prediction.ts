@@ -4,6 +4,8 @@ import type { Frame } from '../mirrors/frame.ts';
 import { isInternal, simpleName } from '../mirrors/type-names.ts';
 import type { VmEvent } from '../wire/events.ts';
 import { isSameMethod } from '../wire/value.ts';
+import { findCaller, type CallerKind } from './callers.ts';
+import { isExpected } from './test-expectations.ts';
 
 export type Throw = VmEvent<'exception'>;
 
@@ -59,14 +61,20 @@ export class CatchPrediction {
     return name !== 'java.lang.ThreadDeath' && this.#passesThrough(this.#frames);
   }
 
-  /** It gets out of the user's outermost frame, into the test runner. */
-  async failsTest(): Promise<boolean> {
-    if (!this.touchesOwnCode) return false;
-    const type = await this.#debuggee.vm.heap.typeOf(this.#event.exception);
-    const isExpected = this.#frames.some((frame) => frame.type.name.endsWith('.ExpectException'));
-    if (/^org\.(opentest4j\.TestAborted|junit\..*AssumptionViolated)Exception$/.test(type.name)) return false;
-    if (isExpected && !(await type.isSubtypeOf('java.lang.AssertionError'))) return false;
-    return this.#passesThrough(this.#frames.slice(0, this.#isOwn.lastIndexOf(true) + 1));
+  /** The framework that called the user's code, if the exception gets there and is a failure to it. */
+  async failsIn(): Promise<CallerKind | undefined> {
+    const caller = findCaller(this.#frames, this.#isOwn);
+    if (!caller || !(await this.#passesThrough(this.#frames.slice(0, caller.entry + 1)))) return undefined;
+    const { vm, sources } = this.#debuggee;
+    const type = await vm.heap.typeOf(this.#event.exception);
+    const names = (await type.lineage()).map(({ name }) => simpleName(name));
+    if (caller.kind === 'server') return names.includes('ResponseStatusException') ? undefined : 'server';
+    if (caller.kind === 'launcher') return 'launcher';
+    // A rule or an interceptor of the user's may deal with it.
+    for (const frame of this.#frames.filter(({ index }) => index > caller.entry && this.#isOwn[index])) {
+      if ((await sources.outlineOf(frame.type))?.mayCatch(await frame.line(), names)) return undefined;
+    }
+    return (await isExpected(this.#debuggee, type, this.#frames.slice(caller.entry))) ? undefined : 'test';
   }
 
   /** A frame without a source may catch anything. */

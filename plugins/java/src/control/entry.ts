@@ -1,4 +1,5 @@
 import type { Debuggee } from '../debuggee.ts';
+import type { ClassType } from '../mirrors/class-type.ts';
 import type { Method } from '../mirrors/method.ts';
 import { filters } from '../wire/events.ts';
 import { watchClasses } from './class-watch.ts';
@@ -8,13 +9,13 @@ import { cancelAll, type Cancel } from './requests.ts';
 const CORE_PACKAGES = ['java.', 'jdk.', 'sun.'];
 
 /**
- * Looks out for the program's start: its `main`, or one of `names`. `found` settles when there is such a method, which
+ * Looks out for the program's start: the first call of a method that `isEntry` picks. `found` settles when there is such a method, which
  * a wrong main class never brings about.
  */
 export async function watchEntry(
   debuggee: Debuggee,
   stop: boolean,
-  names = ['main'],
+  isEntry: (method: Method, type: ClassType) => boolean | Promise<boolean>,
 ): Promise<{ found: Promise<void> }> {
   const cancels: Cancel[] = [];
   let isOver = false;
@@ -42,7 +43,8 @@ export async function watchEntry(
     isWanted: (name) => !CORE_PACKAGES.some((prefix) => name.startsWith(prefix)),
     async onClass(type) {
       const [own, parent] = await Promise.all([type.methods(), type.superclass()]);
-      const entries = own.filter((method) => method.hasCode && names.includes(method.name));
+      const picked = await Promise.all(own.map(async (method) => method.hasCode && isEntry(method, type)));
+      const entries = own.filter((_, index) => picked[index]);
       // A JavaFX application needs no `main`.
       if (entries.length === 0 && parent?.name !== 'javafx.application.Application') return;
       if (stop) (await Promise.all(entries.map(stopAt))).forEach(hold);

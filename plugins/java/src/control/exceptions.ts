@@ -5,28 +5,38 @@ import { filters } from '../wire/events.ts';
 import type { JavaObject } from '../wire/value.ts';
 import { CatchPrediction, WRAPPERS, type Throw } from './catch-prediction.ts';
 import { cancelAll, type Cancel, type Hit } from './requests.ts';
+import { runsTests } from './test-expectations.ts';
 
 type BreakMode = 'always' | 'unhandled' | 'userUnhandled';
 
-/** A program that throws this much would be slowed too much by a look at each exception. */
-const MAX_INSPECTED = 2000;
+interface Verdict {
+  breakMode: BreakMode;
+  /** It is told of, and the program goes on. */
+  isHandled?: boolean;
+}
+
+/** A look at each caught exception of a class that throws this many would slow the program too much. */
+const MAX_INSPECTED = 1000;
 
 /** Decides which exceptions stop the program. */
 export class Exceptions {
   readonly #debuggee: Debuggee;
   readonly #isTest: boolean;
+  readonly #isUnderCommand: boolean;
   readonly #uncaught: Cancel[] = [];
   readonly #caught: Cancel[] = [];
   /** By thread. */
   readonly #latest = new Map<bigint, { event: Throw; breakMode: BreakMode }>();
   /** By thread, until the program moves. */
   readonly #current = new Map<bigint, JavaObject>();
+  /** How many harmless exceptions each class has thrown. */
+  readonly #inspected = new Map<string, number>();
   #wantsAll = false;
-  #inspected = 0;
 
-  constructor(debuggee: Debuggee, isTest: boolean) {
+  constructor(debuggee: Debuggee, { isTest, isUnderCommand }: { isTest: boolean; isUnderCommand: boolean }) {
     this.#debuggee = debuggee;
     this.#isTest = isTest;
+    this.#isUnderCommand = isUnderCommand;
   }
 
   async want(names: string[]): Promise<void> {
@@ -34,12 +44,8 @@ export class Exceptions {
     cancelAll(this.#caught);
     this.#wantsAll = names.includes('all');
     if (names.length === 0) return;
-    const listen = (caught: boolean): Promise<Cancel> =>
-      this.#debuggee.requests.add('exception', {
-        filters: [filters.exceptions({ caught })],
-        handle: (event) => this.#onThrow(event),
-      });
-    const [uncaught, caught] = await Promise.all([listen(false), listen(true)]);
+    this.#inspected.clear();
+    const [uncaught, caught] = await Promise.all([this.#listen(false), this.#listen(true)]);
     this.#uncaught.push(uncaught);
     this.#caught.push(caught);
   }
@@ -60,12 +66,19 @@ export class Exceptions {
     return { exceptionId: typeName, description: message, breakMode: latest.breakMode };
   }
 
-  async #onThrow(event: Throw): Promise<Hit | undefined> {
+  #listen(caught: boolean, except: string[] = []): Promise<Cancel> {
+    return this.#debuggee.requests.add('exception', {
+      filters: [filters.exceptions({ caught }), ...except.map((name) => filters.outsideClasses(name))],
+      handle: (event) => this.#onThrow(event),
+    });
+  }
+
+  async #onThrow(event: Throw): Promise<Hit | void> {
     const { vm } = this.#debuggee;
     vm.throwSites.add(event);
-    const breakMode = await this.#breakModeOf(event);
+    const { breakMode, isHandled } = (await this.#judge(event)) ?? {};
     const before = this.#latest.get(event.thread);
-    if (!breakMode) return undefined;
+    if (!breakMode) return this.#countHarmless(event);
     // A `finally` block throws it again, and reflection wraps it. That is no news.
     const isWrapper = before && WRAPPERS.has((await vm.heap.typeOf(event.exception)).name);
     const same = [event.exception, isWrapper ? await causeOf(vm, event.exception) : undefined];
@@ -74,18 +87,36 @@ export class Exceptions {
     if (isKnown && (before.breakMode !== 'always' || breakMode === 'always')) return undefined;
     this.#latest.set(event.thread, { event, breakMode });
     this.#current.set(event.thread, event.exception);
-    return { reason: 'exception', scope: 'all' };
+    return { reason: 'exception', scope: isHandled ? 'thread' : 'all', isHandled };
   }
 
-  async #breakModeOf(event: Throw): Promise<BreakMode | undefined> {
+  async #judge(event: Throw): Promise<Verdict | undefined> {
     const debuggee = this.#debuggee;
-    if (event.catcher && !this.#wantsAll && !this.#isTest) {
-      if (++this.#inspected > MAX_INSPECTED) cancelAll(this.#caught);
-      if (!(await debuggee.sources.pathOf(await debuggee.vm.classes.get(event.catcher.type)))) return undefined;
-    }
     const prediction = await CatchPrediction.of(debuggee, event);
-    if (await prediction.endsThread()) return 'unhandled';
-    if (this.#isTest && (await prediction.failsTest())) return 'userUnhandled';
-    return this.#wantsAll && (prediction.touchesOwnCode || !debuggee.justMyCode) ? 'always' : undefined;
+    const caller = await prediction.failsIn();
+    if (caller === 'test') return { breakMode: 'userUnhandled' };
+    if (caller === 'launcher') return { breakMode: 'unhandled' };
+    if (await prediction.endsThread()) {
+      // A thread that dies beside the tests fails none of them.
+      const isHandled = this.#isUnderCommand && !this.#wantsAll && (await runsTests(debuggee));
+      return isHandled && !prediction.touchesOwnCode ? undefined : { breakMode: 'unhandled', isHandled };
+    }
+    if (this.#wantsAll) return prediction.touchesOwnCode || !debuggee.justMyCode ? { breakMode: 'always' } : undefined;
+    return caller === 'server' ? { breakMode: 'userUnhandled', isHandled: true } : undefined;
+  }
+
+  async #countHarmless({ location, catcher }: Throw): Promise<void> {
+    if (!catcher || this.#wantsAll || this.#isTest) return;
+    const { vm, warn } = this.#debuggee;
+    const { name } = await vm.classes.get(location.type);
+    const count = (this.#inspected.get(name) ?? 0) + 1;
+    this.#inspected.set(name, count);
+    if (count !== MAX_INSPECTED || this.#caught.length === 0) return;
+    const busy = [...this.#inspected].flatMap(([each, thrown]) => (thrown >= MAX_INSPECTED ? [each] : []));
+    const narrower = await this.#listen(true, busy);
+    cancelAll(this.#caught);
+    this.#caught.push(narrower);
+    if (!name.includes('Loader') && (await runsTests(this.#debuggee)))
+      warn(`${name} throws so often that it is not watched. A test that it fails will not pause.`);
   }
 }

@@ -64,9 +64,9 @@ export class Execution {
     const [first] = hits.sort((a, b) => REASONS.indexOf(a.reason) - REASONS.indexOf(b.reason));
     if (!first) return this.suspension.dismiss(set);
     this.suspension.hold(set, hits.some(({ scope }) => scope === 'all') ? 'all' : 'thread');
-    const { reason, oldValue, newValue } = first;
+    const { reason, oldValue, newValue, isHandled } = first;
     const hitBreakpointIds = hits.flatMap(({ breakpointId }) => breakpointId ?? []);
-    this.#report(set.thread, { reason, hitBreakpointIds, oldValue, newValue });
+    this.#report(set.thread, { reason, hitBreakpointIds, oldValue, newValue, isHandled });
   }
 
   async #handle(event: VmEvent, isAlone: boolean): Promise<Hit | undefined> {

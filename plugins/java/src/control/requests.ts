@@ -8,7 +8,7 @@ import { EVENT_KINDS, SUSPEND_POLICIES, type EventKind, type SuspendPolicy } fro
 export type Scope = 'all' | 'thread';
 
 /** One reason to stop. */
-export interface Hit extends Pick<Events['stopped'], 'oldValue' | 'newValue'> {
+export interface Hit extends Pick<Events['stopped'], 'oldValue' | 'newValue' | 'isHandled'> {
   reason: 'exception' | 'data breakpoint' | 'entry' | 'breakpoint' | 'function breakpoint' | 'step';
   scope: Scope;
   breakpointId?: number;

@@ -13,8 +13,8 @@ export interface Tests {
   framework: 'Jupiter' | 'JUnit4';
   /** With the JVM's names for their classes. */
   methods: { className: string; name: string }[];
-  /** For `*`: whole classes run, with the tests that they inherit. */
-  isWholeFile: boolean;
+  /** For `*` or a class: whole classes run, with the tests that they inherit. */
+  isWholeClass: boolean;
 }
 
 const TEST_ANNOTATIONS = ['Test', 'ParameterizedTest', 'RepeatedTest', 'TestFactory', 'TestTemplate'];
@@ -33,23 +33,25 @@ const SYSTEM_JARS = {
   ],
 };
 
-/** Finds the tests in a file that a name means: `method`, `Class.method`, `Class#method`, a display name or `*`. */
+/** Finds the tests in a file that a name means: `method`, `Class.method`, `Class#method`, a display name, a class or `*`. */
 export async function selectTests(file: string, wanted: string): Promise<Tests> {
   const text = readSource(file) ?? '';
   const all = ((await readOutline(file))?.methods ?? []).filter(({ annotations }) =>
     TEST_ANNOTATIONS.some((name) => annotations.has(name)),
   );
   const prefix = declaredPackage(text).replace(/.$/, '$&.');
-  const chosen = all.filter((method) => wanted === '*' || namesOf(method, prefix).includes(wanted));
+  const named = all.filter((method) => namesOf(method, prefix).includes(wanted));
+  const isInSuite = ({ classes }: DeclaredMethod): boolean =>
+    classes.some((_, depth) => classNames(classes.slice(0, depth + 1), prefix).includes(wanted));
+  const chosen = named.length > 0 ? named : all.filter((method) => wanted === '*' || isInSuite(method));
   if (chosen.length === 0)
-    throw noSuchTest(
-      wanted,
-      all.flatMap((method) => [method.name, ...displayName(method)]),
-    );
+    throw noSuchTest(wanted, [
+      ...new Set(all.flatMap((method) => [method.name, ...displayName(method), ...method.classes])),
+    ]);
   return {
     framework: text.includes('org.junit.jupiter') ? 'Jupiter' : 'JUnit4',
     methods: chosen.map(({ classes, name }) => ({ className: prefix + classes.join('$'), name })),
-    isWholeFile: wanted === '*',
+    isWholeClass: named.length === 0,
   };
 }
 
@@ -67,7 +69,7 @@ export function systemJUnit({ framework }: Tests): string[] {
 
 /** Adds our runner to the tests' class path, compiled against their own JUnit. */
 export async function prepareTests(
-  { framework, methods, isWholeFile }: Tests,
+  { framework, methods, isWholeClass }: Tests,
   built: { classpath: string[]; project: Project | undefined },
   builder: BuildContext,
 ): Promise<{ classpath: string[]; args: string[] }> {
@@ -76,7 +78,7 @@ export async function prepareTests(
   const jars = classpath.filter((entry) => /(\.jar|\*)$/i.test(entry));
   const file = join(RUNTIME, 'debugmcp', `${framework}Runner.java`);
   const runner = await compile({ file, classpath: jars, flags: ['-proc:none'] }, builder);
-  const selectors = methods.map(({ className, name }) => (isWholeFile ? className : `${className}#${name}`));
+  const selectors = methods.map(({ className, name }) => (isWholeClass ? className : `${className}#${name}`));
   return { classpath: [...classpath, runner.classes], args: [`debugmcp.${framework}Runner`, ...new Set(selectors)] };
 }
 
@@ -105,10 +107,14 @@ function displayName({ annotations }: DeclaredMethod): string[] {
   return literal ? [unescape(literal)] : [];
 }
 
+function classNames(classes: string[], packagePrefix: string): string[] {
+  const nested = [classes.join('.'), classes.join('$')];
+  return [...classes.slice(-1), ...nested, ...nested.map((each) => packagePrefix + each)];
+}
+
 function namesOf(method: DeclaredMethod, packagePrefix: string): string[] {
   const { classes, name } = method;
-  const nested = [classes.join('.'), classes.join('$')];
-  const owners = [classes.at(-1), ...nested, ...nested.map((each) => packagePrefix + each)];
+  const owners = classNames(classes, packagePrefix);
   const names = [name, ...owners.flatMap((owner) => [`${owner}.${name}`, `${owner}#${name}`])];
   return [...names, ...names.map((each) => `${each}()`), ...displayName(method)];
 }

@@ -18,11 +18,14 @@ export interface Program {
   /** Sources that it is known to be made of. */
   sourceFiles: string[];
   testMethods?: string[];
+  isSourceMode?: boolean;
 }
 
 interface RunSettings extends Pick<LaunchRequest, 'args' | 'test'> {
   classpath: string[];
   vmArgs: string[];
+  /** The user has given the whole class path, so no build tool is asked for it. */
+  skipsProject: boolean;
 }
 
 /** How launch.json asks for the class path of the project. */
@@ -64,19 +67,32 @@ export async function programFor(request: LaunchRequest, jdk: Jdk, context: Cont
       sourceFiles: [],
     };
   }
+  if (path && jdk.scriptArgs && !isJavaFile(path)) {
+    const libraries = context.options.classpath ? ['-cp', classpath.join(delimiter)] : [];
+    return {
+      args: [...vmArgs, ...libraries, ...jdk.scriptArgs, path, ...args],
+      sourceFolders: extraFolders,
+      sourceFiles: [path],
+      isSourceMode: true,
+    };
+  }
   if (!path || !isJavaFile(path)) {
     const next = 'Give a .java file or a jar as `scriptPath`, or mainClass and classpath in adapterLaunchConfig.';
     throw new DebugError('invalid_argument', `${path ? `Java cannot run ${path}` : 'Nothing says what to run'}`, next);
   }
-  const program = await fromSource(path, { classpath, vmArgs, args, test }, { jdk, context, cwd, env });
+  const skipsProject = context.options.classpath !== undefined && classpath.length > 0 && !asksForProject(entries);
+  const program = await fromSource(path, { classpath, vmArgs, args, test, skipsProject }, { jdk, context, cwd, env });
   return { ...program, sourceFolders: [...program.sourceFolders, ...extraFolders] };
+}
+
+function asksForProject(classpath: string | string[]): boolean {
+  return [classpath].flat().some((entry) => PROJECT_CLASSPATH.test(entry));
 }
 
 /** launch.json names a main class, or its file, and leaves it to the editor to build that. */
 async function sourceOfMainClass({ program, cwd, env }: LaunchRequest, options: Options): Promise<string | undefined> {
   const { mainClass, classpath = env.CLASSPATH } = options;
-  if (!mainClass || program || (classpath && ![classpath].flat().some((entry) => PROJECT_CLASSPATH.test(entry))))
-    return undefined;
+  if (!mainClass || program || (classpath && !asksForProject(classpath))) return undefined;
   if (existsSync(resolve(cwd, `${mainClass.replaceAll('.', '/')}.class`))) return undefined;
   const found = isJavaFile(mainClass) ? resolve(cwd, mainClass) : await findSource(mainClass, [cwd]);
   return found && isJavaFile(found) && existsSync(found) ? found : undefined;
@@ -84,7 +100,7 @@ async function sourceOfMainClass({ program, cwd, env }: LaunchRequest, options: 
 
 async function fromSource(file: string, settings: RunSettings, builder: BuildContext): Promise<Program> {
   const tests = settings.test ? await selectTests(file, settings.test) : undefined;
-  const project = findProject(file);
+  const project = settings.skipsProject ? undefined : findProject(file);
   const libraries = tests && !project && settings.classpath.length === 0 ? systemJUnit(tests) : settings.classpath;
   const compiled = project
     ? undefined

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { delimiter, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { buildFailure, cachedBuild, digest, findExecutable, upwardsFrom } from 'debugmcp-plugin-api';
+import { stripVTControlCharacters } from 'node:util';
+import { buildFailure, cachedBuild, DebugError, digest, findExecutable, upwardsFrom } from 'debugmcp-plugin-api';
 import { filesUnder, sourceRootOf } from '../sources/tree.ts';
 import { BUILDS_KEPT, stampsOf } from './cache.ts';
 import { buildEnvironment, type BuildContext } from './build-context.ts';
@@ -75,7 +76,12 @@ export async function runTool({ tool, root }: Project, args: string[], builder: 
   const candidates = [join(root, wrapper), command];
   const path = await findExecutable({ what: `${tool}, which builds ${root},`, candidates, env, install }, context);
   const result = await context.run(path, args, { cwd: root, env: buildEnvironment(builder) });
-  if (result.exitCode !== 0) throw buildFailure(`${tool} failed`, `${result.stdout}\n${result.stderr}`);
+  if (result.exitCode === 0) return;
+  const { code, cause } = buildFailure(
+    `${tool} failed`,
+    stripVTControlCharacters(`${result.stdout}\n${result.stderr}`),
+  );
+  throw new DebugError(code, cause, `Fix that, or give classpath in adapterLaunchConfig to compile without ${tool}.`);
 }
 
 function mavenBuild({ module, root, sourceSet }: Project, listFile: string): { args: string[]; outputs: string[] } {

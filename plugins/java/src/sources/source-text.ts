@@ -11,7 +11,8 @@ export function withoutComments(text: string): string {
 /** Nothing for a file that cannot be read. */
 export function readSource(path: string): string | undefined {
   try {
-    return decodeText(readFileSync(path));
+    // A script's first line is not Java.
+    return decodeText(readFileSync(path)).replace(/^#!.*/, '');
   } catch {
     return undefined;
   }

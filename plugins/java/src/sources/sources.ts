@@ -18,10 +18,12 @@ export class Sources {
   readonly #outlines = new Map<string, Promise<Outline | undefined>>();
   readonly #imports = new Map<string, Import[]>();
   readonly #classesIn = new Map<string, Promise<Set<string>>>();
-  readonly #everyFile = lazy(() => filesUnder(this.#folders, isJavaFile));
+  readonly #everyFile: () => Promise<string[]>;
 
-  constructor(folders: string[], files: string[] = []) {
+  /** `everyFile` saves the search of the folders. */
+  constructor(folders: string[], files: string[] = [], everyFile?: string[]) {
     this.#folders = folders;
+    this.#everyFile = lazy(async () => everyFile ?? filesUnder(folders, isJavaFile));
     for (const file of files) this.#named.set(keyOfFile(file) ?? '', realpathSync(file));
   }
 

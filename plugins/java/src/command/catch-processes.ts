@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import {
+  messageOf,
+  type CatchRequest,
+  type Context,
+  type Environment,
+  type EnvironmentHook,
+} from 'debugmcp-plugin-api';
+import { JavaEngine } from '../engine.ts';
+import { agentOption } from '../launch/agent.ts';
+import { isJavaFile } from '../sources/tree.ts';
+import { Connection } from '../wire/connection.ts';
+import { roleOf } from './build-tools.ts';
+import { hookLibrary, serveLaunchers, type Launcher, type LauncherChanges } from './hook.ts';
+import { parseInvocation, type Invocation } from './invocation.ts';
+import { findUserCode, type UserCode } from './user-code.ts';
+
+const NO_USER_CODE = 'it ran no class whose source is under the workspace or `cwd`';
+const OWN_AGENT = 'it has a JDWP agent of its own, and a JVM takes only one; remove that, or use attach_to_process';
+const NO_AGENT = 'its Java runtime lacks the module jdk.jdwp.agent';
+
+export async function catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
+  const library = await hookLibrary(context);
+  if (!library) {
+    if (request.breakpointFiles().some(isJavaFile))
+      context.warn('Java under a command is debugged only on Linux with a C compiler (cc). Give `scriptPath` instead.');
+    return {};
+  }
+  const catcher = new JvmCatcher(request, context);
+  return {
+    set: { DEBUGMCP_JAVA_SOCKET: await serveLaunchers((launcher) => catcher.answer(launcher), context) },
+    prepend: [{ name: 'LD_PRELOAD', value: library, separator: ':' }],
+  };
+}
+
+/** Gives the debug agent to each JVM that may run the user's code, and offers it once it does. */
+class JvmCatcher {
+  readonly #request: CatchRequest;
+  readonly #context: Context;
+  /** A JVM may pass its own options on to one that it starts, but each port serves once. */
+  readonly #agents: string[] = [];
+
+  constructor(request: CatchRequest, context: Context) {
+    this.#request = request;
+    this.#context = context;
+  }
+
+  async answer(launcher: Launcher): Promise<LauncherChanges> {
+    const remove = launcher.args.filter((word) => this.#agents.includes(word));
+    const invocation = parseInvocation({ ...launcher, args: launcher.args.filter((word) => !remove.includes(word)) });
+    const changes = invocation
+      ? this.#changesFor(launcher, invocation).catch((error: unknown) =>
+          this.#skip(invocation.main, launcher, `the debugger could not start: ${messageOf(error)}`),
+        )
+      : undefined;
+    return { ...(await changes), remove };
+  }
+
+  async #changesFor(launcher: Launcher, invocation: Invocation): Promise<LauncherChanges> {
+    const { name, kind } = await roleOf(invocation, launcher.cwd);
+    if (kind !== 'program') {
+      this.#skip(name, launcher, 'it is a build tool');
+      return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : {};
+    }
+    const code = await findUserCode(invocation, launcher.cwd, this.#request);
+    if (!code) return this.#skip(name, launcher, NO_USER_CODE);
+    const obstacle = obstacleTo(launcher, invocation);
+    if (obstacle) return this.#skip(name, launcher, obstacle);
+
+    const { port, connection } = await this.#context.listen();
+    // This holds until the JVM is offered.
+    this.#skip(name, launcher, NO_USER_CODE);
+    connection
+      .then((socket) => this.#follow(socket, { name, launcher, invocation, code }))
+      .catch((error: unknown) => this.#skip(name, launcher, `the debugger could not start: ${messageOf(error)}`));
+    this.#agents.push(agentOption(port));
+    return { add: [agentOption(port)] };
+  }
+
+  async #follow(
+    socket: Socket,
+    { name, launcher, invocation, code }: { name: string; launcher: Launcher; invocation: Invocation; code: UserCode },
+  ): Promise<void> {
+    const request = this.#request;
+    const options = {
+      sources: code.sources,
+      pathMappings: [],
+      justMyCode: request.justMyCode,
+      stopOnEntry: false,
+      cwd: launcher.cwd,
+      isSourceMode: invocation.sourceFile !== undefined,
+      isUnderCommand: true,
+    };
+    try {
+      const engine = new JavaEngine(await Connection.open(socket), options, this.#context);
+      if (!(await engine.runToUserCode(code.packages))) return;
+      options.stopOnEntry = request.stopOnEntry;
+      request.offer({ name, pid: launcher.pid, plan: engine.plan });
+    } catch (error) {
+      // The agent lets the JVM run on.
+      socket.destroy();
+      throw error;
+    }
+  }
+
+  #skip(name: string, { pid }: Launcher, reason: string): LauncherChanges {
+    this.#request.skip({ name, pid, reason });
+    return {};
+  }
+}
+
+/** Why the JVM would refuse to start with our agent. */
+function obstacleTo({ executable, env }: Launcher, { vmArgs }: Invocation): string | undefined {
+  const options = [...vmArgs, env.JAVA_TOOL_OPTIONS, env._JAVA_OPTIONS].join(' ');
+  if (/-agentlib:jdwp|-Xrunjdwp|-agentpath:\S*libjdwp/.test(options)) return OWN_AGENT;
+  const lib = join(dirname(dirname(executable)), 'lib');
+  return existsSync(join(lib, 'modules')) && !existsSync(join(lib, 'libjdwp.so')) ? NO_AGENT : undefined;
+}
+
+/** Undoes every plugin's hook. Each has our name in its variable, or in the path that it holds. */
+function withoutHooks(env: Environment, plain: Environment): Environment {
+  const hooked = Object.keys(env).filter((name) => /debugmcp/i.test(`${name}=${env[name]}`));
+  // The launcher has put these options among its arguments already.
+  return { ...Object.fromEntries(hooked.map((name) => [name, plain[name]])), JDK_JAVA_OPTIONS: undefined };
+}

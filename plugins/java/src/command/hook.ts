@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { buildFailure, digest, publish, type Context, type Environment } from 'debugmcp-plugin-api';
+import { RUNTIME } from '../launch/project.ts';
+
+/** A `java` that waits to be told how to start. */
+export interface Launcher {
+  pid: number;
+  executable: string;
+  cwd: string;
+  /** With `@files` and JDK_JAVA_OPTIONS expanded, and without the program's own name. */
+  args: string[];
+  env: Environment;
+}
+
+export interface LauncherChanges {
+  /** Goes before the other arguments. */
+  add?: string[];
+  remove?: string[];
+  /** The launcher starts again with these variables changed, or taken out if they have no value. */
+  restartWith?: Environment;
+}
+
+/** The library that makes each `java` ask first. Nothing where it cannot be built. */
+export async function hookLibrary(context: Context): Promise<string | undefined> {
+  if (process.platform !== 'linux') return undefined;
+  const source = join(RUNTIME, 'launcher-hook.c');
+  const name = `hook-${digest(await readFile(source), process.arch)}.so`;
+  const cached = join(await context.cacheDir(), name);
+  // LD_PRELOAD has no way to quote a space.
+  const library = /[\s:]/.test(cached) ? join(await context.tempDir(), name) : cached;
+  if (existsSync(library)) return library;
+  const [compiler] = await context.which('cc');
+  if (!compiler) return undefined;
+  try {
+    await publish(library, async (draft) => {
+      const { exitCode, stderr } = await context.run(compiler, ['-shared', '-fPIC', '-o', draft, source, '-ldl']);
+      if (exitCode !== 0) throw buildFailure('cc failed', stderr);
+    });
+    return library;
+  } catch (error) {
+    context.log(`The hook for Java's launcher did not build: ${String(error)}`);
+    return undefined;
+  }
+}
+
+/** Answers launchers until the run ends. Returns the socket's path. */
+export async function serveLaunchers(
+  answer: (launcher: Launcher) => Promise<LauncherChanges>,
+  context: Context,
+): Promise<string> {
+  const path = join(await context.tempDir(), 'java.sock');
+  const serve = async (socket: Socket): Promise<void> => {
+    const chunks: Buffer[] = [];
+    await once(
+      socket.on('data', (chunk: Buffer) => chunks.push(chunk)),
+      'end',
+    );
+    const request = Buffer.concat(chunks);
+    socket.end(encodeReply(request, await answer(decodeRequest(request))));
+  };
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    socket.on('error', () => socket.destroy());
+    serve(socket).catch(() => socket.destroy());
+  });
+  await once(server.listen({ path, signal: context.signal }), 'listening');
+  return path;
+}
+
+/** Each field ends in a NUL: the process id, the executable, the folder, a count, the arguments, the environment. */
+function fieldsOf(request: Buffer, encoding: BufferEncoding): { head: string[]; argv: string[]; variables: string[] } {
+  const fields = request.toString(encoding).split('\0').slice(0, -1);
+  const end = 4 + Number(fields[3]);
+  return { head: fields.slice(0, 3), argv: fields.slice(4, end), variables: fields.slice(end) };
+}
+
+export function decodeRequest(request: Buffer): Launcher {
+  const { head, argv, variables } = fieldsOf(request, 'utf8');
+  const [pid, executable = '', cwd = ''] = head;
+  const env = Object.fromEntries(variables.map((entry) => [nameOf(entry), entry.slice(nameOf(entry).length + 1)]));
+  return { pid: Number(pid), executable, cwd, args: argv.slice(1), env };
+}
+
+/** Two counted lists: the arguments, and the environment for a restart. What is not changed goes back byte for byte. */
+export function encodeReply(request: Buffer, { add = [], remove = [], restartWith }: LauncherChanges): Buffer {
+  const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+  const { argv, variables } = fieldsOf(request, 'latin1');
+  const args = [...argv.slice(0, 1), ...add.map(asBytes), ...argv.slice(1).filter((each) => !remove.includes(each))];
+  const changed = Object.entries(restartWith ?? {}).flatMap(([name, value]) =>
+    value === undefined ? [] : asBytes(`${name}=${value}`),
+  );
+  const env = restartWith
+    ? [...variables.filter((entry) => !Object.hasOwn(restartWith, nameOf(entry))), ...changed]
+    : [];
+  return Buffer.from([args.length, ...args, env.length, ...env, ''].join('\0'), 'latin1');
+}
+
+function nameOf(entry: string): string {
+  return entry.split('=', 1).join('');
+}

@@ -94,6 +94,17 @@ onEachEngine(await engines(), where, (suite) => {
     assert.equal((await host.call('continue_execution', { timeout: 0 })).state, 'running');
   });
 
+  it('pauses a tight loop in which the engine passes over a false condition', async () => {
+    const { host, sample } = suite;
+    await suite.start('signals.c', ['hot'], { args: ['spin'] });
+    await host.call('clear_breakpoints');
+    await host.call('set_breakpoint', { ...sample.at('hot'), condition: 'argc == 0' });
+    for (let round = 0; round < 3; round++) {
+      await host.call('continue_execution', { timeout: 50 });
+      assert.equal((await host.move('pause_execution')).lastStop?.reason, 'pause');
+    }
+  });
+
   it('stops when the handler of a crash gives up, and ends as a plain run does', async () => {
     const stop = await suite.start('signals.c', [], { args: ['report'] });
     suite.sample.assertAt(stop, 'report');

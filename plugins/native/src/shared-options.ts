@@ -10,12 +10,13 @@ export function nativeOptions(): {
   coreFile: Optional<Type.TString>;
   systemSymbols: Optional<Type.TBoolean>;
 } {
-  const text = (description: string): Optional<Type.TString> => Type.Optional(Type.String({ description }));
+  const path = (description: string): Optional<Type.TString> =>
+    Type.Optional(Type.String({ description, holds: 'path' }));
   return {
     engine: Type.Optional(Type.Enum(['gdb', 'lldb'], { description: 'By default, the best one present' })),
     enginePath: Type.Optional(Type.String({ description: 'The gdb, lldb-dap or codelldb to run', runsCode: true })),
-    program: text("For an attach: a local copy of the target's executable"),
-    coreFile: text('Open this core dump of the executable, and run nothing'),
+    program: path("For an attach: a local copy of the target's executable"),
+    coreFile: path('Open this core dump of the executable, and run nothing'),
     systemSymbols: Type.Optional(
       Type.Boolean({ description: "Load the system libraries' detached debug information, which is slow" }),
     ),

@@ -20,6 +20,8 @@ export interface Driver {
   begin(link: Link): Promise<void>;
   move(link: Link, order: { command: Move } & Arguments<'next'>): Promise<unknown>;
   pause(link: Link, args: Arguments<'pause'>): Promise<unknown>;
+  /** A pause can be lost among the stops that the engine resumes from by itself. */
+  losesPauses?: boolean;
   detach?(link: Link): Promise<unknown>;
   /** Of a program that is gone: whether the engine still takes it for paused, and will never tell of its end. */
   hasMissedEnd?(link: Link): Promise<boolean>;

@@ -45,7 +45,10 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
       await stock.request(command, { threadId: order.threadId, granularity: order.granularity });
     },
 
-    pause: ({ stock }, args) => stock.request('pause', args),
+    async pause({ stock, inspector }, args) {
+      if (!(await ask(inspector, 'interrupt'))) await stock.request('pause', args);
+    },
+    losesPauses: debuggee.kind === 'remote' || process.platform !== 'linux',
 
     hasMissedEnd: ({ inspector }) => ask(inspector, 'hasMissedEnd'),
   };

@@ -3,6 +3,8 @@ import type { Driver, Link, Move } from '../engines/driver.ts';
 import type { ProgramWatch } from './program-watch.ts';
 import type { Cause, Stops } from './stops.ts';
 
+const REPEAT_PAUSE_MS = 300;
+
 interface Parts {
   driver: Driver;
   link: Link;
@@ -14,6 +16,7 @@ interface Parts {
 /** Moves the program, and tells the host when it stands still again. */
 export class Motion {
   readonly #parts: Parts;
+  #repeatTimer: NodeJS.Timeout | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -29,6 +32,11 @@ export class Motion {
     if (program.isStopped) return;
     stops.wantsPause = true;
     await driver.pause(link, args);
+    if (!driver.losesPauses) return;
+    // A failure means that the run has ended, which is told elsewhere.
+    const repeat = (): void => void (stops.wantsPause && this.pause(args).catch(() => {}));
+    clearTimeout(this.#repeatTimer);
+    this.#repeatTimer = setTimeout(repeat, REPEAT_PAUSE_MS).unref();
   }
 
   onHalted(causes: Cause[]): void {

@@ -2,8 +2,10 @@
 
 import contextlib
 import itertools
+import os
 import re
 import signal
+import sys
 import threading
 
 import lldb
@@ -76,6 +78,14 @@ def _prepare_launch():
     sigpipe.restore_default()
 
 
+def _interrupt():
+    """LLDB's own pause is mostly lost while it passes over the hits of a false condition."""
+    pid = sys.platform == "linux" and local_pid()
+    if pid:
+        os.kill(pid, signal.SIGSTOP)
+    return {"answer": bool(pid)}
+
+
 def _has_missed_end():
     """lldb-server reaps a program that dies while it stands still, and tells nobody."""
     return {"answer": _process().GetState() == lldb.eStateStopped and not re.search(ENDING, _packets())}
@@ -85,6 +95,7 @@ REQUESTS = {
     "detachAtExit": _detach_at_exit,
     "hasExecutable": _has_executable,
     "hasMissedEnd": _has_missed_end,
+    "interrupt": _interrupt,
     "prepareLaunch": _prepare_launch,
     "threads": _threads,
 }

@@ -1,10 +1,13 @@
 name: debugmcp post-mortem
-description: Reruns a failed test under a debugger, and writes the failing line and its variables to the job summary.
+description: Reruns a failed command or test, and writes where its wrong value came from to the job summary.
 
 inputs:
+  command:
+    description: The bash command that failed.
+    default: ''
   program:
-    description: The test file or program to rerun.
-    required: true
+    description: In place of a command, the test file or program to rerun.
+    default: ''
   test:
     description: One test of that file, or "*" for all. Leave it out for a plain program.
     default: ''
@@ -29,6 +32,9 @@ inputs:
   working-directory:
     description: Where the commands run.
     default: .
+  artifact-name:
+    description: The name under which the recording's page is attached to the run. Empty attaches nothing.
+    default: debugmcp-recording
   debugmcp:
     description: The path of an installed debugmcp. By default it is built from the action's own checkout.
     default: ''
@@ -37,6 +43,9 @@ outputs:
   report:
     description: The path of the report, in Markdown. Empty if the test command passed.
     value: ${{ steps.debug.outputs.report }}
+  page:
+    description: The path of the recording's page. Empty if nothing was recorded.
+    value: ${{ steps.debug.outputs.page }}
 
 runs:
   using: composite
@@ -46,6 +55,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: node "$GITHUB_ACTION_PATH/post-mortem.mjs"
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_PROGRAM: ${{ inputs.program }}
         INPUT_TEST: ${{ inputs.test }}
         INPUT_ARGS: ${{ inputs.args }}
@@ -63,3 +73,11 @@ runs:
         GH_TOKEN: ${{ inputs.github-token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         REPORT: ${{ steps.debug.outputs.report }}
+
+    # In a matrix, a second upload under one name fails, and that must not hide the test's own result.
+    - if: ${{ !cancelled() && steps.debug.outputs.page && inputs.artifact-name }}
+      uses: actions/upload-artifact@v4
+      continue-on-error: true
+      with:
+        name: ${{ inputs.artifact-name }}
+        path: ${{ steps.debug.outputs.page }}

@@ -14,7 +14,7 @@ jobs:
         with: { persist-credentials: false }
       - uses: actions/setup-python@v6
         with: { python-version: '3.13' }
-      - run: pip install pytest debugpy
+      - run: pip install pytest
       - run: pytest
 
       - if: failure()
@@ -26,6 +26,5 @@ jobs:
       - if: failure()
         uses: ./.debugmcp/examples/github-action
         with:
-          program: tests/test_cart.py
-          test: '*'
+          command: pytest
           github-token: ${{ github.token }}

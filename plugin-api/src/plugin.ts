@@ -4,7 +4,7 @@ import type { Plan } from './plan.ts';
 import type { Recorder } from './recorder.ts';
 
 /** The version of the contract. Within a major version it only gains optional members. */
-export const API_VERSION = '1.0.0';
+export const API_VERSION = '1.1.0';
 
 /** The default export of a plugin package. */
 export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> {

@@ -34,6 +34,7 @@ function newJob(given) {
     GITHUB_OUTPUT: write(join(cwd, 'output'), ''),
     RUNNER_TEMP: cwd,
     XDG_CONFIG_HOME: cwd,
+    XDG_CACHE_HOME: join(cwd, 'cache'),
     PATH: `${join(cwd, 'bin')}${delimiter}${process.env.PATH}`,
   };
   const read = (name) => readFileSync(join(cwd, name), 'utf8');
@@ -70,10 +71,18 @@ test('a failed test gets a post-mortem and an analysis, in the summary and in a 
 
   chmodSync(write(join(job.cwd, 'bin/gh'), '#!/bin/sh\necho "$GH_TOKEN $1 $2 $3 $4 $5 $6"; cat "$7"'), 0o755);
   const { stdout } = await job.step(commentStep, {
-    'steps.debug.outputs.report': /^report=(.+)\n$/.exec(job.read('output'))[1],
+    'steps.debug.outputs.report': /^report=(.+)$/m.exec(job.read('output'))[1],
     'github.event.pull_request.number': '12',
   });
   assert.equal(stdout, `given-token pr comment 12 --repo owner/name --body-file\n${summary}`);
+});
+
+test('a failed command gets its explanation in the summary, and a page to attach', async () => {
+  const job = newJob({ command: 'node --test "cart.test.mjs"' });
+  const { status, summary, stderr } = await job.step();
+  assert.equal(status, 0, stderr);
+  assert.match(summary, /^## Failure\n[^]*## Where the value came from\n[^]*const total = 2 \+ 2;/);
+  assert.match(readFileSync(/^page=(.+)$/m.exec(job.read('output'))[1], 'utf8'), /<h2>Where the value came from/);
 });
 
 test('nothing is rerun when the tests pass', async () => {

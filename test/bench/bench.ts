@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { chartOf } from './chart.ts';
+import { COMMAND_COLUMNS, commandCost } from './commands.ts';
 import { compare, compareStartUp, showComparisons } from './compare.ts';
 import { ownGoals } from './goals.ts';
 import { table } from './measure.ts';
@@ -21,6 +22,7 @@ const { values, positionals } = parseArgs({
     scale: { type: 'boolean' },
     job: { type: 'string', multiple: true, default: Object.keys(JOBS) },
     shrink: { type: 'string', default: '1' },
+    commands: { type: 'boolean' },
     deaths: { type: 'boolean' },
     sessions: { type: 'string' },
     soak: { type: 'string' },
@@ -44,6 +46,8 @@ async function rowsOf(measure: (subject: Subject) => Promise<string[]>): Promise
 try {
   if (values.scale) {
     console.log(await scale(languages, values.job, Number(values.shrink), scratch));
+  } else if (values.commands) {
+    console.log(table(COMMAND_COLUMNS, await rowsOf((each) => commandCost(each, rounds, scratch))));
   } else if (values.deaths) {
     console.log(table(['ms', ...Object.keys(DEATHS)], await rowsOf(deaths)));
   } else if (values.sessions) {

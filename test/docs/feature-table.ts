@@ -9,14 +9,24 @@ export async function featureTable(): Promise<string> {
       const { declaration } = (await import(`../../plugins/${name}/test/declaration.ts`)) as {
         declaration: Declaration;
       };
-      const { displayName } = JSON.parse(readFileSync(`plugins/${name}/package.json`, 'utf8')).debugmcp;
-      return { title: `[${displayName}](../plugins/${name}/README.md)`, cannot: declaration.cannot };
+      const { displayName, catchesProcesses, records } = JSON.parse(
+        readFileSync(`plugins/${name}/package.json`, 'utf8'),
+      ).debugmcp;
+      return {
+        title: `[${displayName}](../plugins/${name}/README.md)`,
+        cannot: declaration.cannot,
+        catchesProcesses,
+        records,
+      };
     }),
   );
   const rows = Object.entries(FEATURES).map(([feature, words]) => [
     words,
     ...columns.map(({ cannot }) => (cannot.includes(feature as Feature) ? 'no' : 'yes')),
   ]);
+  const byManifest = { catchesProcesses: 'Debug under a command', records: 'Record a run' };
+  for (const [key, words] of Object.entries(byManifest))
+    rows.push([words, ...columns.map((each) => (each[key] ? 'yes' : 'no'))]);
   const header = ['', ...columns.map(({ title }) => title)];
   return [header, header.map(() => '-'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }

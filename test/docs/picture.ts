@@ -3,14 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { TestHost } from 'debugmcp-plugin-api/testing';
 
-const CALLS: [string, object][] = [
-  [
-    'start_debugging',
-    { scriptPath: 'cart.mjs', breakpoints: [{ statement: 'subtotal = +lineTotal;', hitCondition: '2' }] },
-  ],
-  ['step_over', { detail: 'brief' }],
-  ['evaluate_expression', { expression: 'subtotal' }],
-];
+const CALLS: [string, object][] = [['record_run', { command: 'node --test cart.test.mjs' }]];
 const [WRAP_AT, CHARACTER, LINE, MARGIN] = [116, 7.3, 17, 16];
 const COLOURS = { back: '#0d1117', call: '#7ee787', key: '#79c0ff', text: '#e6edf3' };
 
@@ -26,9 +19,8 @@ function inline(value: unknown): string {
 function linesOf(label: string, value: unknown, indent: string): string[] {
   const whole = `${indent}${label}${inline(value)}`;
   if (whole.length <= WRAP_AT || typeof value !== 'object') return [whole];
-  if (!label && indent.length > 2) return [`${whole.slice(0, WRAP_AT - 1)}…`];
   const parts = Object.entries(value).flatMap(([key, each]) =>
-    linesOf(Array.isArray(value) ? '' : `${key}: `, each, label ? `${indent}  ` : indent),
+    linesOf(Array.isArray(value) ? '- ' : `${key}: `, each, label ? `${indent}  ` : indent),
   );
   return label ? [`${indent}${label}`, ...parts] : parts;
 }
@@ -46,7 +38,9 @@ const host = await TestHost.start({ env });
 const lines: string[] = [];
 try {
   for (const [tool, args] of CALLS) {
-    lines.push(`→ ${tool} ${inline(args)}`, ...linesOf('', await host.call(tool, args), '  '), '');
+    // The runner's own output would take half of the picture.
+    const { output: _output, ...reply } = await host.call(tool, args);
+    lines.push(`→ ${tool} ${inline(args)}`, ...linesOf('', reply, '  '), '');
   }
 } finally {
   await host.close();

@@ -4,7 +4,7 @@ const order = [
   { name: 'cable', price: 4.25, quantity: 3 },
 ];
 
-function subtotalOf(items) {
+export function subtotalOf(items) {
   let subtotal = 0;
   for (const { price, quantity } of items) {
     const lineTotal = price * quantity;

@@ -2,11 +2,12 @@ import { Command, CommanderError } from 'commander';
 import { brief } from '../common/text.ts';
 import { VERSION } from '../common/version.ts';
 import type { Flags } from '../config/overrides.ts';
+import type { RecordFlags } from './record/record.ts';
 import type { RunFlags } from './run/run.ts';
 import { serve } from './serve.ts';
 import type { SetupFlags } from './setup/setup.ts';
 
-interface Options extends Flags, RunFlags, SetupFlags {
+interface Options extends Flags, RunFlags, RecordFlags, SetupFlags {
   port?: string;
   auth: boolean;
   live?: boolean;
@@ -35,12 +36,26 @@ const program = new Command('debugmcp')
   .option('--bind <ip>', '127.0.0.1 by default')
   .option('--allowed-host <name>', 'A Host or Origin to accept beside loopback; may be repeated', repeatable)
   .option('--no-auth', 'Serve every caller, with no token')
-  .optionsGroup('For run:')
-  .option('--break <file:line>', 'Print the locals there; may be repeated', repeatable)
+  .optionsGroup('For record and run:')
   .option('--test <name>', 'Run one test of the file, or "*" for all')
-  .option('--format <format>', 'text, markdown or json')
+  .option('--format <format>', 'text, markdown or json; also for query and origin')
   .option('--language <name>', 'When the file does not tell')
   .option('--stdin', 'Read stdin to its end, and give it to the program')
+  .optionsGroup('For record:')
+  .option('--html <file>', 'Also write a page to look through')
+  .option('--include <glob>', 'Record these files or packages too, and more fully; may be repeated', repeatable)
+  .option('--exclude <glob>', 'Do not record these; may be repeated', repeatable)
+  .option('--timeout <seconds>', 'Then end the run, and explain the hang; 60 by default')
+  .optionsGroup('For query and origin:')
+  .option('--function <name>', 'Its calls')
+  .option('--call <id>', 'Its lines and values')
+  .option('--at <file:line>', 'Each hit of that line')
+  .option('--variable <name>', 'Its writes, or with origin and --call, where its value came from')
+  .option('--contains <text>', 'Only values with this text')
+  .option('--start <number>', 'Where the page starts')
+  .option('--count <number>', 'How many it has')
+  .optionsGroup('For run:')
+  .option('--break <file:line>', 'Print the locals there; may be repeated', repeatable)
   .optionsGroup('For doctor:')
   .option('--live', 'Debug a tiny program in each language')
   .option('--json', 'Print JSON; also for plugins list')
@@ -64,6 +79,19 @@ program
     const { serveOverHttp } = await import('./serve-http.ts');
     await serveOverHttp(options, { port: options.port, noAuth: !options.auth });
   });
+const recordCommands = (): Promise<typeof import('./record/record.ts')> => import('./record/record.ts');
+program
+  .command('record <command> [args...]')
+  .description('Run a failing command, given after --, and explain where the wrong value came from')
+  .action(async (first: string, rest: string[]) => (await recordCommands()).record(first, rest, options));
+program
+  .command('query')
+  .description('Ask what happened in the last recording, such as --function NAME or --test NAME')
+  .action(async () => (await recordCommands()).query(options));
+program
+  .command('origin [value]')
+  .description('Follow a value in the last recording back to where it was made')
+  .action(async (value?: string) => (await recordCommands()).origin(value, options));
 program
   .command('run <program> [args...]')
   .description('Debug a program, or after -- a command, with no MCP client, and print a post-mortem if it fails')

@@ -13,6 +13,8 @@ export interface Prompt {
 }
 
 const FINISH = 'Fix the cause, call restart_debugging to see the right value, then call close_debug_session.';
+const RECORD =
+  'Call record_run {"command": "THE LINE THAT FAILS"}, and read `origin` and `calls`. If that shows the cause, or query_recording {"function": "NAME"} does, go to the fix.';
 const AT_ENTRY = 'Call start_debugging {"scriptPath": "FILE", "stopOnEntry": true, "detail": "brief"}.';
 
 const PROMPTS: Prompt[] = [
@@ -22,6 +24,7 @@ const PROMPTS: Prompt[] = [
     inputs: [],
     goal: 'Find the bug with the debugger, in as few calls as you can.',
     steps: [
+      RECORD,
       'State what you expect a value to be, and where.',
       'Call start_debugging {"scriptPath": "FILE", "breakpoints": [{"statement": "TEXT OF A LINE"}]}, and compare the locals.',
       'If the value is wrong already, look halfway back to where it was right. If it is right, look halfway on: continue_execution {"to": {"line": 40}}.',
@@ -40,6 +43,7 @@ const PROMPTS: Prompt[] = [
     ],
     goal: 'Find the cause of this crash.',
     steps: [
+      RECORD,
       'Call start_debugging {"scriptPath": "FILE"}. It stops on the line that fails, with its locals. If something catches the error, add "breakOnExceptions": "all".',
       'Find the bad value, and follow it up the stack: get_local_variables {"frameId": 2}.',
       'Where it was made, set a breakpoint and call restart_debugging.',
@@ -58,6 +62,7 @@ const PROMPTS: Prompt[] = [
     ],
     goal: 'Find where this variable goes wrong.',
     steps: [
+      'Call record_run {"command": "THE LINE THAT FAILS"}, then query_recording {"variable": "NAME"} for its writes. In a language that it does not cover, go on.',
       'Search the source for each line that assigns to it.',
       'Log them all in one run: start_debugging {"scriptPath": "FILE", "breakpoints": [{"line": 12, "logMessage": "x is {x}"}]}. A logpoint shows the value before its line runs.',
       'If it changes with no assignment in sight, stop after it is made and call set_watchpoint {"expression": "x"}, where the language has those.',
@@ -111,6 +116,7 @@ const PROMPTS: Prompt[] = [
     ],
     goal: 'Reproduce this bug, find its cause, fix it, and confirm the fix.',
     steps: [
+      RECORD,
       'Read the code, and name the likeliest causes with the value that would tell them apart.',
       'Call start_debugging {"scriptPath": "FILE", "breakpoints": [{"statement": "TEXT OF A LINE"}]}, with "test" if a test shows the bug.',
       'Narrow it to one function, then call trace_calls {"function": "NAME"}.',

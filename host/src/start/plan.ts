@@ -34,7 +34,7 @@ export async function withBreakpoints<Spec extends StartSpec>(
     );
     whole.breakpoints.push(spec);
     whole.code.push(...codeIn(spec));
-    if (warning) whole.warnings.push(warning);
+    if (warning && !whole.warnings.includes(warning)) whole.warnings.push(warning);
   }
   return whole;
 }

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { styleText } from 'node:util';
+import { fenced, inert, oneLine, paint } from '../terminal.ts';
 import type { Format, Local, RunEvent, RunFrame } from './events.ts';
 
 /** A page such as a job's summary has room for only so much of the program's output. */
@@ -51,12 +51,6 @@ function markdownPrinter(): Format {
   };
 }
 
-function fenced(text: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}text\n${inert(text).trimEnd()}\n${fence}`;
-}
-
 function titleOf(event: Extract<RunEvent, { frames: unknown }>): string {
   return event.event === 'stop' ? `Stop: ${event.reason}` : `Post-mortem: ${event.exception}`;
 }
@@ -76,19 +70,4 @@ function sourceOf({ source = [], line: current }: RunFrame): string[] {
 
 function assignmentOf({ name, value }: Local): string {
   return value === undefined ? name : `${name} = ${value}`;
-}
-
-/** Control characters are spelt out, so that a terminal does not obey them. */
-export function inert(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replace(/[^\P{Cc}\n\t]/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
-
-function oneLine(text: string): string {
-  return inert(text).replaceAll('\n', '\\n');
-}
-
-function paint(style: Parameters<typeof styleText>[0], text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, inert(text)) : inert(text);
 }

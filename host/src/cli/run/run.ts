@@ -6,7 +6,8 @@ import type { Flags } from '../../config/overrides.ts';
 import { Toolbox } from '../../tools/toolbox.ts';
 import { nameProgram } from '../name-program.ts';
 import { prepareProcess, untilSignalled } from '../process.ts';
-import { FORMATS, inert } from './formats.ts';
+import { inert } from '../terminal.ts';
+import { FORMATS } from './formats.ts';
 import { Watcher } from './watcher.ts';
 
 export interface RunFlags {

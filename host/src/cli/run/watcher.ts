@@ -9,8 +9,8 @@ import type { Tool } from '../../tools/tool.ts';
 import type { Toolbox } from '../../tools/toolbox.ts';
 import { getLocalVariables } from '../../tools/variables.ts';
 import { ownRequest } from '../process.ts';
+import { inert } from '../terminal.ts';
 import type { Format, RunFrame } from './events.ts';
-import { inert } from './formats.ts';
 
 /** How often a running program's output is passed on. */
 const WAIT = { timeout: 100, detail: 'brief' };

@@ -3,6 +3,7 @@ import { attach } from './attach/attach.ts';
 import { findSource } from './find-source.ts';
 import { launch } from './launch/launch.ts';
 import type { Options } from './options.ts';
+import { recorder } from './recorder/recorder.ts';
 import { resolveToolchain, type NodeToolchain } from './toolchain.ts';
 
 export default definePlugin<Options, NodeToolchain>({
@@ -10,4 +11,5 @@ export default definePlugin<Options, NodeToolchain>({
   launch,
   attach: (request, _toolchain, context) => attach(request, context),
   findSource,
+  recorder,
 });

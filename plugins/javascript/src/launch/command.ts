@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { DebugError, type Context, type Environment, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, type Context, type Environment, type ProgramRequest } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
 import type { NodeToolchain } from '../toolchain.ts';
 import { compilerFlags } from './compiler.ts';
@@ -17,7 +17,7 @@ export interface Command {
 const INSPECT = /(?<=^|\s)--inspect(-brk|-wait|-port)?(=\S*)?(?=\s|$)/g;
 
 export async function commandFor(
-  request: LaunchRequest,
+  request: ProgramRequest,
   { runtime, isNode }: NodeToolchain,
   context: Context<Options>,
 ): Promise<Command> {

@@ -4,6 +4,6 @@ import { fileURLToPath } from 'node:url';
 /** Beside the plugin's bundle: the scripts of src/injected, which run inside the program. */
 export const INJECTED_FOLDER = fileURLToPath(new URL('injected/', import.meta.url));
 
-export function injected(name: 'preload' | 'typescript' | 'typescript-esm' | 'babel' | 'mocha'): string {
+export function injected(name: 'preload' | 'typescript' | 'typescript-esm' | 'babel' | 'mocha' | 'recorder'): string {
   return join(INJECTED_FOLDER, `${name}.cjs`);
 }

@@ -35,6 +35,13 @@ test('it prints each stop and a post-mortem, and exits as the program did', asyn
   );
 });
 
+test('after -- it takes a command, as words or as one line', async (t) => {
+  const words = await run(t, '--', 'node', 'pay.cjs', '$(exit 5)', '42');
+  assert.equal(words.status, 1);
+  assert.match(words.stdout, /Post-mortem: .*at charge \(pay\.cjs:2\).*amount = 42/s);
+  assert.equal((await run(t, '--', 'true && exit 6')).status, 6);
+});
+
 test("in Markdown the program's text stays inside its fences", async (t) => {
   const { stdout } = await run(t, 'pay.cjs', '--format', 'markdown', '--', '-', '1');
   const outside = stdout

@@ -34,12 +34,18 @@ export class Watcher {
     for (;;) {
       await this.#passOutput();
       if (report.warning) this.#print({ event: 'warning', text: report.warning });
+      for (const { text, location: at } of report.handledErrors ?? []) {
+        this.#print({ event: 'warning', text: `An error was handled at ${at?.file}:${at?.line}: ${text}` });
+      }
       if (report.state === 'stopped') break;
       if (report.state === 'paused') await this.#describeStop(report);
       report = await this.#call(report.state === 'paused' ? continueExecution : waitForStop, WAIT);
     }
     for (const { file, line, reason } of report.missedBreakpoints ?? []) {
       this.#print({ event: 'warning', text: `${file}:${line} never hit: ${reason}.` });
+    }
+    for (const { name, reason } of report.processes ?? []) {
+      if (reason) this.#print({ event: 'warning', text: `${name} was not debugged: ${reason}` });
     }
     const { exitCode, signal } = report;
     this.#print({ event: 'exit', exitCode, signal });

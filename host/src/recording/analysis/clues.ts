@@ -6,6 +6,10 @@ export interface Clues {
   wrong: string[];
   /** Parts of what the test expected that the run did not give. */
   missing: string[];
+  /** The two sides of the comparison, without their quotes. */
+  sides?: { actual: string; expected: string };
+  /** The run gave what was expected, less a part. */
+  isShort?: boolean;
 }
 
 const CONTEXT = 4;
@@ -14,13 +18,49 @@ const SHORTEST = 3;
 
 export function cluesOf({ actual, expected, text }: Partial<Failure>): Clues {
   if (actual !== undefined && expected !== undefined && actual !== expected) {
-    return { wrong: onlyIn(actual, expected), missing: onlyIn(expected, actual) };
+    const [start, end] = differenceOf(actual, expected);
+    const sides = { actual: plain(actual), expected: plain(expected) };
+    return { wrong: onlyIn(actual, expected), missing: onlyIn(expected, actual), sides, isShort: start === end };
   }
   // An error's message often quotes the value that it objects to.
   const quoted = [...(text ?? '').slice(0, 300).matchAll(/(?<!\w)(["'`])(.{3,40}?)\1/g)].map(
     ([, , inner = '']) => inner,
   );
   return { wrong: quoted.slice(0, 2), missing: [] };
+}
+
+/** Whether a value has the wrong text in it, or has a string that went into the wrong part of the result. */
+export function isWrong(text: string | undefined, { wrong, sides }: Clues): boolean {
+  if (text === undefined) return false;
+  return hasAny(text, wrong) || (sides !== undefined && hasPiece(text, sides.actual, sides.expected));
+}
+
+/** The same for what was expected, and did not come. */
+export function isMissing(text: string | undefined, { missing, sides }: Clues): boolean {
+  if (text === undefined) return false;
+  return hasAny(text, missing) || (sides !== undefined && hasPiece(text, sides.expected, sides.actual));
+}
+
+function hasPiece(text: string, whole: string, other: string): boolean {
+  const pieces = text.slice(0, 1100).match(/'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g) ?? [];
+  return pieces.some((quoted) => {
+    const piece = plain(quoted);
+    return piece.length >= 2 && whole.includes(piece) && !other.includes(piece);
+  });
+}
+
+/** A string's quotes, and how it escapes them, depend on what it holds. */
+function plain(text: string): string {
+  return text.replace(/^\w?(["'])(.*)\1$/s, '$2').replace(/\\(["'])/g, '$1');
+}
+
+function differenceOf(text: string, other: string): [start: number, end: number] {
+  let start = 0;
+  while (start < text.length && text[start] === other[start]) start++;
+  let [end, otherEnd] = [text.length, other.length];
+  while (end > start && otherEnd > start && text[end - 1] === other[otherEnd - 1])
+    [end, otherEnd] = [end - 1, otherEnd - 1];
+  return [start, end];
 }
 
 export function hasAny(text: string | undefined, clues: readonly string[]): boolean {
@@ -35,10 +75,7 @@ export function spellingsOf(text: string): string[] {
 
 /** Where the two first differ, with as little around it as makes it foreign to the other. */
 function onlyIn(text: string, other: string): string[] {
-  let start = 0;
-  while (start < text.length && text[start] === other[start]) start++;
-  let end = text.length;
-  while (end > start && text[end - 1] === other[other.length - (text.length - end) - 1]) end--;
+  let [start, end] = differenceOf(text, other);
   const isWord = (at: number): boolean => /\w/.test(text[at] ?? '');
   while (isWord(start - 1) && isWord(start) && end - start < LONGEST) start--;
   while (isWord(end) && isWord(end - 1) && end - start < LONGEST) end++;

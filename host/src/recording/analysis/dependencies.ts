@@ -1,6 +1,6 @@
 import { isSame, type Call } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
-import { branchesSkipping, decidingBranch } from './branches.ts';
+import { branchesPassing, branchesSkipping, decidingBranch } from './branches.ts';
 import { changesOf, sourcesOf, type Link } from './sources.ts';
 
 const INPUTS_KEPT = 40;
@@ -20,13 +20,29 @@ export function dataBehind(timeline: Timeline, { step, how, value, callee }: Lin
     const named = paths.filter((path) => isSame(timeline.valueRead(step, path), value));
     if (results.length + named.length > 0) return [...named.flatMap(read), ...results];
   }
-  return [...paths.flatMap(read), ...given];
+  // What has no preview is a receiver or a module, of which the statement uses no more than its fields.
+  const isData = (path: string): boolean => {
+    const held = timeline.valueRead(step, path);
+    return held?.text !== undefined || !held?.object;
+  };
+  // A change adds to its container. What the container held before is another matter.
+  const changed = how === 'mutated' ? (timeline.statementAt(step)?.changes ?? []) : [];
+  const earlier = changed.flatMap(read).map((link) => ({ ...link, isEarlierContent: true }));
+  return [...paths.filter((path) => isData(path) && !changed.includes(path)).flatMap(read), ...earlier, ...given];
 }
 
 /** The branch that chose a step, and those that kept what it read from being written. */
-export function controlBehind(timeline: Timeline, { step }: Link, data: Link[]): { chose?: Link; skipped: Link[] } {
+export function controlBehind(
+  timeline: Timeline,
+  { step, how }: Link,
+  data: Link[],
+): { chose?: Link; skipped: Link[] } {
   const call = timeline.callAt(step);
-  const branch = decidingBranch(timeline, step);
+  const isSilentEnd =
+    how === 'returned' && call.fn.kind !== 'generator' && timeline.statementAt(step)?.kind !== 'return';
+  const returns = isSilentEnd ? call.fn.statements.filter(({ kind }) => kind === 'return').slice(-8) : [];
+  const passed = returns.flatMap((statement) => branchesPassing(timeline, call, statement));
+  const branch = passed.length > 0 ? Math.max(...passed) : decidingBranch(timeline, step);
   const skipped = timeline.readsOf(step).flatMap((path) => {
     const set = data.find(
       (link) => link.path === path && link.how === 'assigned' && timeline.callAt(link.step) === call,

@@ -41,7 +41,22 @@ export function firstIncident(recording: Recording): Incident | undefined {
 }
 
 export function incidentOf(timeline: Timeline, failure: Failure): Incident {
-  return { timeline, failure, step: failure.step ?? failingStep(timeline, failure) };
+  const step = failure.step ?? failingStep(timeline, failure);
+  const { actual, expected } = failure;
+  const isSwapped = step !== undefined && isResult(timeline, step, expected) && !isResult(timeline, step, actual);
+  return { timeline, step, failure: isSwapped ? { ...failure, actual: expected, expected: actual } : failure };
+}
+
+/** Whether the code under test returned this, shortly before a step ended. Tests put either side of a comparison first. */
+function isResult(timeline: Timeline, step: number, text = ''): boolean {
+  const { test, fn } = timeline.callAt(step);
+  const end = timeline.endOf(step);
+  for (let at = end - 1; at >= Math.max(end - 300, test?.start ?? 0); at--) {
+    const { path } = timeline.callAt(at).fn;
+    if (timeline.kindAt(at) === 'r' && path !== fn.path && path !== test?.path && timeline.resultAt(at).text === text)
+      return true;
+  }
+  return false;
 }
 
 /** The calls of a test, or with none those of the process, up to a time. */

@@ -2,7 +2,8 @@
 import { isSame, lastName, type Value } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Recording } from '../recording.ts';
-import { hasAny, type Clues } from './clues.ts';
+import { decidingBranch } from './branches.ts';
+import { hasAny, isMissing, isWrong, type Clues } from './clues.ts';
 import { controlBehind, dataBehind } from './dependencies.ts';
 import type { Link } from './sources.ts';
 
@@ -19,6 +20,12 @@ export interface Search {
   suspicionAt?: (step: number) => number;
 }
 
+interface Scored {
+  link: Link;
+  score: number;
+}
+
+const NEVER = -100;
 const MAX_HOPS = 200;
 const MAX_BRANCHES = 3;
 const LOOK_AHEAD = 40;
@@ -58,63 +65,65 @@ function keyOf({ step, callee, path }: Link): string {
   return callee ? `${step} ${callee.index} ${path}` : `${step}`;
 }
 
-function choose(
-  search: Search,
-  current: Link,
-  data: Link[],
-  branches: Link[],
-  chose: Link | undefined,
-): Link | undefined {
-  const { timeline, clues } = search;
-  const statement = timeline.statementAt(current.step);
-  const { test } = timeline.callAt(current.step);
-  const tracked = current.value;
-  const inStep = (link: Link, wanted: string[]): boolean =>
-    textsIn(timeline, link.step).some((text) => hasAny(text, wanted));
-  // What the step reads names the item that matters, where a container was changed many times.
+function choose(search: Search, current: Link, data: Link[], branches: Link[], chose?: Link): Link | undefined {
+  const { timeline } = search;
   const keys = textsIn(timeline, current.step).filter((text) => text.length > 2 && text.length < 40);
-
-  const ofData = (link: Link): number => {
-    const call = timeline.callAt(link.step);
-    let score = 1;
-    if (hasAny(link.value?.text, clues.wrong)) score += 4;
-    if (isSame(link.value, tracked)) score += 3;
-    if (link.how === 'returned') score += 1.5;
-    if (link.how === 'raised') score += statement?.kind === 'catch' || current.how === 'raised' ? 3 : -1;
-    if (link.how === 'mutated') {
-      score += 0.5 + (call.test && test && call.test !== test ? 4 : 0) + (mentions(search, link.step, keys) ? 1 : 0);
-      if (isFirstWith(data, link, clues.wrong)) score += 2;
-    }
-    if (link.how === 'same value' || link.how === 'argument') score -= 0.5;
-    if (link.value?.text === undefined) score -= 2;
-    if (call.fn.kind === 'module' && call !== timeline.callAt(current.step)) score -= 1;
-    return score + 2 * (search.suspicionAt?.(link.step) ?? 0);
-  };
-  const ofControl = (link: Link): number => {
-    const suspicion = 2 * (search.suspicionAt?.(link.step) ?? 0);
-    if (link !== chose)
-      return (
-        (inStep(link, clues.missing) || holdsPartOf(timeline, link.step, clues.missing) ? 7 : 0) +
-        suspicion +
-        (isEmpty(tracked) ? 4.6 : -1)
-      );
-    if (statement?.kind === 'throw') return 9;
-    // A statement that uses no data gave its value because it was reached.
-    return current.how === 'argument' || current.how === 'branch'
-      ? -9
-      : statement?.kind === 'branch' && current.how === 'returned'
-        ? 0
-        : 0.4;
-  };
+  const isBetter = (a: Scored, b: Scored): number => b.score - a.score || b.link.step - a.link.step;
   const scored = [
-    ...data.map((link) => ({ link, score: ofData(link) })),
-    ...branches.map((link) => ({ link, score: ofControl(link) })),
-  ].sort((a, b) => b.score - a.score || b.link.step - a.link.step);
-  const best = scored.slice(0, WEIGHED).filter(({ score }) => score > -0.9 && score > (scored[0]?.score ?? 0) - 4);
+    ...data.map((link) => ({ link, score: scoreData(search, current, link, data, keys) })),
+    ...branches.map((link) => ({
+      link,
+      score: link === chose ? scoreChoice(search, current) : scoreSkip(search, current, link),
+    })),
+  ];
+  const possible = scored.filter(({ score }) => score > NEVER);
+  for (const each of possible) each.score += 2 * (search.suspicionAt?.(each.link.step) ?? 0);
+  const best = possible
+    .sort(isBetter)
+    .slice(0, WEIGHED)
+    .filter(({ score }) => score > (possible[0]?.score ?? 0) - 4);
   // Of two sides of a comparison, or two operands, the one with a history is the one to explain.
-  if (best.length > 1) for (const each of best) each.score += historyBehind(timeline, each.link);
-  const chosen = best.sort((a, b) => b.score - a.score || b.link.step - a.link.step)[0];
-  return chosen && (chosen.score > 0 || data.includes(chosen.link)) ? chosen.link : undefined;
+  for (const each of best.length > 1 ? best : []) {
+    each.score += each.link.how === 'branch' && each.score < 4 ? 0 : historyBehind(timeline, each.link);
+  }
+  return best.sort(isBetter)[0]?.link;
+}
+
+/** `keys` has the short values that the current step reads, which name the item that matters in a container. */
+function scoreData(search: Search, current: Link, link: Link, data: Link[], keys: string[]): number {
+  const { timeline, clues } = search;
+  const [reader, writer] = [timeline.callAt(current.step), timeline.callAt(link.step)];
+  const hasWrongText = isWrong(link.value?.text, clues);
+  if (link.isEarlierContent && !hasWrongText) return NEVER;
+  let score = 1 + (hasWrongText ? 4 : 0) + (isSame(link.value, current.value) ? 3 : 0);
+  if (link.how === 'returned') score += 1.5;
+  if (link.how === 'raised') score += current.how === 'raised' ? 3 : -1;
+  if (link.how === 'mutated') {
+    const isOfOtherTest = writer.test && reader.test && writer.test !== reader.test;
+    score += 0.5 + (isOfOtherTest ? 4 : 0) + (mentions(search, link.step, keys) ? 1 : 0);
+    // A preview may be too short to show what was added.
+    const addsIt = textsIn(timeline, link.step, link.path).some((text) => isWrong(text, clues));
+    if (addsIt || isFirstWith(data, link, clues)) score += hasWrongText ? 2 : 5;
+  }
+  if (link.how === 'same value' || link.how === 'argument') score -= 0.5;
+  if (link.value?.text === undefined) score -= 2;
+  return score - (writer.fn.kind === 'module' && writer !== reader ? 1 : 0);
+}
+
+/** For the branch that led to the current step. A statement that uses no data gave its value because it was reached. */
+function scoreChoice({ timeline }: Search, { step, how }: Link): number {
+  const { kind } = timeline.statementAt(step) ?? {};
+  const isSilentEnd = how === 'returned' && kind !== 'return' && timeline.callAt(step).fn.kind !== 'generator';
+  if (kind === 'throw' || isSilentEnd) return 12;
+  return how === 'argument' || how === 'branch' || (how === 'mutated' && timeline.readsOf(step).length > 1) ? NEVER : 0;
+}
+
+/** For a branch that kept the current step's input from being written. */
+function scoreSkip({ timeline, clues }: Search, current: Link, link: Link): number {
+  const texts = [...textsIn(timeline, link.step), ...itemOfPass(timeline, link.step)];
+  const hasMissing = texts.some((text) => isMissing(text, clues) || isPartOf(text, clues.missing));
+  if (hasMissing) return clues.isShort ? 14 : 7;
+  return isEmpty(current.value) ? 8 : clues.isShort && isWrong(current.value?.text, clues) ? 6 : NEVER;
 }
 
 /** From 0 to 3: how much of the code under test lies behind a link. */
@@ -133,8 +142,15 @@ function historyBehind(timeline: Timeline, start: Link): number {
   return (3 * Math.log1p(count)) / Math.log1p(LOOK_AHEAD);
 }
 
-function textsIn(timeline: Timeline, step: number): string[] {
-  return timeline.readsOf(step).flatMap((path) => timeline.valueRead(step, path)?.text ?? []);
+function textsIn(timeline: Timeline, step: number, except?: string): string[] {
+  return timeline.readsOf(step).flatMap((path) => (path !== except && timeline.valueRead(step, path)?.text) || []);
+}
+
+/** What the loop around a step had just taken. */
+function itemOfPass(timeline: Timeline, step: number): string[] {
+  let at: number | undefined = step;
+  while (at !== undefined && timeline.statementAt(at)?.kind !== 'loop') at = decidingBranch(timeline, at);
+  return at === undefined ? [] : timeline.writesOf(at).flatMap((pair) => timeline.valueOf(pair).text ?? []);
 }
 
 function mentions({ recording, timeline }: Search, step: number, keys: string[]): boolean {
@@ -148,15 +164,14 @@ function mentions({ recording, timeline }: Search, step: number, keys: string[])
   );
 }
 
-/** The step looked at an item that the expected value has and the actual one lacks. */
-function holdsPartOf(timeline: Timeline, step: number, missing: string[]): boolean {
-  const items = textsIn(timeline, step).map((text) => text.replace(/^(["'])(.*)\1$/, '$2'));
-  return items.some((item) => /\w/.test(item) && missing.some((clue) => clue.split(/[^\w.-]+/).includes(item)));
+function isPartOf(text: string, clues: string[]): boolean {
+  const item = text.replace(/^(["'])(.*)\1$/, '$2');
+  return /\w/.test(item) && clues.some((clue) => clue.split(/[^\w.-]+/).includes(item));
 }
 
 /** Of the changes to one object, the one after which it first held the wrong text. */
-function isFirstWith(data: Link[], link: Link, wrong: string[]): boolean {
-  return data.find((each) => each.value?.object === link.value?.object && hasAny(each.value?.text, wrong)) === link;
+function isFirstWith(data: Link[], link: Link, clues: Clues): boolean {
+  return data.find((each) => each.value?.object === link.value?.object && isWrong(each.value?.text, clues)) === link;
 }
 
 function isEmpty(value: Value | undefined): boolean {

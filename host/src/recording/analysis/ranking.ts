@@ -3,7 +3,7 @@ import { addTo } from '../events/int-list.ts';
 import type { Call, Fn } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Located, Recording } from '../recording.ts';
-import { hasAny, type Clues } from './clues.ts';
+import { isMissing, isWrong, type Clues } from './clues.ts';
 import { callsIn, helpersOf, type Incident } from './incident.ts';
 import type { Hop } from './origin.ts';
 import { distancesFrom } from './slice.ts';
@@ -20,6 +20,20 @@ export interface Evidence {
   slice: number;
   /** The wrong text came out of it without having gone in. */
   birth: number;
+  /** The wrong text went into it. */
+  carries: number;
+  /** What was expected and did not come went into it. */
+  loses: number;
+  /** It was called very often. */
+  hot: number;
+  /** It only sets up an object, or ran before the test. */
+  setUp: number;
+  /** It took or gave a text. */
+  textual: number;
+  /** How many of its statements ran. */
+  ran: number;
+  /** No passing test ran one of its lines, though some ran the function. */
+  fork: number;
   /** It ran lines that few passing tests run. */
   spectrum: number;
   /** It is worded like the test and its failure. */
@@ -44,6 +58,13 @@ export const WEIGHTS: Evidence = {
   origin: 1,
   slice: 1.5,
   birth: 1,
+  carries: 0.3,
+  loses: 0.3,
+  hot: 0,
+  setUp: -0.5,
+  textual: 0,
+  ran: 0,
+  fork: 0.5,
   spectrum: 3,
   wording: 2.5,
   size: 3,
@@ -52,6 +73,7 @@ export const WEIGHTS: Evidence = {
 };
 /** The calls of one function whose values and steps are read. */
 const EXAMINED = 60;
+const TEST_FOLDER = /(^|[\\/])(tests?|specs?|__tests__)[\\/]/;
 
 interface Case {
   recording: Recording;
@@ -67,13 +89,21 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
   const stack = new Map<Call, number>();
   for (let call = step === undefined ? undefined : main.callAt(step); call; call = call.parent)
     stack.set(call, stack.size);
+  // A runner calls the user's code too, to show values in its report.
+  const until = Math.min(
+    failure.time,
+    Math.max(
+      ...[...stack.keys()].map((call) => (main.endingOf(call) ? call.last : Infinity)),
+      step === undefined ? Infinity : 0,
+    ),
+  );
   const onOrigin = new Set(origin.map((hop) => main.callAt(hop.step)));
   const testFiles = new Set(recording.timelines.flatMap(({ tests }) => tests.map(({ path }) => path)));
 
   const groups = [main, ...helpersOf(recording, main, failure.test)].flatMap((timeline) => {
     const own =
       timeline === main
-        ? [...callsIn(main, failure.test, failure.time), ...distances.keys(), ...stack.keys()]
+        ? [...callsIn(main, failure.test, until), ...distances.keys(), ...stack.keys()]
         : timeline.calls;
     const byFunction = new Map<Fn, Call[]>();
     for (const call of new Set(own)) if (call.fn.kind !== 'module') addTo(byFunction, call.fn, call);
@@ -99,7 +129,7 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       const ran = new Set(timeline.stepsOf(call).map((each) => timeline.statementAt(each)));
       const evidence = {
         ...nearness(call),
-        birth: birthIn(timeline, call, clues),
+        ...cluesIn(timeline, call, clues),
         spectrum: Math.max(0, ...[...ran].map((statement) => spectrum.suspicionOf(statement))),
       };
       const isWhole = timeline.endingOf(call) !== undefined && !call.isLate;
@@ -118,11 +148,21 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       origin: best('origin'),
       slice: best('slice'),
       birth: best('birth'),
+      carries: best('carries'),
+      loses: best('loses'),
+      textual: best('textual'),
+      hot: Math.min(Math.log(calls.length) / Math.log(200), 1),
+      setUp: Number(fn.kind === 'constructor' || (timeline === main && call.test !== failure.test)),
+      ran: Math.min(Math.log1p(suspicious.length) / Math.log(40), 1),
+      fork: Number(
+        suspicious.some((each) => spectrum.passesThrough(each) === 0) &&
+          suspicious.some((each) => spectrum.passesThrough(each) > 0),
+      ),
       spectrum: Math.max(0, ...suspicious.map((statement) => spectrum.suspicionOf(statement))),
       wording: wording.get(fn) ?? 0,
       size: sizeOf(fn),
       shallow: 0.75 ** depthOf(call),
-      ofTests: Number(testFiles.has(fn.path)),
+      ofTests: Number(testFiles.has(fn.path) || TEST_FOLDER.test(recording.nameOf(fn.path))),
     };
     const ordered = [...examined, ...near.slice(EXAMINED)].map((each) => each.call);
     return { timeline, call, calls: ordered, evidence, score: scoreOf(evidence) };
@@ -136,11 +176,25 @@ function scoreOf(evidence: Partial<Evidence>): number {
   return score;
 }
 
-function birthIn(timeline: Timeline, call: Call, { wrong }: Clues): number {
-  if (wrong.length === 0) return 0;
-  const has = (time: number): boolean => timeline.textsAt(time).some((text) => hasAny(text, wrong));
-  if (has(call.start)) return 0.3;
-  return timeline.endingOf(call) === 'returned' && has(call.last) ? 1 : 0;
+function cluesIn(
+  timeline: Timeline,
+  call: Call,
+  clues: Clues,
+): Pick<Evidence, 'birth' | 'carries' | 'loses' | 'textual'> {
+  const args = timeline.textsAt(call.start);
+  const isWrite = (time: number): boolean => 'wyr'.includes(timeline.kindAt(time) ?? 'none');
+  const results: string[] = [];
+  for (let at = call.last, count = 0; at > call.start && count < 30; at = timeline.events.previous.get(at), count++) {
+    if (isWrite(at)) results.push(...timeline.textsAt(at));
+  }
+  const carries = args.some((text) => isWrong(text, clues));
+  const returned = timeline.endingOf(call) === 'returned' ? timeline.textsAt(call.last) : [];
+  return {
+    birth: Number(!carries && results.some((text) => isWrong(text, clues))),
+    carries: Number(carries),
+    loses: Number(args.some((text) => isMissing(text, clues))),
+    textual: Number([...args, ...returned].some((text) => /^["']/.test(text))),
+  };
 }
 
 function sizeOf({ statements }: Fn): number {
@@ -166,5 +220,6 @@ function descriptionOf(recording: Recording, { timeline, failure, step }: Incide
     [[...clues.wrong, ...clues.missing].join(' '), 0.7],
     [source.join('\n'), 0.4],
     [failure.text.slice(0, 600), 0.4],
+    [step === undefined ? '' : timeline.textsAt(timeline.callAt(step).start).join(' ').slice(0, 400), 0.2],
   ];
 }

@@ -1,11 +1,11 @@
 import type { Call } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
-import { hasAny, type Clues } from './clues.ts';
+import { isWrong, type Clues } from './clues.ts';
 import { decidingBranch } from './branches.ts';
 import { dataBehind } from './dependencies.ts';
 import type { Link } from './sources.ts';
 
-const MAX_STEPS = 12_000;
+const MAX_STEPS = 8000;
 const COST = { wrong: 1, data: 3, branch: 4 };
 
 /** How far each call that a step depends on lies from it. A link that carries the wrong text is a short one. */
@@ -25,7 +25,7 @@ export function distancesFrom(timeline: Timeline, step: number, clues: Clues): M
       const call = timeline.callAt(link.step);
       if (!distances.has(call)) distances.set(call, distance);
       for (const next of dataBehind(timeline, link))
-        add(next, hasAny(next.value?.text, clues.wrong) ? COST.wrong : COST.data);
+        add(next, isWrong(next.value?.text, clues) ? COST.wrong : COST.data);
       const branch = decidingBranch(timeline, link.step);
       if (branch !== undefined) add({ step: branch, how: 'branch' }, COST.branch);
       else if (call.madeAt >= 0) add({ step: call.madeAt, how: 'argument', callee: call }, COST.branch);

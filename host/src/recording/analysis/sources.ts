@@ -15,6 +15,8 @@ export interface Link {
   path?: string;
   /** For an argument: the call that took it. Nothing from then on can have made it. */
   callee?: Call;
+  /** It made what a container held before the change that is being followed. */
+  isEarlierContent?: boolean;
 }
 
 /** How far back a search goes through writes that turn out to be another variable's. */

@@ -14,7 +14,9 @@ export function callTree(view: View, candidates: Candidate[], totals: Map<Fn, nu
   let [tree, misses] = [[] as CallNode[], 0];
   for (const { timeline, call, limit } of candidates) {
     if (chosen.has(call)) continue;
-    chosen.set(call, { ...view.call(timeline, call, limit, limit < 50 ? 4 : 6) });
+    const shown = view.call(timeline, call, limit, limit < 50 ? 4 : 6);
+    // A name finds its function, unless it is a made-up one.
+    chosen.set(call, { ...shown, line: limit < 50 && /^[\w$.#]+$/.test(call.fn.name) ? undefined : shown.line });
     const larger = nest(chosen, totals);
     if (sizeOf(larger) <= room) tree = larger;
     else if (chosen.delete(call) && ++misses > 3) break;

@@ -36,7 +36,7 @@ export interface RunExplanation extends Explanation {
 
 /** Repeats of a function are shown only while the tree is smaller than this. */
 const SMALL_TREE = 1800;
-const OUTPUT = { explained: 240, otherwise: 1500 };
+const OUTPUT = { explained: 160, otherwise: 1500 };
 /** With more functions than this to choose from, the other parts make room for calls. */
 const CROWDED = 16;
 
@@ -137,13 +137,13 @@ function explainIncident(view: View, incident: Incident, baseline: Recording | u
   const isThrow = step !== undefined && timeline.statementAt(step)?.kind === 'throw';
   const hops: Hop[] = isThrow ? [{ step, how: 'raised' }, ...chain] : chain;
   const origin =
-    step === undefined ? [] : showHops(view, search, hops, step, room * (isCrowded ? 0.22 : 0.45), isCrowded ? 50 : 80);
+    step === undefined ? [] : showHops(view, search, hops, step, room * (isCrowded ? 0.2 : 0.45), isCrowded ? 50 : 80);
   room -= sizeOf(origin);
 
   const candidates = ranked.map(({ timeline: own, call }, rank) => ({
     timeline: own,
     call,
-    limit: !isCrowded ? 100 : rank < 4 ? 64 : 36,
+    limit: !isCrowded ? 100 : rank < 3 ? 64 : rank < 8 ? 48 : 26,
   }));
   const totals = new Map(ranked.map(({ call, calls }) => [call.fn, calls.length]));
   let calls = callTree(view, candidates, totals, room);

@@ -1,10 +1,10 @@
-import { hasAny } from '../analysis/clues.ts';
+import { isWrong } from '../analysis/clues.ts';
 import type { Hop, Search } from '../analysis/origin.ts';
 import { isSame } from '../events/model.ts';
 import { sizeOf, type ShownHop } from './shapes.ts';
 import type { View } from './view.ts';
 
-const GAP = 'hot code was not recorded here, and may have had a part';
+const GAP = 'crosses hot code that was not recorded';
 
 /** A chain within `room`. Hops that only pass a value on go first, and then the middle of a long chain. */
 export function showHops(view: View, search: Search, chain: Hop[], from: number, room: number, limit = 70): ShownHop[] {
@@ -17,7 +17,7 @@ export function showHops(view: View, search: Search, chain: Hop[], from: number,
   };
   const hops = chain.filter((hop, index) => !passesOn(hop, index));
   // Where the wrong text was made matters more than what it was made from.
-  const birth = hops.findLastIndex((hop) => hasAny(hop.value?.text, clues.wrong));
+  const birth = hops.findLastIndex((hop) => isWrong(hop.value?.text, clues));
   const anchors = birth >= 0 ? [birth, 0, hops.length - 1] : [0, hops.length - 1];
   const distance = (index: number): number =>
     Math.min(...anchors.map((anchor, rank) => Math.abs(index - anchor) * (rank + 1) + rank / 10));

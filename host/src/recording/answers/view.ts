@@ -13,6 +13,7 @@ export interface ViewOptions {
 }
 
 const HIDDEN = '<hidden>';
+const SHORT = 36;
 const LONGEST_VALUE = 4000;
 const LEARNT_VALUES = 3000;
 const taught = new WeakMap<Recording, Redactor>();
@@ -106,13 +107,16 @@ export class View {
       returnValue: result && ending === 'returned' ? shownResult(result) : undefined,
       exception: result && ending === 'raised' ? this.text(result.text ?? '<unknown>', limit * 1.25) : undefined,
       unfinished: ending ? undefined : true,
-      note: call.isLate ? 'recorded from midway, so args may have changed' : undefined,
+      note: call.isLate ? 'args as seen midway' : undefined,
     };
   }
 
   #cut(text: string, limit: number): string {
     const room = Math.floor(limit);
     const at = this.focus.map((each) => text.indexOf(each)).find((index) => index >= 0) ?? 0;
+    // The first few characters inside an object say no more than its class does.
+    const [opening] = room < SHORT && text.length > room && at === 0 ? (/^[\w$.]{2,40}(\(| \{)/.exec(text) ?? []) : [];
+    if (opening) return `${opening}…${opening.endsWith('(') ? ')' : '}'}`;
     if (text.length <= room || at < room * 0.6) return clip(text, room);
     const start = Math.min(at - Math.floor(room / 3), text.length - room + 1);
     return clip(`…${text.slice(wholeCharacterAt(text, start))}`, room);

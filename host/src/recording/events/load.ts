@@ -101,7 +101,9 @@ class Loader {
       for (const gap of this.#openGaps.values()) gap.to = time;
       this.#openGaps.clear();
     } else if (event[0] === 'dropped') {
-      need(this.#functions.get(event[1])).dropped.push({ time, calls: Number(event[2]) });
+      const fn = need(this.#functions.get(event[1]));
+      fn.dropped.push({ time, calls: Number(event[2]) });
+      if (!this.#openGaps.has(fn)) timeline.gaps.push({ fn, from: time, to: time, hasCalls: true });
       timeline.droppedSteps += Number(event[3]);
     } else if (event[0] === 'covered') {
       const { covered } = this.#tests.get(event[1]) ?? timeline;

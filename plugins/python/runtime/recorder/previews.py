@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-ROOM = 200
+ROOM = 160
 TEXT_ROOM = 1000
 MISSING: Any = object()
 
@@ -279,7 +279,7 @@ def _show_code(value: Any, room: int, depth: int) -> str:
 
 def _show_object(value: Any, room: int, depth: int) -> str:
     shape = _shapes[id(type(value))]
-    if depth > 2 or room < 20:
+    if depth > 2 or room < 24:
         return shape.name + "(…)"
     own = shape.dict_of(value)
     fields = list(dict.items(own))[:24] if own else []
@@ -294,24 +294,23 @@ def _show_object(value: Any, room: int, depth: int) -> str:
 
 
 def _show_fields(value: Any, fields: list[tuple[Any, Any]], room: int, depth: int) -> str:
-    """Texts and numbers come first, as they tell one object from another in the least room."""
+    """Texts come first, as they tell one object from another in the least room."""
     parts, later = [], []
-    share = max(room // 2, 16)
     for pair in fields:
         name, item = pair
-        kind = type(item)
-        if type(name) is not str or room < 4:
-            continue
-        if kind is str or kind is int or kind is float:
-            parts.append(name + "=" + preview(item, share, depth + 1))
-            room -= len(parts[-1]) + 2
-        else:
+        if type(item) is not str or not item:
             later.append(pair)
+        elif room >= 12 and type(name) is str:
+            part = name + "=" + (repr(item) if len(item) < 20 else _show_text(item, max(room // 2, 16), depth))
+            parts.append(part)
+            room -= len(part) + 2
     for name, item in later:
         if room < 12:
             break
-        parts.append(name + "=" + preview(item, room // 2, depth + 1))
-        room -= len(parts[-1]) + 2
+        if type(name) is str:
+            part = name + "=" + (repr(item) if item is None else preview(item, room // 3, depth + 1))
+            parts.append(part)
+            room -= len(part) + 2
     if len(parts) < len(fields):
         parts.append("…")
     return "%s(%s)" % (_name_of(type(value)), ", ".join(parts))

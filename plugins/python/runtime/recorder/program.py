@@ -9,6 +9,7 @@ import sys
 
 from .previews import identity
 from .statements import BLOCKS, SCOPES, Body, Statement, first_line, walk
+from .values import key_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Function:
         self.class_name = class_name
         count = code.co_argcount + code.co_kwonlyargcount
         self.params = code.co_varnames[: count + bool(code.co_flags & VARARGS) + bool(code.co_flags & VARKEYWORDS)]
+        self.keys = [key_of(name) for name in self.params]
         self.is_module = not code.co_flags & OPTIMIZED
         self.is_generator = bool(code.co_flags & GENERATOR)
         self.is_async = bool(code.co_flags & (COROUTINE | ASYNC_GENERATOR))

@@ -8,7 +8,7 @@ from _thread import RLock  # pyright: ignore[reportAttributeAccessIssue]
 from . import values
 from .previews import MISSING, encode
 from .program import LIBRARY, OWN, Function
-from .writer import quote, to_json
+from .writer import to_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
             """Tells of a gap if another tool has taken its place, and comes back if it can."""
 
 
-# While the file has fewer events than the first figure: how many events a statement of a test gets before anything
-# backs off, and after that how often a function or a statement is recorded.
-ALLOWANCES = ((250_000, 60_000, 100), (500_000, 15_000, 20), (800_000, 3000, 5), (sys.maxsize, 0, 2))
+# Until so many events have been written: how many a statement of a test gets before anything backs off, and after that
+# how often a function or a statement is recorded. A long run gets less and less, which keeps it quick.
+ALLOWANCES = ((200_000, 60_000, 100), (350_000, 10_000, 10), (1_000_000, 1500, 3), (sys.maxsize, 0, 1))
 ALLOWANCE_WHILE_LOADING = 3000
 INCLUDED_FACTOR = 20
 # A loop in a test brings hot code back on its first passes only.
@@ -79,6 +79,10 @@ class Recorder:
         _, self.allowance, self.limit = ALLOWANCES[0]
         self.epoch_start = 0
         self.has_failed = False
+        # For a stretch that may be taken back: its first call, the statements that ran, and each function's calls.
+        self.first_call = 0
+        self.covered: set[int] = set()
+        self.called: list[Function] = []
 
     def guarded(self, work: Callable[..., Any], *args: Any) -> Any:
         """A fault of the recorder's must not reach the program, but what its signal handlers raise meanwhile must."""
@@ -223,6 +227,25 @@ class Recorder:
             self.writer.event("on")
             self.backend.revive()
 
+    def set_mark(self) -> None:
+        self.writer.set_mark()
+        self.first_call, self.covered, self.called = self.call_count + 1, set(), []
+
+    def take_back(self, test: int) -> bool:
+        """Keeps only which statements a test ran, so that a long run has room for a failure at its end."""
+        if not self.writer.take_back():
+            return False
+        counts: dict[int, int] = {}
+        for function in self.called:
+            counts[function.id] = counts.get(function.id, 0) + 1
+        self.writer.event("covered", test, list(self.covered))
+        self.writer.write("".join(['["dropped",%d,%d,0]\n' % each for each in counts.items()]))
+        for key, call in list(self.calls.items()):
+            call.told, call.statement = {}, None
+            if call.id >= self.first_call:
+                del self.calls[key]
+        return True
+
     def count_dropped(self) -> None:
         for function, _ in self.backed_off:
             if function.dropped:
@@ -284,7 +307,9 @@ class Recorder:
         self.call_count += 1
         call = self.calls[id(frame)] = Call(self.call_count, function, parent.depth + 1 if parent else 0)
         function.open += 1
-        call.told = {"," + quote(name) + ",": text for name, text in zip(function.params, args)}
+        if self.writer.mark is not None:
+            self.called.append(function)
+        call.told = dict(zip(function.keys, args))
         if parent:
             parent.containers = []
         if call.depth < 3 and not self.is_loading_tests:
@@ -310,8 +335,9 @@ class Recorder:
             return
         if call.drives:
             passes = self.passes[statement.id] = self.passes.get(statement.id, 0) + 1
-            if passes <= REVIVING_PASSES:
+            if passes <= (REVIVING_PASSES if self.allowance else 1):
                 self.revive()
+        self.covered.add(statement.id)
         probes = statement.probes
         if probes is None:
             probes = statement.probes = values.Probes(statement, call.function.class_name)

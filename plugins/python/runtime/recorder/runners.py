@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 
 from .previews import MISSING, describe_error, identity, preview
+from .program import Function
+from .values import look_up, probes_of
 from .writer import now
 
 TYPE_CHECKING = False
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 COMPARED_ROOM = 4000
 STACK_DEPTH = 60
+# After this many events, the details of a test that passes are not kept.
+KEEP_PASSING_UNTIL = 400_000
 
 
 class Runners:
@@ -24,6 +28,7 @@ class Runners:
         self.recorder = recorder
         self.writer = recorder.writer
         self.test_count = 0
+        self.has_taken_back = False
         # The runner's own object for the test under way. Any test that a test runs is a part of it.
         self.current: int | None = None
         self.outcome = "passed"
@@ -56,11 +61,18 @@ class Runners:
         recorder.backend.check()
         recorder.revive()
         self.writer.essential("test", self.test_count, {"name": name, "path": path, "startedAt": now()})
+        if self.writer.count > KEEP_PASSING_UNTIL:
+            recorder.set_mark()
 
     def end(self, key: object) -> None:
         if self.current == id(key):
             self.current = None
             self.recorder.backend.check()
+            if self.outcome == "passed" and self.recorder.take_back(self.test_count) and not self.has_taken_back:
+                self.has_taken_back = True
+                reason = "Of later tests that passed, only which lines ran is kept"
+                self.writer.event("notice", {"reason": reason, "advice": "Record fewer tests to see their calls."})
+            self.writer.mark = None
             self.writer.essential("result", self.test_count, self.outcome)
 
     def fail(self, error: BaseException, trace: TracebackType | None, text: str | None = None) -> None:
@@ -72,6 +84,8 @@ class Runners:
             if not compared and "__unittest" in frame.f_globals and frame.f_code.co_name.startswith("assert"):
                 sides = [frame.f_locals.get(name, MISSING) for name in ("first", "second")]
                 compared = None if sides[1] is MISSING else _both(*sides)
+            if not compared and not trace:
+                compared = self._compared_at(frame, line)
         self.outcome = "failed"
         facts = {
             "test": self.current and self.test_count,
@@ -96,6 +110,15 @@ class Runners:
             self._close()
 
         self.recorder.guarded(work)
+
+    def _compared_at(self, frame: FrameType, line: int) -> tuple[str, str] | None:
+        """The two values of an `assert` that no runner has rewritten."""
+        function = self.recorder.program.known.get(id(frame.f_code))
+        statement = function.by_line.get(line) if type(function) is Function else None
+        if not statement or not statement.compared:
+            return None
+        left, right = [look_up(probe, frame.f_locals, frame.f_globals) for probe in probes_of(statement.compared, "")]
+        return None if left is MISSING or right is MISSING else _both(left, right)
 
     def _close(self) -> None:
         if self.writer.path:
@@ -172,6 +195,11 @@ class PytestPlugin:
 
 
 def _both(left: Any, right: Any) -> tuple[str, str]:
+    if type(left) is str and type(right) is str:
+        # Long texts are shown from a little before their first difference.
+        same = next((at for at, (a, b) in enumerate(zip(left, right)) if a != b), min(len(left), len(right)))
+        if same > COMPARED_ROOM // 2:
+            left, right = ("…" + text[same - COMPARED_ROOM // 8 :] for text in (left, right))
     return preview(left, COMPARED_ROOM), preview(right, COMPARED_ROOM)
 
 

@@ -43,6 +43,8 @@ class Statement:
         self.writes: dict[str, None] = {}
         self.changes: dict[str, None] = {}
         self.has_call = False
+        # The paths on the two sides of `assert a == b`.
+        self.compared: list[str] = []
         # The last line of a `with` or a `for`, whose heads run once more on the way out.
         self.with_end = 0
         self.for_end = 0
@@ -87,6 +89,9 @@ class Body:
             statement.with_end = node.end_lineno
         elif name in ("For", "AsyncFor"):
             statement.for_end = node.body[-1].end_lineno
+        elif name == "Assert" and type(node.test) is _ast.Compare and type(node.test.ops[0]) is _ast.Eq:
+            sides = [_path(node.test.left), _path(node.test.comparators[0])]
+            statement.compared = sides if all(sides) else []
         elif name == "AugAssign":
             statement.reads.update(dict.fromkeys(filter(None, [_path(node.target)])))
         elif name == "AnnAssign":

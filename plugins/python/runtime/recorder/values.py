@@ -24,13 +24,17 @@ class Probes:
         self.writes = probes_of({**statement.writes, **statement.changes}, class_name)
 
 
+def key_of(path: str) -> str:
+    return "," + quote(path) + ","
+
+
 def probes_of(paths: Iterable[str], class_name: str) -> list[Probe]:
     def mangled(name: str) -> str:
         is_private = class_name and name.startswith("__") and not name.endswith("__")
         return "_" + class_name.lstrip("_") + name if is_private else name
 
     split = [(path, [mangled(name) for name in path.split(".")]) for path in paths]
-    return [("," + quote(path) + ",", names[0], tuple(names[1:])) for path, names in split]
+    return [(key_of(path), names[0], tuple(names[1:])) for path, names in split]
 
 
 def look_up(probe: Probe, local: Any, module: dict[str, Any]) -> Any:
@@ -48,9 +52,13 @@ def read(probes: Probes, local: Any, module: dict[str, Any], told: dict[str, str
     """Leaves out what `told` shows to be known, and adds to `containers` those that a library could change."""
     pairs = ""
     for probe in probes.reads:
-        value = look_up(probe, local, module)
-        key = probe[0]
-        if value is MISSING:
+        key, name, fields = probe
+        value = local.get(name, MISSING)
+        if fields or value is MISSING:
+            value = look_up(probe, local, module)
+        if type(value) is str:
+            text = encode(value)
+        elif value is MISSING:
             text = "null" if key in told else None
         else:
             shape = shape_of(value)

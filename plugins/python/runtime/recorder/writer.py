@@ -59,6 +59,9 @@ class Writer:
         self.window_start = 0
         self.room = 0
         self.count = 0
+        # Where the stretch that may be taken back begins, and what must be written again if it is.
+        self.mark: int | None = None
+        self.lasting: list[str] = []
         self.is_full = False
 
     def write(self, line: str) -> None:
@@ -70,13 +73,35 @@ class Writer:
         self.window.write(line.encode())
 
     def event(self, *parts: Any) -> None:
-        self.write(to_json(parts) + "\n")
+        """For what must outlast `take_back`, such as a declaration."""
+        line = to_json(parts) + "\n"
+        self.write(line)
+        if self.mark is not None:
+            self.lasting.append(line)
+
+    def set_mark(self) -> None:
+        self.mark, self.lasting = None, []
+        if self.window and not self.is_full and (self.room > LARGEST_WINDOW // 2 or self._grow(LARGEST_WINDOW)):
+            self.mark = self.window.tell()
+
+    def take_back(self) -> bool:
+        """Removes what the program did since the mark, if that is all in one window."""
+        mark, self.mark = self.mark, None
+        if mark is None or self.is_full:
+            return False
+        length = self.window.tell() - mark
+        self.window[mark : mark + length] = bytes(length)
+        self.window.seek(mark)
+        self.room += length
+        for line in self.lasting:
+            self.write(line)
+        return True
 
     def essential(self, *parts: Any) -> None:
         """Written even when the file is full, while the reserve lasts."""
         line = to_json(parts) + "\n"
         if not self.is_full:
-            self.write(line)
+            self.event(*parts)
         if self.is_full and self.window and len(line) <= len(self.window) - self.window.tell():
             self.window.write(line.encode())
 
@@ -92,6 +117,7 @@ class Writer:
         except (OSError, ValueError) as error:
             return self._give_up("the event file could not grow (%s)" % error, "Free some space, and record again.")
         window.seek(position - start)
+        self.mark = None
         self.window, self.window_start, self.room = window, start, size - (position - start) - RESERVE
         if is_new:
             facts = {"language": "python", "name": _process_name(), "pid": os.getpid(), "wakeSignal": self.wake_signal}

@@ -5,3 +5,6 @@ export const gevent = () => condaToolchain('python-gevent', ['python=3.12', 'deb
 export const debians = () => debianToolchain(['python3-debugpy'], '/usr/lib/python3/dist-packages/debugpy');
 export const gdb = () => debianToolchain(['gdb'], '/usr/bin/gdb');
 export const iproute = () => debianToolchain(['iproute2'], '/usr/sbin/ip');
+export const recordedOldest = () => condaToolchain('python-recorded-3.9', ['python=3.9', 'pytest', 'coverage']);
+export const recordedNewest = () =>
+  condaToolchain('python-recorded-3.14', ['python=3.14', 'pytest', 'pytest-xdist', 'coverage', 'django', 'uv', 'tox']);

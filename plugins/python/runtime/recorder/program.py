@@ -25,7 +25,6 @@ NOT_THE_USERS = frozenset(
 )
 OPTIMIZED, VARARGS, VARKEYWORDS, GENERATOR, COROUTINE, ASYNC_GENERATOR = 0x1, 0x4, 0x8, 0x20, 0x80, 0x200
 LIBRARY = os.path.dirname(os.__file__) + os.sep
-OWN = os.path.dirname(__file__) + os.sep
 
 # Tests replace these with fakes.
 _open, _realpath, _exists, _compile = open, os.path.realpath, os.path.exists, compile
@@ -133,7 +132,7 @@ class Program:
         return self.watches.get((ending, code.co_name)) or self.watches.get((ending.partition("/")[2], code.co_name))
 
     def _read(self, name: str) -> Source | None:
-        if name.startswith(("<", OWN)) or (name.startswith(LIBRARY) and not self.include):
+        if name.startswith("<") or (name.startswith(LIBRARY) and not self.include):
             return None
         path = _realpath(name)
         slashed = path.replace(os.sep, "/")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 from _thread import RLock  # pyright: ignore[reportAttributeAccessIssue]
 
-from . import values
+from . import OWN, values
 from .previews import MISSING, encode
-from .program import LIBRARY, OWN, Function
+from .program import LIBRARY, Function
 from .writer import to_json
 
 TYPE_CHECKING = False

@@ -21,6 +21,14 @@ test('each client has its own sessions, which end when it has gone', async (t) =
   assert.equal((await other.call('list_debug_sessions')).success, true);
 });
 
+test('each client has its own recordings', async (t) => {
+  const site = await listen(t);
+  const [one, other] = [await site.connect(), await site.connect()];
+  const { recordingId } = await one.call('record_run', { command: 'true' });
+  const ask = async ({ call }) => (await call('query_recording', { recordingId, contains: 'x' })).code;
+  assert.deepEqual([await ask(one), await ask(other)], [undefined, 'invalid_reference']);
+});
+
 test("one client cannot test a guess against another's secrets", async (t) => {
   const site = await listen(t);
   const [one, other] = [await site.connect(), await site.connect()];

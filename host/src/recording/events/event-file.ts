@@ -58,7 +58,8 @@ export class EventFile {
       const block = this.#block(index);
       const end = block.indexOf(LINE_FEED, start);
       if (end >= 0 && parts.length === 0) return block.toString('utf8', start, end);
-      parts.push(block.subarray(start, end < 0 ? undefined : end));
+      // A copy, as the next block may take this one's memory.
+      parts.push(Buffer.from(block.subarray(start, end < 0 ? undefined : end)));
       if (end >= 0 || block.length < BLOCK) return Buffer.concat(parts).toString();
     }
   }

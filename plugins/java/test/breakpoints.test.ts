@@ -8,7 +8,7 @@ import { jdk17 } from './toolchains.ts';
 const jdk = await jdk17();
 
 describe('breakpoints', { skip: jdk.skip }, async () => {
-  const { host, sample, start, evaluate } = await openTour(jdk);
+  const { host, sample, start, evaluate, tool } = await openTour(jdk);
   const line = (mark: string) => sample.at(mark).line;
   /** Every stop up to the end, and the end. */
   const runOn = async (first: Reply): Promise<Reply[]> =>
@@ -82,6 +82,15 @@ describe('breakpoints', { skip: jdk.skip }, async () => {
   it('a method that the JVM replaces with its own code is not bound', async () => {
     const { missedBreakpoints } = await start('places', [{ function: 'java.lang.Math.sin' }]);
     assert.match(missedBreakpoints[0].message, /runs java.lang.Math.sin without its bytecode/);
+  });
+
+  it('nor is a line of such a method', async () => {
+    await start('places', ['entry']);
+    const { stdout } = await tool('javap', '-l', 'java.lang.Math');
+    const line = Number(/ sin\(double\);\s+LineNumberTable:\s+line (\d+)/.exec(stdout)?.[1]);
+    const reply = await host.call('set_breakpoint', { file: 'java.lang.Math', line });
+    assert.equal(reply.verified, false, JSON.stringify(reply));
+    assert.match(JSON.stringify(reply), /without its bytecode/);
   });
 
   it('a file that only shares its name with the running one is not bound, and says so', async () => {

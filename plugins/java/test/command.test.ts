@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { after, afterEach, before, describe, it } from 'node:test';
 import { promisify } from 'node:util';
 import { Sample, TestHost, type Reply } from 'debugmcp-plugin-api/testing';
-import { byName, lines, where, write } from '../../../test/support.ts';
+import which from 'which';
+import { byName, lines, startHost, where, write } from '../../../test/support.ts';
 import { PLUGIN } from './support.ts';
 import { gradle, jdk17, jetty, junit, maven, surefire } from './toolchains.ts';
 
@@ -15,7 +16,12 @@ const lacksMaven = (await maven()).skip ?? (await surefire()).skip ?? lacksJUnit
 const QUICK_START = '-XX:TieredStopAtLevel=1';
 
 describe('commands', { skip: jdk.skip }, async () => {
-  const env = { ...jdk.env, PATH: `${jdk.bin('')}${delimiter}${process.env.PATH}`, LC_ALL: 'C.UTF-8' };
+  const env = {
+    ...jdk.env,
+    PATH: `${jdk.bin('')}${delimiter}${process.env.PATH}`,
+    LC_ALL: 'C.UTF-8',
+    MAVEN_OPTS: QUICK_START,
+  };
   const host = await TestHost.start({ config: { plugins: [PLUGIN] }, env });
   const sample = new Sample(new URL('fixtures/shop', import.meta.url), host.folder, 'shop');
   afterEach(() => host.call('close_debug_session', { all: true }));
@@ -94,7 +100,7 @@ describe('commands', { skip: jdk.skip }, async () => {
 
   describe('Maven', { skip: lacksMaven }, () => {
     const repository = `${host.folder}/.repository`;
-    const mvn = `MAVEN_OPTS=${QUICK_START} mvn -B --offline -Dmaven.repo.local=${repository} test`;
+    const mvn = `mvn -B --offline -Dmaven.repo.local=${repository} test`;
     before(() => cpSync('/usr/share/maven-repo', repository, { recursive: true }));
 
     it('a passing suite never pauses, and only the fork is debugged', async () => {
@@ -111,6 +117,21 @@ describe('commands', { skip: jdk.skip }, async () => {
       const stops = [first, second].map((stop) => `${where(stop)} ${byName(stop.locals).each}`).sort();
       assert.deepEqual(stops, ['JupiterTest.shares:11 2', 'VintageTest.shares:11 3']);
       assert.equal((await resume()).exitCode, 1);
+    });
+
+    it('without a C compiler, `java` and the forks are still caught', async (t) => {
+      const tools = `${host.folder}/.tools`;
+      mkdirSync(tools);
+      for (const name of ['sh', 'ls', 'expr', 'tr', 'uname', 'dirname', 'mvn'])
+        symlinkSync(await which(name), `${tools}/${name}`);
+      const bare = await startHost(t, {
+        config: { plugins: [PLUGIN] },
+        env: { ...env, PATH: `${jdk.bin('')}${delimiter}${tools}`, XDG_CACHE_HOME: `${host.folder}/.cache` },
+      });
+      const command = `java src/main/java/shop/Cart.java 0; ${mvn} -Dtest=VintageTest`;
+      sample.assertAt(await bare.move('start_debugging', { command, cwd: sample.folder, timeout: 300_000 }), 'share');
+      sample.assertAt(await bare.move('continue_execution', { timeout: 300_000 }), 'vintage');
+      assert.equal((await bare.move('continue_execution', { timeout: 300_000 })).exitCode, 1);
     });
 
     it("tests in Maven's own JVM pause too", async () => {

@@ -30,6 +30,11 @@ describe('JUnit', { skip: jdk.skip ?? jars.skip }, async () => {
     assert.match((await host.move('continue_execution')).output, /Tests run: 2, failed: 1\n$/);
   });
 
+  it("a class's name runs its tests", async () => {
+    sample.assertAt(await run(jupiter, 'Inside'), 'divides');
+    assert.match((await host.move('continue_execution')).output, /Tests run: 2, failed: 1\n$/);
+  });
+
   it('an exception that the test expects, catches or aborts with does not pause', async () => {
     assert.equal((await run(jupiter, 'totalThrowsAsExpected')).exitCode, 0);
   });

@@ -106,6 +106,17 @@ describe('projects', { skip: jdk.skip }, async () => {
     await debugModules('gradle', { ...gradleTool.env, GRADLE_USER_HOME: `${host.folder}/gradle-home` });
   });
 
+  it('a class path takes the place of the build tool, as its failure says', { skip: mavenTool.skip }, async () => {
+    write(sample, 'broken/pom.xml', '<project>');
+    const program = 'class A { public static void main(String[] args) { System.out.print(1); } }';
+    const scriptPath = write(sample, 'broken/src/main/java/A.java', program);
+    const error = await host.refuse('start_debugging', { scriptPath }, 'launch_failed');
+    assert.match(error, /^Maven failed.*give classpath/s);
+    assert.ok(!error.includes('\x1b'));
+    const end = await host.move('start_debugging', { scriptPath, adapterLaunchConfig: { classpath: ['.'] } });
+    assert.equal(end.output, '1');
+  });
+
   it('a missing build tool is named, with the way around it', async () => {
     write(sample, 'bare/pom.xml', '<project/>');
     const args = { scriptPath: write(sample, 'bare/src/main/java/app/Main.java', MAIN), env: { PATH: sample.folder } };

@@ -8,9 +8,6 @@ import { filters } from '../wire/events.ts';
 import type { Site } from './arrivals.ts';
 import { Binding } from './binding.ts';
 
-/** HotSpot has its own code for these, even when it interprets, so a breakpoint in them is never met. */
-const INTRINSIC = /^java\.lang\.(Math\.((sin|cos|tan|sqrt|log|log10|pow|exp)\(|abs\(D)|ref\.Reference\.get\()/;
-
 /** A breakpoint on every overload of `method`, `Class.method`, `pkg.Class.method` or `Class.<init>`. */
 export class FunctionBreakpoint extends Binding {
   /** Settles once it is bound in the classes that are loaded. */
@@ -62,9 +59,9 @@ export class FunctionBreakpoint extends Binding {
     const { sources, justMyCode } = this.#debuggee;
     if (!this.#className && justMyCode && !(await sources.isOwn(type))) return;
     const named = (await type.methods()).filter(({ name, isGenerated }) => name === this.#methodName && !isGenerated);
-    const methods = named.filter((method) => method.hasCode && !isIntrinsic(method));
+    const methods = named.filter((method) => method.hasCode && !method.isIntrinsic);
     if (methods.length > 0) this.#classes.add(type);
-    else if (named.some(isIntrinsic))
+    else if (named.some(({ isIntrinsic }) => isIntrinsic))
       this.message = `The JVM runs ${type.name}.${this.#methodName} without its bytecode. Break in its caller.`;
     else if (this.#className) this.message = await this.#explain(type, named.length > 0);
     await this.bind(type, await Promise.all(methods.map(entryOf)));
@@ -86,8 +83,4 @@ export class FunctionBreakpoint extends Binding {
 async function entryOf(method: Method): Promise<Site> {
   const quietFrom = [...(await method.bytecode()).values()].filter(({ successors }) => successors.includes(0));
   return { method, starts: [0], quietFrom };
-}
-
-function isIntrinsic({ owner, name, signature }: Method): boolean {
-  return INTRINSIC.test(`${owner.name}.${name}${signature}`);
 }

@@ -14,6 +14,7 @@ import type { SourceTarget } from './source-target.ts';
 const NOT_LOADED = 'Its class is not loaded yet. It binds when that happens.';
 const NO_CODE = 'No loaded class has code on this line. If it lies in a nested class, it binds when that loads.';
 const NO_LINES = 'Its class was compiled without line numbers. Compile with javac -g, or give `function`.';
+const INTRINSIC = 'The JVM runs this method without its bytecode. Break in its caller.';
 
 class LineBinding extends Binding {
   readonly asked: number;
@@ -24,7 +25,7 @@ class LineBinding extends Binding {
   }
 }
 
-/** For each line, a class's methods that have code there. */
+/** For each line, a class's methods that have code there. None where the JVM never runs that code. */
 type Code = Map<number, (() => Promise<LineStarts>)[]>;
 
 /** The line breakpoints of one source file, in all the classes that come from it. */
@@ -96,6 +97,7 @@ export class FileBreakpoints {
       await Promise.all(classes.map(([type, code]) => this.#bindIn(type, binding, code).catch(onJdwpError(undefined))));
       const lacksLines = hasNoLines && binding.message !== NO_CODE;
       binding.message = this.#target.problem ?? (this.isLoaded ? (lacksLines ? NO_LINES : NO_CODE) : NOT_LOADED);
+      if (classes.some(([, code]) => code?.get(binding.line ?? 0)?.length === 0)) binding.message = INTRINSIC;
       binding.announce();
     };
     await Promise.all(bindings.map(bindOne));
@@ -134,7 +136,7 @@ async function codeOf(type: ClassType): Promise<Code | undefined> {
     const lines = new Set(entries.map(({ line }) => line));
     // An anonymous class's constructor starts on the line of its `new`, which has had its stop.
     if (isAnonymous && method.name === '<init>') lines.delete(entries[0]?.line ?? 0);
-    for (const line of lines) remember(code, line, () => []).push(starts);
+    for (const line of lines) remember(code, line, () => []).push(...(method.isIntrinsic ? [] : [starts]));
   }
   return methods.length > 0 ? code : undefined;
 }

@@ -10,39 +10,40 @@ import {
 } from 'debugmcp-plugin-api';
 import { JavaEngine } from '../engine.ts';
 import { agentOption } from '../launch/agent.ts';
-import { isJavaFile } from '../sources/tree.ts';
 import { Connection } from '../wire/connection.ts';
 import { roleOf } from './build-tools.ts';
 import { hookLibrary, serveLaunchers, type Launcher, type LauncherChanges } from './hook.ts';
 import { parseInvocation, type Invocation } from './invocation.ts';
+import { installShim } from './shim.ts';
 import { findUserCode, type UserCode } from './user-code.ts';
 
+const BUILD_TOOL = 'it is a build tool';
+const BUILD_TOOL_WITH_SHIM = `${BUILD_TOOL}, and some JVMs that it starts are reached only on Linux with a C compiler (cc)`;
 const NO_USER_CODE = 'it ran no class whose source is under the workspace or `cwd`';
 const OWN_AGENT = 'it has a JDWP agent of its own, and a JVM takes only one; remove that, or use attach_to_process';
 const NO_AGENT = 'its Java runtime lacks the module jdk.jdwp.agent';
 
 export async function catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
   const library = await hookLibrary(context);
-  if (!library) {
-    if (request.breakpointFiles().some(isJavaFile))
-      context.warn('Java under a command is debugged only on Linux with a C compiler (cc). Give `scriptPath` instead.');
-    return {};
-  }
-  const catcher = new JvmCatcher(request, context);
-  return {
-    set: { DEBUGMCP_JAVA_SOCKET: await serveLaunchers((launcher) => catcher.answer(launcher), context) },
-    prepend: [{ name: 'LD_PRELOAD', value: library, separator: ':' }],
-  };
+  const prepend = library
+    ? [{ name: 'LD_PRELOAD', value: library, separator: ':' }]
+    : await installShim(request.env, context);
+  if (!prepend) return {};
+  const catcher = new JvmCatcher(request, context, library ? BUILD_TOOL : BUILD_TOOL_WITH_SHIM);
+  const socket = await serveLaunchers((launcher) => catcher.answer(launcher), context);
+  return { set: { DEBUGMCP_JAVA_SOCKET: socket }, prepend };
 }
 
 /** Gives the debug agent to each JVM that may run the user's code, and offers it once it does. */
 class JvmCatcher {
   readonly #request: CatchRequest;
   readonly #context: Context;
+  readonly #toolReason: string;
   /** A JVM may pass its own options on to one that it starts, but each port serves once. */
   readonly #agents: string[] = [];
 
-  constructor(request: CatchRequest, context: Context) {
+  constructor(request: CatchRequest, context: Context, toolReason: string) {
+    this.#toolReason = toolReason;
     this.#request = request;
     this.#context = context;
   }
@@ -61,7 +62,7 @@ class JvmCatcher {
   async #changesFor(launcher: Launcher, invocation: Invocation): Promise<LauncherChanges> {
     const { name, kind } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program') {
-      this.#skip(name, launcher, 'it is a build tool');
+      this.#skip(name, launcher, this.#toolReason);
       return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : {};
     }
     const code = await findUserCode(invocation, launcher.cwd, this.#request);

@@ -20,6 +20,8 @@ export const MODIFIERS = {
   synthetic: 0x1000 | 0xf0000000,
 } as const;
 
+const INTRINSIC = /^java\.lang\.(Math\.((sin|cos|tan|sqrt|log|log10|pow|exp)\(|abs\(D)|ref\.Reference\.get\()/;
+
 export interface LineEntry {
   index: number;
   line: number;
@@ -71,6 +73,11 @@ export class Method {
 
   get hasCode(): boolean {
     return !this.is('abstract') && !this.is('native');
+  }
+
+  /** HotSpot has its own code for it, even when it interprets, so a breakpoint in it is never met. */
+  get isIntrinsic(): boolean {
+    return INTRINSIC.test(`${this.owner.name}.${this.name}${this.signature}`);
   }
 
   get isLambda(): boolean {

@@ -15,6 +15,10 @@ export const INTERNAL_PACKAGES = [
   'junit.',
   'org.junit.',
   'org.opentest4j.',
+  'org.testng.',
+  'org.apache.maven.surefire.',
+  'org.gradle.',
+  'worker.org.gradle.',
   'debugmcp.',
 ];
 

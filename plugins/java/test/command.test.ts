@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { after, afterEach, before, describe, it } from 'node:test';
 import { promisify } from 'node:util';
@@ -146,7 +146,11 @@ describe('commands', { skip: jdk.skip }, async () => {
     { skip: gradleTool.skip ?? lacksJUnit },
     async (t) => {
       const gradleEnv = { ...gradleTool.env, GRADLE_USER_HOME: `${host.folder}/.gradle-home` };
-      write(sample, 'gradle.properties', `org.gradle.jvmargs=${QUICK_START}`);
+      write(
+        sample,
+        'gradle.properties',
+        lines(`org.gradle.jvmargs=${QUICK_START}`, 'org.gradle.configuration-cache=true'),
+      );
       t.after(() => plainly('gradle --stop', gradleEnv));
       sample.assertAt(await run('gradle --offline test --tests JupiterTest', { env: gradleEnv }), 'jupiter');
       assert.equal((await resume()).exitCode, 1);
@@ -160,9 +164,12 @@ describe('commands', { skip: jdk.skip }, async () => {
       assert.doesNotMatch(readFileSync(`/proc/${pid}/environ`, 'utf8'), /DEBUGMCP_(JAVA|KEEP)|LD_PRELOAD/);
       assert.doesNotMatch(readFileSync(`/proc/${pid}/maps`, 'utf8'), /hook-\w+\.so|libjdwp/);
 
-      sample.assertAt(await run('gradle --offline test --tests VintageTest', { env: gradleEnv }), 'vintage');
+      sample.assertAt(
+        await run('gradle --offline --configuration-cache test --tests VintageTest', { env: gradleEnv }),
+        'vintage',
+      );
       assert.equal((await resume()).exitCode, 1);
-      assert.deepEqual(daemons(), [pid]);
+      assert.deepEqual([daemons(), existsSync(sample.path('.gradle/configuration-cache'))], [[pid], false]);
     },
   );
 });

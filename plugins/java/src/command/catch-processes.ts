@@ -29,7 +29,7 @@ export async function catchProcesses(request: CatchRequest, context: Context): P
     ? [{ name: 'LD_PRELOAD', value: library, separator: ':' }]
     : await installShim(request.env, context);
   if (!prepend) return {};
-  const catcher = new JvmCatcher(request, context, library ? BUILD_TOOL : BUILD_TOOL_WITH_SHIM);
+  const catcher = new JvmCatcher(request, context, !library);
   const socket = await serveLaunchers((launcher) => catcher.answer(launcher), context);
   return { set: { DEBUGMCP_JAVA_SOCKET: socket }, prepend };
 }
@@ -38,12 +38,12 @@ export async function catchProcesses(request: CatchRequest, context: Context): P
 class JvmCatcher {
   readonly #request: CatchRequest;
   readonly #context: Context;
-  readonly #toolReason: string;
+  readonly #usesShim: boolean;
   /** A JVM may pass its own options on to one that it starts, but each port serves once. */
   readonly #agents: string[] = [];
 
-  constructor(request: CatchRequest, context: Context, toolReason: string) {
-    this.#toolReason = toolReason;
+  constructor(request: CatchRequest, context: Context, usesShim: boolean) {
+    this.#usesShim = usesShim;
     this.#request = request;
     this.#context = context;
   }
@@ -52,18 +52,19 @@ class JvmCatcher {
     const remove = launcher.args.filter((word) => this.#agents.includes(word));
     const invocation = parseInvocation({ ...launcher, args: launcher.args.filter((word) => !remove.includes(word)) });
     const changes = invocation
-      ? this.#changesFor(launcher, invocation).catch((error: unknown) =>
+      ? await this.#changesFor(launcher, invocation).catch((error: unknown) =>
           this.#skip(invocation.main, launcher, `the debugger could not start: ${messageOf(error)}`),
         )
       : undefined;
-    return { ...(await changes), remove };
+    return { ...changes, remove: [...remove, ...(changes?.remove ?? [])] };
   }
 
   async #changesFor(launcher: Launcher, invocation: Invocation): Promise<LauncherChanges> {
-    const { name, kind } = await roleOf(invocation, launcher.cwd);
+    const { name, kind, changes = {} } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program') {
-      this.#skip(name, launcher, this.#toolReason);
-      return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : {};
+      if (this.#usesShim) return this.#skip(name, launcher, BUILD_TOOL_WITH_SHIM);
+      this.#skip(name, launcher, BUILD_TOOL);
+      return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : changes;
     }
     const code = await findUserCode(invocation, launcher.cwd, this.#request);
     if (!code) return this.#skip(name, launcher, NO_USER_CODE);

@@ -28,10 +28,10 @@ const workspaceSources = {
   resolveId: (id) => (Object.hasOwn(LIBRARIES, id) ? resolve(LIBRARIES[id], 'src/index.ts') : null),
 };
 
-/** Python that runs inside an engine travels in the bundle, as text. */
+/** Python that runs inside an engine, and C that is compiled on first use, travel in the bundle, as text. */
 const pythonText = {
   name: 'python-text',
-  transform: (code, id) => (id.endsWith('.py') ? `export default ${JSON.stringify(code)};` : null),
+  transform: (code, id) => (/\.(py|c)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
 };
 
 /** An `import` of one of Node's modules loads all that it could ever export, which is a tenth of a start-up. */

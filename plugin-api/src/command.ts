@@ -14,6 +14,8 @@ export interface CatchRequest extends CommandRequest {
   /** Stop the next process that is offered at its entry. It turns false once one has been offered. */
   readonly stopOnEntry: boolean;
   justMyCode: boolean;
+  /** Whether stdin stays open. A prompt should then not be held back in a buffer. */
+  interactive?: boolean;
   /** The files that have breakpoints now. A process that runs one of them is wanted, wherever the file lies. */
   breakpointFiles: () => string[];
   /** Hands over a process that runs the user's code and waits for a debugger. It becomes a child session. */

@@ -24,7 +24,7 @@ interface CommandParts extends Pick<Context, 'progress' | 'warn'> {
 /** Runs a command with each plugin's hook in its environment. A process that a hook catches becomes a child session. */
 export async function startCommand(spec: CommandSpec, parts: CommandParts): Promise<Child> {
   const { resources, processes, progress, warn, breakpointFiles } = parts;
-  const { argv, cwd, env, roots, justMyCode } = spec.request;
+  const { argv, cwd, env, roots, justMyCode, interactive } = spec.request;
   let { stopOnEntry } = spec.request;
 
   const hookOf = async (language: Language): Promise<EnvironmentHook> => {
@@ -35,6 +35,7 @@ export async function startCommand(spec: CommandSpec, parts: CommandParts): Prom
       env,
       roots,
       justMyCode,
+      interactive,
       breakpointFiles,
       get stopOnEntry() {
         return stopOnEntry;

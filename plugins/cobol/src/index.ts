@@ -1,5 +1,6 @@
 import { isExecutable } from 'debugmcp-native';
 import { definePlugin, fileContains } from 'debugmcp-plugin-api';
+import { catchProcesses } from './command/catch.ts';
 import type { Options } from './options.ts';
 import { attach, launch } from './start.ts';
 import { resolveToolchain, type CobolToolchain } from './toolchain.ts';
@@ -8,6 +9,7 @@ export default definePlugin<Options, CobolToolchain>({
   resolveToolchain,
   launch,
   attach,
+  catchProcesses,
   recognize: async (path) =>
     isExecutable(path) && (await fileContains(path, ['cob_module_global_enter'])) ? 'certain' : undefined,
 });

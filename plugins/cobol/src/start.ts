@@ -20,7 +20,7 @@ import type { Options } from './options.ts';
 import { examine } from './process.ts';
 import { isLibrary, type CobolToolchain } from './toolchain.ts';
 
-const DIALECT: Dialect = {
+export const DIALECT: Dialect = {
   rebuild: REBUILD,
   loadsRelativeLibraries: true,
   traps: { uncaught: [ERROR_FUNCTION, CHECK_FUNCTION] },
@@ -89,7 +89,7 @@ export async function attach(
   return new CobolRun(await attachBinary(request, engine, context, dialect), catalog, context).plan;
 }
 
-function searchFrom(cwd: string, sourcePaths: string[], context: Context<Options>): Search {
+export function searchFrom(cwd: string, sourcePaths: string[], context: Context<Options>): Search {
   const given = (context.options.generatedPaths ?? []).map((folder) => resolve(cwd, folder));
   return {
     folders: [...given, ...sourcePaths, cwd],

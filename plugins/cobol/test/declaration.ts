@@ -14,6 +14,8 @@ export const declaration: Declaration = {
     crash: /module 'boom' not found/,
     memory: { address: 'WS-ITEM (2)', hex: '0a00' },
   },
+  command: 'COB_CC=gcc cobc -x -free kit.cob -o "$PWD-kit" && "$PWD-kit"',
+  interactive: true,
   target({ folder, env }) {
     const built = `${folder}-built`;
     const command = join(built, 'kit');

@@ -1,4 +1,5 @@
 import type { Crash, Dialect } from 'debugmcp-native';
+import failures from './failures.py';
 import python from './library_types.py';
 
 /** What libstdc++ and libc++ print before they abort. */
@@ -7,9 +8,29 @@ const TERMINATE = [
   /terminating (?:due to|with) uncaught exception of type (?<name>\S+?)(?:: (?<message>[^]*))?\n$/,
 ];
 
-export const dialect: Dialect = { python, traps: { all: ['__cxa_throw'] }, catchers: ['__cxa_begin_catch'], explain };
+/** Where GoogleTest, Unity and the sanitizers report. failures.py says what. */
+const REPORTS = [
+  'testing::internal::DefaultGlobalTestPartResultReporter::ReportTestPartResult',
+  'UnityTestResultsFailBegin',
+  '__sanitizer_report_error_summary',
+  '__ubsan_on_report',
+];
 
-function explain({ signal, message, callers, stderr }: Crash): ReturnType<NonNullable<Dialect['explain']>> {
+export const dialect: Dialect = {
+  python,
+  pythonModules: { failures },
+  traps: { uncaught: REPORTS, all: ['__cxa_throw'] },
+  catchers: ['__cxa_begin_catch'],
+  libraryCode: /\/(google(test|mock)\/(src|include)|include\/g(test|mock))\/|\/unity\.c$/,
+  followsForks: true,
+  crashesOnPurpose: /DeathTest::AssumeRole|--gtest_internal_run_death_test/,
+  toBoolean: (condition) => `!!(${condition})`,
+  explain,
+};
+
+function explain({ signal, trap, name, message, callers, stderr }: Crash): ReturnType<NonNullable<Dialect['explain']>> {
+  // Such as a test that is skipped.
+  if (trap === name && REPORTS.includes(trap)) return 'ignore';
   if (signal !== 'SIGABRT') return undefined;
   const thrown = TERMINATE.map((pattern) => pattern.exec(stderr)?.groups).find(Boolean);
   if (thrown?.name) return { name: thrown.name, message: thrown.message?.trim() ?? '' };

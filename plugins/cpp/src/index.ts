@@ -1,5 +1,5 @@
-import { attachBinary, findEngine, isExecutable, launchBinary, type Engine } from 'debugmcp-native';
-import { definePlugin, type Plan, type Toolchain } from 'debugmcp-plugin-api';
+import { attachBinary, catchBinaries, findEngine, isExecutable, launchBinary, type Engine } from 'debugmcp-native';
+import { definePlugin, type Toolchain } from 'debugmcp-plugin-api';
 import { build, findCompiler, isSource, type Compiler } from './build.ts';
 import { dialect } from './dialect.ts';
 import type { Options } from './options.ts';
@@ -19,15 +19,14 @@ export default definePlugin<Options, CppToolchain>({
 
   async launch(request, { engine, compiler }, context) {
     const program = compiler ? await build(request, compiler, context) : request.program;
-    return withTruthAsInC(await launchBinary({ ...request, program }, engine, context, dialect));
+    return launchBinary({ ...request, program }, engine, context, dialect);
   },
 
-  attach: async (request, { engine }, context) => withTruthAsInC(await attachBinary(request, engine, context, dialect)),
+  attach: (request, { engine }, context) => attachBinary(request, engine, context, dialect),
+
+  catchProcesses: (request, context) =>
+    catchBinaries(request, context, { language: 'cpp', dialect, sources: /\.[ch](c|h|pp|xx|\+\+)?$/i }),
 
   // Any language may have made it, and one that knows its own is asked too.
   recognize: async (path) => (isExecutable(path) ? 'possible' : undefined),
 });
-
-function withTruthAsInC(plan: Plan): Plan {
-  return { ...plan, conditions: { ...plan.conditions, toBoolean: (condition) => `!!(${condition})` } };
-}

@@ -6,6 +6,7 @@ reach one page of it. They serve for all that is not here, and for libc++.
 import re
 
 from . import engine
+from .failures import describe_failure
 from .shapes import Fields, Holder, Items, Leaf, Made, Pairs, Text, contiguous, indexed, pointer_to, word
 
 __all__ = ["READS_CODE", "shape_of", "shorten", "describe_trap"]
@@ -42,6 +43,8 @@ def shorten(name):
 
 
 def describe_trap(function, frame):
+    if not function.startswith("__cxa_"):
+        return describe_failure(function, frame)
     thrown, info = (frame.argument(0), frame.argument(1)) if function == "__cxa_throw" else _caught(frame.argument(0))
     size = engine.word_size()
     name = _plain_name(Text(word(info + size)).read(1000).decode())

@@ -7,5 +7,7 @@ export const declaration: Declaration = {
   program: 'main.cpp',
   cannot: ['tests'],
   expected: { endless: 'forever()' },
+  command: 'g++ -g main.cpp -o "$PWD-main" && "$PWD-main"',
+  interactive: true,
   target: spinning('g++', '-g', 'main.cpp'),
 };

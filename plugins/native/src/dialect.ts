@@ -10,6 +10,12 @@ export interface Dialect {
   traps?: { uncaught?: string[]; all?: string[] };
   /** The runtime's functions that are called as a catch begins. A step that an exception overtakes ends after them. */
   catchers?: string[];
+  /** Whether each fork of a launched program becomes a child session. */
+  followsForks?: boolean;
+  /** Matches a caller or the command line of a child process whose crash is expected, as in a death test. */
+  crashesOnPurpose?: RegExp;
+  /** An expression that reads `true` or `false`, for a breakpoint's condition. */
+  toBoolean?: (condition: string) => string;
   /** Better words for a crash. `ignore` lets the program go on. */
   explain?(crash: Crash): { name: string; message: string } | 'ignore' | undefined;
   /** The source paths of the language's runtime, which stacks hide. Python must be able to read the pattern too. */

@@ -20,6 +20,18 @@ export class Suite {
     return this.host.move('start_debugging', { scriptPath: this.sample.path(program), breakpoints, ...rest });
   }
 
+  /** Runs a shell line in the sample's folder, with breakpoints on these marks. */
+  command(command: string, marks: string[] = [], rest: object = {}): Promise<Reply> {
+    const breakpoints = marks.map((mark) => this.sample.at(mark));
+    return this.host.move('start_debugging', {
+      command,
+      cwd: this.sample.folder,
+      breakpoints,
+      timeout: 120_000,
+      ...rest,
+    });
+  }
+
   /** Runs a tool of the toolchain in the sample's folder. */
   run(command: string, ...args: string[]): string {
     const env = { ...process.env, ...this.setting.env };

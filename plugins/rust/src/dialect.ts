@@ -8,6 +8,7 @@ export const dialect: Dialect = {
   python,
   pythonModules: { panics, returns },
   explain,
+  followsForks: true,
   // A breakpoint in `rust_panic` would have gdb read all of the standard library's debug information at every start.
   traps: { uncaught: [process.platform === 'win32' ? '_CxxThrowException' : '_Unwind_RaiseException'] },
   catchers: ['__rustc::__rust_panic_cleanup', '__rust_panic_cleanup'],

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { attachBinary, isExecutable, launchBinary } from 'debugmcp-native';
+import { attachBinary, catchBinaries, isExecutable, launchBinary } from 'debugmcp-native';
 import { definePlugin, fileContains } from 'debugmcp-plugin-api';
 import { dialect } from './dialect.ts';
 import type { Options } from './options.ts';
@@ -18,6 +18,9 @@ export default definePlugin<Options, RustToolchain>({
   },
 
   attach: (request, { engine }, context) => attachBinary(request, engine, context, dialect),
+
+  catchProcesses: (request, context) =>
+    catchBinaries(request, context, { language: 'rust', dialect, sources: /\.rs$/ }),
 
   async recognize(path) {
     const manifest = basename(path) === 'Cargo.toml' ? path : join(path, 'Cargo.toml');

@@ -9,10 +9,11 @@ export function explain({
   trap,
   signal,
   callers,
+  message: payload,
   stderr,
 }: Crash): { name: string; message: string } | 'ignore' | undefined {
   if (callers.some((name) => PANICKING.test(name)) && (trap || signal === 'SIGABRT')) {
-    const message = [...stderr.matchAll(PANIC)].at(-1)?.[1];
+    const message = (trap && payload) || [...stderr.matchAll(PANIC)].at(-1)?.[1];
     return { name: 'panic', message: message ?? "Its message is on the program's own stderr, unless a hook took it" };
   }
   // Such as C++ code that throws and catches on its own.

@@ -29,7 +29,8 @@ export async function chooseTests(
   const { program = '', test: wanted = '*' } = request;
   const all = (await Promise.all(harnesses.map((harness) => testsOf(harness, request, context)))).flat();
   const here = program.endsWith('.rs') ? all.filter((test) => fileOf(test) === program) : all;
-  const chosen = wanted === '*' ? here : named(wanted, here, all);
+  const exact = wanted === '*' ? [] : named(wanted, here, all);
+  const chosen = wanted === '*' ? here : exact.length > 0 ? exact : inModule(wanted, here, all);
   const [first] = chosen;
   if (!first)
     throw noSuchTest(
@@ -44,13 +45,13 @@ export async function chooseTests(
       `Give one of these as \`scriptPath\`: ${roots}.`,
     );
   }
-  if (wanted !== '*' && chosen.length > 1) {
+  if (exact.length > 1) {
     const names = chosen.map(({ name }) => name).join(', ');
     throw new DebugError('invalid_argument', `Several tests are called ${wanted}`, `Give one of: ${names}.`);
   }
   const { executable, cwd = request.cwd, env = request.env } = first.harness;
   // A test that is asked for by name runs even if it is marked `#[ignore]`.
-  const ignored = wanted === '*' ? [] : ['--include-ignored'];
+  const ignored = exact.length > 0 ? ['--include-ignored'] : [];
   return {
     program: executable,
     cwd,
@@ -65,6 +66,11 @@ function named(wanted: string, here: Test[], all: Test[]): Test[] {
     tests.filter(({ name }) => name === wanted),
     tests.filter(({ name }) => name.endsWith(`::${wanted}`)),
   ]);
+  return matches.find((tests) => tests.length > 0) ?? [];
+}
+
+function inModule(wanted: string, here: Test[], all: Test[]): Test[] {
+  const matches = [here, all].map((tests) => tests.filter(({ name }) => `::${name}`.includes(`::${wanted}::`)));
   return matches.find((tests) => tests.length > 0) ?? [];
 }
 

@@ -55,6 +55,28 @@ onEachEngine((await engines(await rust())).slice(0, 1), where, (suite) => {
     );
   });
 
+  it('runs a module’s tests by its name', async () => {
+    const stop = await suite.start('workspace/shop/Cargo.toml', [], { test: 'prices' });
+    suite.sample.assertAt(stop, 'failing');
+    assert.match(stop.output, /running 2 tests/);
+  });
+
+  it('stops at the failed assertion of cargo test, with its message, and keeps cargo’s status', async () => {
+    const stop = await suite.command('cd workspace && cargo test -p shop');
+    suite.sample.assertAt(stop, 'failing');
+    assert.equal(valuesOf(stop.locals).sum, '4');
+    assert.match(stop.lastStop.text, /^panic: assertion `left == right` failed\n +left: 4\n right: 5$/);
+    assert.equal((await suite.host.move('continue_execution')).exitCode, 101);
+  });
+
+  it('debugs the program of cargo run, and not its build script', async () => {
+    writeFileSync(suite.sample.path('workspace/app/build.rs'), 'fn main() {}');
+    const stop = await suite.command('cd workspace && cargo run -q', ['total']);
+    suite.sample.assertAt(stop, 'total');
+    assert.equal(stop.sessionId, `${stop.parentSessionId}.1`);
+    assert.equal((await suite.host.move('continue_execution')).output, 'app 3 false\n');
+  });
+
   it('runs all of a file’s tests, and pauses in one that fails', async () => {
     const stop = await suite.start('workspace/shop/src/prices.rs', [], { test: '*' });
     suite.sample.assertAt(stop, 'failing');

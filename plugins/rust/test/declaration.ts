@@ -8,5 +8,7 @@ export const declaration: Declaration = {
   cannot: [],
   test: { program: 'checks.rs', name: 'adds' },
   expected: { endless: 'forever()' },
+  command: 'rustc -g --edition=2021 main.rs -o "$PWD-main" && "$PWD-main"',
+  interactive: true,
   target: spinning('rustc', '-g', '--edition=2021', 'main.rs'),
 };

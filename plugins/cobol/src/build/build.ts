@@ -30,7 +30,7 @@ const BIN = 'bin';
 export async function build(
   sources: Sources,
   tool: Tool,
-  request: LaunchRequest,
+  request: Pick<LaunchRequest, 'cwd' | 'env'>,
   context: Context<Options>,
 ): Promise<Build> {
   const { linked, modules } = sources;

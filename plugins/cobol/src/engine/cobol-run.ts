@@ -55,7 +55,7 @@ export class CobolRun {
 
   /** With `entry`, the program stops at that statement once. */
   constructor(native: Plan, catalog: Catalog, context: Context, entry?: Statement) {
-    const { dap, config, exceptionFilters, program } = native;
+    const { dap, config, exceptionFilters, program, stdin } = native;
     const events = new EventChannel();
     this.#native = dap;
     this.#context = context;
@@ -72,6 +72,7 @@ export class CobolRun {
       config,
       exceptionFilters,
       program,
+      stdin,
       // One step is one statement, even where the next is on the same line.
       step: ({ moves, direction }) => (moves > 0 ? { action: 'done' } : { action: 'step', direction }),
       conditions: { toPrefilter: (condition) => condition },

@@ -4,7 +4,8 @@ import type { Arguments, Dap, Environment } from 'debugmcp-plugin-api';
 export type Debuggee =
   | { kind: 'launch'; program: string; args: string[]; cwd: string; env: Record<string, string> }
   | { kind: 'core'; program: string; coreFile: string }
-  | { kind: 'pid'; program?: string; processId: number }
+  /** One that `isHeld` is the run's own, and waits in the hook before its `main` or after a fork. */
+  | { kind: 'pid'; program?: string; processId: number; isHeld?: boolean }
   | { kind: 'remote'; program?: string; host: string; port: number };
 
 export type Move = 'continue' | 'next' | 'stepIn' | 'stepOut';

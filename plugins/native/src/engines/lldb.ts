@@ -1,5 +1,5 @@
 import { machine } from 'node:os';
-import { DebugError } from 'debugmcp-plugin-api';
+import { DebugError, messageOf } from 'debugmcp-plugin-api';
 import { ask, type Driver, type DriverConfig, type Debuggee } from './driver.ts';
 import { whileStubLives } from './lldb-server.ts';
 
@@ -18,6 +18,8 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
     ...settings.map((setting) => `settings set ${setting}`),
     // LLDB would keep it from the program. With gdbserver it must, since that is how a pause is made.
     ...(debuggee.kind === 'remote' ? [] : ['process handle SIGINT --pass true --stop false --notify false']),
+    // At a sanitizer's report it would call the program, and hide our own breakpoint there. Older versions lack the command.
+    'plugin disable instrumentation-runtime',
     `script ${bootLine('lldb.debugger')}`,
   ];
   const config = { initCommands, ...(isCodeLldb ? codeLldbConfig(debuggee) : lldbDapConfig(debuggee)) };
@@ -42,7 +44,12 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
 
     async move({ stock, inspector }, order) {
       const command = (await ask(inspector, 'beginMove', order)) ? 'stepOut' : order.command;
-      await stock.request(command, { threadId: order.threadId, granularity: order.granularity });
+      await stock
+        .request(command, { threadId: order.threadId, granularity: order.granularity })
+        .catch((error: unknown) => {
+          // The inspector has seen a stop that LLDB resumes from by itself, as at a fork.
+          if (command !== 'continue' || !messageOf(error).includes('notStopped')) throw error;
+        });
     },
 
     async pause({ stock, inspector }, args) {

@@ -17,9 +17,11 @@ export interface InspectorSettings {
   isRemote: boolean;
   /** Whether it is a local process that we did not start. */
   isAttached: boolean;
+  /** Whether that process is one of a command's, or a fork, so that its output is ours. */
+  isHeld: boolean;
   /** The program's working directory. */
   cwd?: string;
-  /** The file that holds the program's input, and free paths for two pipes. */
+  /** Free paths for pipes. Unless the program is interactive, its input is a file there. */
   stdio?: { stdin: string; stdout: string; stderr: string };
 }
 

@@ -17,6 +17,7 @@ import shapes from './shapes.py';
 import signals from './signals.py';
 import slots from './slots.py';
 import sources from './sources.py';
+import stdin from './stdin.py';
 import stdio from './stdio.py';
 import steps from './steps.py';
 import stops from './stops.py';
@@ -57,6 +58,7 @@ const SHARED = {
   signals,
   slots,
   sources,
+  stdin,
   stdio,
   steps,
   stops,

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 
-from . import breakpoints, code, engine, frames, points, steps, stops, streams, stub, variables, watchpoints, wire
+from . import breakpoints, code, engine, frames, points, stdin, steps, stops, streams, stub, variables, watchpoints, wire
 from .errors import DebugError
 from .settings import settings
 
@@ -36,6 +36,7 @@ HANDLERS = {
     "writeMemory": code.write_memory,
     "disassemble": code.disassemble,
     "loadedSources": code.loaded_sources,
+    "writeStdin": stdin.write,
     "hasUserCode": code.has_user_code,
 }
 

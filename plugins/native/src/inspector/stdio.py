@@ -14,7 +14,7 @@ WRITE_BASE, WRITE_POINTER = 4, 5
 
 
 def unflushed() -> str:
-    stream = _stdout() if settings.get("stdio") else None
+    stream = _stdout() if settings.get("stdio") or settings["isHeld"] else None
     if not stream:
         return ""
     try:

@@ -26,7 +26,7 @@ def announce_stop(arrival=False):
     breakpoints.announce_bindings()
     ours = watchpoints.own_keys() | steps.keys() | signals.keys()
     watchpoints.drop_those_out_of_scope()
-    causes = [{"threadId": halt.thread, **({} if arrival else _cause(halt, ours))} for halt in halts]
+    causes = [{"threadId": halt.thread, **({"callers": _callers(halt)} if arrival else _cause(halt, ours))} for halt in halts]
     if not any(cause.get("reason") == "catch" for cause in causes):
         steps.interrupt()
     points.lift_all()

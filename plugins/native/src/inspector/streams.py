@@ -5,7 +5,7 @@ import os
 import select
 import threading
 
-from . import engine, wire
+from . import engine, stdin, wire
 from .settings import settings
 
 CHUNK = 1 << 16
@@ -20,6 +20,8 @@ def open_all():
     if not settings.get("stdio"):
         return None
     paths = settings["stdio"]
+    if not os.path.exists(paths["stdin"]):
+        stdin.open_pipe(paths["stdin"])
     for category in "stdout", "stderr":
         os.mkfifo(paths[category], 0o600)
         descriptor = os.open(paths[category], os.O_RDWR)

@@ -18,14 +18,15 @@ export class AttachGuard {
   #wasPaused = false;
   #isDone = false;
 
-  static start(pid: number, signal: AbortSignal): AttachGuard | undefined {
+  /** Without a `signal`, the process ends with the run, so nothing need outlast the server. */
+  static start(pid: number, signal?: AbortSignal): AttachGuard | undefined {
     return process.platform === 'linux' ? new AttachGuard(pid, signal) : undefined;
   }
 
-  private constructor(pid: number, signal: AbortSignal) {
+  private constructor(pid: number, signal?: AbortSignal) {
     this.#pid = pid;
     this.#tracer = Number(this.#status('TracerPid'));
-    this.#guard = startDetachGuard(process.execPath, ['-e', GUARD, String(pid)], { signal });
+    this.#guard = signal && startDetachGuard(process.execPath, ['-e', GUARD, String(pid)], { signal });
   }
 
   onPause(): void {

@@ -1,7 +1,8 @@
+import { Writable } from 'node:stream';
 import {
   customEvent,
   DebugError,
-  EventChannel,
+  type EventChannel,
   serveDap,
   type Arguments,
   type Body,
@@ -13,6 +14,7 @@ import {
   type Handlers,
 } from 'debugmcp-plugin-api';
 import { ask, type Link, type Move } from '../engines/driver.ts';
+import { readText } from '../files.ts';
 import { AttachGuard } from './attach-guard.ts';
 import { awaitInspector, linkToInspector } from './inspector-link.ts';
 import { Motion } from './motion.ts';
@@ -65,7 +67,7 @@ export class NativeRun {
   readonly #engine: StartedEngine;
   readonly #config: RunConfig;
   readonly #context: Context;
-  readonly #events = new EventChannel();
+  readonly #events: EventChannel;
   readonly #stops: Stops;
   readonly #program: ProgramWatch;
   readonly #link: Link;
@@ -79,7 +81,8 @@ export class NativeRun {
   #hasBoundAny = false;
   #isDisconnecting = false;
 
-  constructor(engine: StartedEngine, config: RunConfig, context: Context) {
+  constructor(engine: StartedEngine, config: RunConfig, context: Context, events: EventChannel) {
+    this.#events = events;
     this.#engine = engine;
     this.#config = config;
     this.#context = context;
@@ -99,6 +102,22 @@ export class NativeRun {
     inspector.onEvent((event) => this.#onInspectorEvent(event));
     this.#inspectorReady = awaitInspector(engine, config.engine.path);
     this.dap = serveDap({ requests: this.#handlers(), events: this.#events, close: () => stock.close() });
+  }
+
+  /** Nothing where the program's stdio is not ours. What is written before the program has begun waits for that. */
+  openStdin(): Writable | undefined {
+    if (!this.#engine.hasStreams) return undefined;
+    const send = (args: object, done: () => void): void =>
+      void this.#eventQueue
+        .then(() => this.#link.inspector.request('writeStdin', args))
+        .then(
+          () => done(),
+          () => done(),
+        );
+    return new Writable({
+      write: (chunk: Buffer, _encoding, done) => send({ data: chunk.toString('base64') }, done),
+      final: (done) => send({}, done),
+    });
   }
 
   #handlers(): Handlers {
@@ -149,10 +168,17 @@ export class NativeRun {
     await Promise.all([prepared, this.#inspectorReady]).catch((error: unknown) => this.#refuse(error));
     if (debuggee.kind === 'pid') {
       this.#program.follow(debuggee.processId);
-      this.#guard = AttachGuard.start(debuggee.processId, this.#context.signal);
+      this.#guard = AttachGuard.start(debuggee.processId, debuggee.isHeld ? undefined : this.#context.signal);
+      if (debuggee.isHeld) this.#stops.commandLine = readText(`/proc/${debuggee.processId}/cmdline`);
+      this.#config.onAttached?.();
     }
-    if (debuggee.kind === 'remote')
-      this.#program.followRemote((isStopped) => ask(this.#link.inspector, 'isReachable', { isStopped }));
+    if (debuggee.kind === 'remote') {
+      const isReachable = (isStopped: boolean): Promise<boolean> =>
+        ask(this.#link.inspector, 'isReachable', { isStopped });
+      // The inspector learns how the stub answers for a live program, which may die before the first poll.
+      if (this.#config.engine.kind === 'gdb') await isReachable(true);
+      this.#program.followRemote(isReachable);
+    }
     this.#events.emit({ event: 'initialized', body: {} });
   }
 
@@ -161,11 +187,16 @@ export class NativeRun {
     throw debuggee.kind === 'pid' ? explainRefusal(debuggee.processId, error) : error;
   }
 
+  get #isBeforeMain(): boolean {
+    const { debuggee } = this.#config;
+    return debuggee.kind === 'launch' || (debuggee.kind === 'pid' && debuggee.isHeld === true);
+  }
+
   async #setTraps(filters: string[]): Promise<void> {
     const { debuggee, stopOnEntry, dialect } = this.#config;
     this.#stops.wantsCrashes = filters.includes(CRASHES) || debuggee.kind === 'core';
     this.#stops.wantsCaught = filters.includes(CAUGHT);
-    const entry = debuggee.kind === 'launch' && stopOnEntry ? (dialect.entry ?? 'main') : undefined;
+    const entry = this.#isBeforeMain && stopOnEntry ? (dialect.entry ?? 'main') : undefined;
     await this.#inspect('setTraps', {
       functions: filters.filter((name) => name !== CRASHES && name !== CAUGHT),
       entry,
@@ -174,10 +205,11 @@ export class NativeRun {
 
   async #begin(): Promise<void> {
     const { debuggee, stopOnEntry } = this.#config;
-    if (!this.#hasBoundAny) await this.#checkDebugInformation();
+    const isHeld = debuggee.kind === 'pid' && debuggee.isHeld;
+    if (!this.#hasBoundAny && !isHeld) await this.#checkDebugInformation();
     await this.#engine.driver.begin(this.#link).catch((error: unknown) => this.#refuse(error));
     if (debuggee.kind !== 'launch') {
-      this.#stops.wantsPause = stopOnEntry || debuggee.kind === 'core';
+      this.#stops.wantsPause = (stopOnEntry && !isHeld) || debuggee.kind === 'core';
       await this.#inspect('announceStop', { arrival: debuggee.kind !== 'core' });
     }
     this.#onBegun();

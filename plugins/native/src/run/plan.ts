@@ -1,4 +1,4 @@
-import type { Context, Plan, StepDecision, StepProgress } from 'debugmcp-plugin-api';
+import { EventChannel, type Context, type Plan, type StepDecision, type StepProgress } from 'debugmcp-plugin-api';
 import type { NativeOptions } from '../shared-options.ts';
 import { classifier } from './classify.ts';
 import { NativeRun } from './native-run.ts';
@@ -9,15 +9,24 @@ import { CAUGHT, CRASHES } from './stops.ts';
 const CALL = /(?<!\.(len|size|length|empty|is_empty|is_some|is_none|is_ok|is_err))(?<=\w)\s*\(/;
 const CHANGE = /\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=/;
 
-export async function planFor(config: RunConfig, context: Context<NativeOptions>): Promise<Plan> {
-  const { dap } = new NativeRun(await startEngine(config, context), config, context);
+export async function planFor(
+  config: RunConfig,
+  context: Context<NativeOptions>,
+  events = new EventChannel(),
+): Promise<Plan> {
+  const run = new NativeRun(await startEngine(config, context), config, context, events);
+  const { dap } = run;
   const { uncaught = [], all = [] } = config.dialect.traps ?? {};
   return {
     dap,
     config: {},
+    stdin: config.interactive ? run.openStdin() : undefined,
     exceptionFilters: { uncaught: [CRASHES, ...uncaught], all: [CRASHES, CAUGHT, ...new Set([...uncaught, ...all])] },
     classify: classifier(config.dialect),
-    conditions: { toPrefilter: (condition) => (CALL.test(condition) || CHANGE.test(condition) ? '' : condition) },
+    conditions: {
+      toBoolean: config.dialect.toBoolean,
+      toPrefilter: (condition) => (CALL.test(condition) || CHANGE.test(condition) ? '' : condition),
+    },
     step: finishLine,
     returnValue: async () => (await dap.request('returnValue', {})).variable,
   };

@@ -17,6 +17,9 @@ export interface RunConfig {
   dialect: Dialect;
   stopOnEntry: boolean;
   stdin?: string;
+  interactive?: boolean;
+  /** Called once the engine has stopped the process of an attach. */
+  onAttached?: () => void;
   /** Where a relative path in the debug information may lead. */
   sourceFolders: string[];
 }
@@ -37,7 +40,7 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
   const [home, { port, connection }, stdio] = await Promise.all([
     installInspector(engine, dialect, context),
     context.listen(),
-    debuggee.kind === 'launch' ? prepareStdio(config.stdin ?? '', context) : undefined,
+    debuggee.kind === 'launch' ? prepareStdio(config, context) : undefined,
   ]);
   const settings = {
     port,
@@ -47,6 +50,7 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
     catchers: dialect.catchers ?? [],
     isAttached: debuggee.kind === 'pid',
     cwd: workingDirectoryOf(debuggee),
+    isHeld: debuggee.kind === 'pid' && debuggee.isHeld === true,
     isRemote: debuggee.kind === 'remote',
   };
   const forDriver = { debuggee, systemSymbols, bootLine: (object: string): string => bootLine(home, settings, object) };
@@ -71,13 +75,16 @@ function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined
   return isInReach ? `/proc/${debuggee.processId}/cwd` : undefined;
 }
 
-async function prepareStdio(input: string, context: Context): Promise<InspectorSettings['stdio']> {
+async function prepareStdio(
+  { stdin: input = '', interactive }: RunConfig,
+  context: Context,
+): Promise<InspectorSettings['stdio']> {
   if (process.platform === 'win32') {
     if (input) context.warn('`stdin` does not reach a native program on Windows.');
     return undefined;
   }
   const folder = await context.tempDir();
   const stdio = { stdin: join(folder, 'stdin'), stdout: join(folder, 'stdout'), stderr: join(folder, 'stderr') };
-  await writeFile(stdio.stdin, input);
+  if (!interactive) await writeFile(stdio.stdin, input);
   return stdio;
 }

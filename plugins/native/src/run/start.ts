@@ -1,7 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { DebugError, type AttachRequest, type Context, type LaunchRequest, type Plan } from 'debugmcp-plugin-api';
+import {
+  DebugError,
+  EventChannel,
+  type AttachRequest,
+  type Context,
+  type Events,
+  type LaunchRequest,
+  type Plan,
+} from 'debugmcp-plugin-api';
 import { requireExecutable } from '../build/binary.ts';
+import { hookLaunch } from '../command/launch-hook.ts';
 import type { Dialect } from '../dialect.ts';
 import type { Debuggee } from '../engines/driver.ts';
 import type { Engine } from '../engines/find.ts';
@@ -15,16 +24,25 @@ export async function launchBinary(
   context: Context<NativeOptions>,
   dialect: Dialect = {},
 ): Promise<Plan> {
-  const { args, cwd, stdin = '', stopOnEntry } = request;
+  const { args, cwd, stdin = '', stopOnEntry, interactive } = request;
   const { coreFile } = context.options;
   const program = requireExecutable(request.program);
   const env = Object.fromEntries(
     Object.entries(request.env).filter((pair): pair is [string, string] => pair[1] !== undefined),
   );
+  const events = new EventChannel();
+  const shared = { engine, dialect, sourceFolders: [cwd, dirname(program)] };
+  const offer = (body: Events['child']): void => events.emit({ event: 'child', body });
   const debuggee: Debuggee = coreFile
     ? { kind: 'core', program, coreFile: existing('coreFile', coreFile, cwd) }
-    : { kind: 'launch', program, args, cwd, env };
-  return planFor({ debuggee, engine, dialect, stopOnEntry, stdin, sourceFolders: [cwd, dirname(program)] }, context);
+    : {
+        kind: 'launch',
+        program,
+        args,
+        cwd,
+        env: await hookLaunch({ ...shared, program, env, interactive, offer }, context),
+      };
+  return planFor({ ...shared, debuggee, stopOnEntry, stdin, interactive }, context, events);
 }
 
 /** Attaches by process id, or to a gdbserver, lldb-server or rr by its port. */

@@ -227,8 +227,7 @@ def _passing_owed_trap():
 
 def has_dropped_move():
     """An error while gdb handles an event, such as that of a dead program, ends the move without a stop."""
-    thread = gdb.selected_thread()
-    return _is_running and (thread.is_stopped() if thread else gdb.selected_inferior().connection is None)
+    return not any(thread.is_valid() and thread.is_running() for thread in gdb.selected_inferior().threads())
 
 
 def is_running():

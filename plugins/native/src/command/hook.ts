@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { digest, messageOf, publish, type Context } from 'debugmcp-plugin-api';
+import { compile } from '../build/tools.ts';
+
+/** A process that has just started or forked, and waits for the answer. A static one does not wait. */
+export interface Question {
+  kind: 'start' | 'fork' | 'static';
+  pid: number;
+  /** Empty for a fork. */
+  executable: string;
+}
+
+/** An empty one lets the process ask the next plugin, and run on. */
+export interface Answer {
+  /** Its forks will ask too. */
+  isDebugged?: boolean;
+  /** Its stdout holds nothing back, so that a prompt shows. */
+  isUnbuffered?: boolean;
+  /** It takes the hook out of its environment. */
+  hidesHook?: boolean;
+  /** It becomes this program, with its own arguments and these variables added. */
+  restart?: { executable: string; env: Record<string, string> };
+}
+
+export interface Hook {
+  library: string;
+  /** The variable that leads the library to this server. */
+  variables: Record<string, string>;
+}
+
+/** Answers processes until the run ends. Nothing where the library cannot be built. */
+export async function serveHook(
+  name: string,
+  answer: (question: Question) => Promise<Answer>,
+  context: Context,
+): Promise<Hook | undefined> {
+  const library = await buildLibrary(context).catch((error: unknown) =>
+    context.log(`The hook for native processes did not build: ${messageOf(error)}`),
+  );
+  if (!library) return undefined;
+  const serve = async (socket: Socket): Promise<void> => {
+    const request = await buffer(socket.iterator({ destroyOnReturn: false }));
+    const [kind, pid, executable = ''] = request.toString().split('\0');
+    if (kind !== 'start' && kind !== 'fork' && kind !== 'static') throw new Error('not the hook');
+    socket.end(encode(await answer({ kind, pid: Number(pid), executable })));
+  };
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    socket.on('error', () => socket.destroy());
+    serve(socket).catch(() => socket.destroy());
+  });
+  const path = join(await context.tempDir(), `${name}.sock`);
+  await once(server.listen({ path, signal: context.signal }), 'listening');
+  return { library, variables: { [`DEBUGMCP_NATIVE_${name.toUpperCase()}`]: path } };
+}
+
+function encode({ isDebugged, isUnbuffered, hidesHook, restart }: Answer): string {
+  if (!restart) return [isDebugged && 'd', isUnbuffered && 'u', hidesHook && 'h'].filter(Boolean).join('');
+  return ['r', restart.executable, ...Object.entries(restart.env).map((pair) => pair.join('='))].join('\0');
+}
+
+async function buildLibrary(context: Context): Promise<string | undefined> {
+  if (process.platform !== 'linux') return undefined;
+  // Imported late, so that tests can load this library from its source, where nothing reads .c files.
+  const { default: text } = await import('./hook.c');
+  const name = `hook-${digest(text, process.arch)}.so`;
+  const cached = join(await context.cacheDir(), name);
+  // LD_PRELOAD has no way to quote a space.
+  const library = /[\s:]/.test(cached) ? join(await context.tempDir(), name) : cached;
+  if (existsSync(library)) return library;
+  const [compiler] = await context.which('cc');
+  if (!compiler) return undefined;
+  const source = `${join(await context.tempDir(), name)}.${process.hrtime.bigint()}.c`;
+  await writeFile(source, text);
+  const flags = ['-shared', '-fPIC', '-pthread'];
+  await publish(library, (draft) => compile(compiler, [...flags, '-o', draft, source, '-ldl'], {}, context));
+  return library;
+}

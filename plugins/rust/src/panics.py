@@ -38,7 +38,7 @@ def _message(exception: int) -> str:
         with contextlib.suppress(Exception):
             data, vtable = word(exception + place * size), word(exception + (place + 1) * size)
             if word(vtable + size) in (2 * size, 3 * size) and word(vtable + 2 * size) == size:
-                # The compiler chooses the order of the fields. A length is at most a capacity, and both are below any address.
+                # The fields come in any order. A length is at most a capacity, and both are below any address.
                 length, *_, start = sorted(word(data + at) for at in range(0, word(vtable + size), size))
                 return codecs.getincrementaldecoder("utf-8")().decode(engine.read(start, min(length, MESSAGE_LIMIT)))
     return ""

@@ -77,6 +77,12 @@ onEachEngine((await engines(await rust())).slice(0, 1), where, (suite) => {
     assert.equal((await suite.host.move('continue_execution')).output, 'app 3 false\n');
   });
 
+  it('leaves a binary of C, whose plugin is not there, undebugged', async () => {
+    writeFileSync(suite.sample.path('crash.c'), 'int main(void) { return *(volatile int *)0; }');
+    const end = await suite.command('cc -g crash.c -o crash && ./crash; echo "status $?"');
+    assert.match(end.output, /^status 139$/m);
+  });
+
   it('runs all of a file’s tests, and pauses in one that fails', async () => {
     const stop = await suite.start('workspace/shop/src/prices.rs', [], { test: '*' });
     suite.sample.assertAt(stop, 'failing');

@@ -22,7 +22,10 @@ export function catchProcesses(request: CatchRequest, context: Context<Options>)
 
   async function judge(process: WaitingProcess, ownership: Ownership): Promise<Verdict> {
     const { executable, cwd, env } = process;
-    if (basename(executable) === 'cobc') return void builds.note(process);
+    if (basename(executable) === 'cobc') {
+      builds.note(process);
+      return undefined;
+    }
     const libraries = await librariesInReach(cwd, env);
     const modules = await Promise.all(libraries.flatMap((path) => builds.of(path) ?? []));
     const main = await builds.of(executable);

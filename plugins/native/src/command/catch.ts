@@ -18,6 +18,8 @@ import {
 } from './ownership.ts';
 import { examine, type WaitingProcess } from './processes.ts';
 
+const REBUILD = 'Build it with -g -O0: `make -B CFLAGS=-g CXXFLAGS=-g`, or `cmake -DCMAKE_BUILD_TYPE=Debug`.';
+
 /** What becomes of a process. Nothing, if it is not the user's. */
 export type Verdict =
   | { skip: string }
@@ -93,8 +95,11 @@ class Catcher {
     if (this.#caught.judge) return this.#caught.judge(process, ownership);
     if (ownership === 'foreign') return undefined;
     if (ownership === 'build tool') return { skip: 'it is a part of the build' };
-    if (ownership === 'no debug information')
-      return { skip: `it has no debug information. ${dialect.rebuild ?? 'Rebuild it with -g -O0.'}` };
+    if (ownership === 'no debug information') {
+      // Once, and not beside each of a suite's binaries.
+      this.#context.warn(`A binary without debug information is not debugged. ${dialect.rebuild ?? REBUILD}`);
+      return { skip: 'it has no debug information' };
+    }
     if (env.LSAN_OPTIONS?.endsWith('detect_leaks=0') || !hasOwnLeakCheck(elf)) return 'debug';
     this.#context.warn(NO_LEAK_CHECK);
     return { restart: { executable, env: withoutLeakCheck(env.LSAN_OPTIONS) } };

@@ -227,7 +227,14 @@ def _passing_owed_trap():
 
 def has_dropped_move():
     """An error while gdb handles an event, such as that of a dead program, ends the move without a stop."""
-    return not any(thread.is_valid() and thread.is_running() for thread in gdb.selected_inferior().threads())
+    thread = gdb.selected_thread()
+    if thread and thread.is_valid() and not thread.is_exited():
+        return thread.is_stopped()
+    try:
+        return not any(each.is_running() for each in gdb.selected_inferior().threads())
+    except gdb.error:
+        # A stub gives no list of threads while its program runs.
+        return False
 
 
 def is_running():

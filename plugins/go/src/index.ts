@@ -1,8 +1,9 @@
 import { definePlugin } from 'debugmcp-plugin-api';
 import { attach } from './attach/attach.ts';
+import { catchProcesses } from './command/catch.ts';
 import { launch } from './launch/launch.ts';
 import type { Options } from './options.ts';
 import { recognize } from './recognize.ts';
 import { resolveToolchain, type GoToolchain } from './toolchain.ts';
 
-export default definePlugin<Options, GoToolchain>({ resolveToolchain, launch, attach, recognize });
+export default definePlugin<Options, GoToolchain>({ resolveToolchain, launch, attach, catchProcesses, recognize });

@@ -10,6 +10,8 @@ export const declaration: Declaration = {
   program: 'main.go',
   cannot: [],
   expected: { endless: 'forever()' },
+  command: 'go run .',
+  interactive: true,
   test: { program: 'main_test.go', name: 'TestAdd' },
   async target({ way, port, folder, env }) {
     const binary = await (built ??= buildBinary(folder, dirname(folder), env));

@@ -13,9 +13,13 @@ import {
 import { runtimePath } from './runtime.ts';
 
 /** Installed gems and the standard library. The engine reads the same pattern. */
-const LIBRARY = /\/lib(64)?\/ruby\/|\/share\/ruby\/|\/gems\/[^/]+-(\d+\.[^/]+|[\da-f]{12})\//;
+export const LIBRARY = /\/lib(64)?\/ruby\/|\/share\/ruby\/|\/gems\/[^/]+-(\d+\.[^/]+|[\da-f]{12})\//;
 /** What starts a program or a test. */
-const STARTER = /^-e$|\/(rspec-core-[^/]+|minitest-[^/]+)\/|\/(exe|bin)\/rdbg[\d.]*$/;
+const STARTERS = [
+  /^-e$|\/(exe|bin)\/rdbg[\d.]*$/,
+  /\/(rspec-(core|support|expectations)|minitest|test-unit|rake|bundler)-\d[^/]*\//,
+  /\/ruby\/[\d.]+\/bundler\/(?!gems\/)/,
+];
 
 /** A plan for a connection to the engine in the program, launched or attached. */
 export function planFor(engine: Dap, config: Record<string, unknown>): Plan {
@@ -58,6 +62,6 @@ export function planFor(engine: Dap, config: Record<string, unknown>): Plan {
 }
 
 function classify({ path }: { path?: string }): CodeKind {
-  if (!path || STARTER.test(path) || path === runtimePath('launch')) return 'internal';
+  if (!path || STARTERS.some((starter) => starter.test(path)) || path === runtimePath('launch')) return 'internal';
   return LIBRARY.test(path) ? 'library' : 'user';
 }

@@ -21,6 +21,7 @@ export const ENGINE_PARTS = [
   'line_breakpoints',
   'method_breakpoints',
   'raise_sites',
+  'rescuers',
   'exceptions',
   'control',
   'tests',

@@ -44,8 +44,11 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   return { description, local: { ruby, gemPaths: found.gemPaths } };
 }
 
-async function chooseRuby({ executablePath, env }: Target, context: Context<Options>): Promise<string> {
-  const named = executablePath ?? context.options.ruby ?? env.RUBY_PATH ?? env.RDBG_PATH ?? 'ruby';
+async function chooseRuby({ executablePath, env, shebang = [] }: Target, context: Context<Options>): Promise<string> {
+  // A bare `ruby` asks for no Ruby in particular.
+  const [wanted = ''] = shebang;
+  const [ofScript] = wanted !== 'ruby' && basename(wanted).startsWith('ruby') ? await context.which(wanted, env) : [];
+  const named = executablePath ?? context.options.ruby ?? env.RUBY_PATH ?? ofScript ?? env.RDBG_PATH ?? 'ruby';
   if (!basename(named).startsWith('rdbg')) return named;
   // An rdbg stands for the Ruby that it is installed in.
   const [rdbg] = await context.which(named, env);

@@ -9,7 +9,7 @@ export const startHost = (env: Record<string, string>) =>
   TestHost.start({ config: { plugins: [fileURLToPath(new URL('..', import.meta.url))] }, env });
 
 /** One server, and a copy of a fixture, for the tests of a file on one Ruby. */
-class Bench {
+export class Bench {
   host: TestHost;
   sample: Sample;
 

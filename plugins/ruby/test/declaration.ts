@@ -6,6 +6,8 @@ export const declaration: Declaration = {
   program: 'main.rb',
   cannot: ['attachByPid', 'watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],
   expected: { endless: 'loop {}' },
+  command: 'ruby main.rb',
+  interactive: true,
   test: { program: 'add_test.rb', name: 'test_add' },
   target: ({ port, env }) => ({
     command: env.RDBG_PATH ?? 'rdbg',

@@ -147,8 +147,10 @@ onEach('flow', (bench) => {
     assert.deepEqual([end.exitCode, await bench.host.output()], [0, '']);
   });
 
-  it('a forked child runs past breakpoints', async () => {
-    const stop = await run('fork', ['visit']);
+  it('a forked child stops at breakpoints, in a session of its own', async () => {
+    const inChild = await run('fork', ['visit']);
+    assert.deepEqual([byName(inChild.locals).id, inChild.parentSessionId !== undefined], ['1', true]);
+    const stop = await bench.host.move('continue_execution');
     assert.deepEqual([byName(stop.locals).id, stop.output], ['2', '2\n']);
   });
 

@@ -23,10 +23,31 @@ onEach('flow', (bench) => {
     assert.match((await launch(script, { adapterLaunchConfig: { bundler: false } })).lastStop.text, /^LoadError/);
 
     file('Gemfile', "gem 'no-such-gem'");
-    assert.match(
-      await bench.host.refuse('start_debugging', { scriptPath: script, timeout: 60_000 }, 'launch_failed'),
-      /no-such-gem/,
+    const plain = await launch(file('plain.rb', 'puts 1'));
+    assert.deepEqual([plain.exitCode, plain.output], [0, '1\n']);
+    assert.match(plain.warning, /^It runs without Bundler, .*Gemfile: Could not find gem 'no-such-gem'/);
+    const bundled = { scriptPath: script, adapterLaunchConfig: { bundler: true }, timeout: 60_000 };
+    assert.match(await bench.host.refuse('start_debugging', bundled, 'launch_failed'), /no-such-gem/);
+  });
+
+  it('a shebang chooses the interpreter', async () => {
+    const ruby = bench.env.RDBG_PATH.replace('rdbg', 'ruby');
+    const script = write(bench.host, 'tool', lines(`#!${ruby} -w`, 'p $VERBOSE'));
+    const end = await launch(script, { env: { RDBG_PATH: '/nowhere/rdbg' } });
+    assert.equal(end.output, 'true\n');
+    assert.ok(end.data.toolchain.includes(ruby));
+  });
+
+  it("a test finds its project's code and data without a cwd", async () => {
+    write(bench.host, 'plain/lib/rates.rb', "RATE = File.read('rate.txt')");
+    write(bench.host, 'plain/rate.txt', '20');
+    const suite = "describe('Rates') { it('reads') { assert_equal '20', RATE } }";
+    const script = write(
+      bench.host,
+      'plain/test/unit/rates_test.rb',
+      lines("require 'minitest/autorun'", "require 'rates'", suite),
     );
+    assert.match((await launch(script, { test: 'reads' })).output, /1 runs, 1 assertions, 0 failures/);
   });
 
   it('the program has the arguments, environment, load path and stack that it would have alone', async () => {

@@ -4,18 +4,26 @@ import { byName } from '../../../test/support.ts';
 import { onEach, rubies } from './bench.ts';
 
 const RUNNERS = [
-  { runner: 'minitest', file: 'test/price_test.rb', wrong: 'rounds up', text: /Expected: 5\s+Actual: 4/, on: rubies },
+  {
+    runner: 'minitest',
+    file: 'test/price_test.rb',
+    wrong: 'rounds up',
+    suite: 'Price',
+    text: /Expected: 5\s+Actual: 4/,
+    on: rubies,
+  },
   // Only Debian's Ruby has it.
   {
     runner: 'rspec',
     file: 'spec/price_spec.rb',
     wrong: 'Price when small rounds up',
+    suite: 'when small',
     text: /expected: 5\s+got: 4/,
     on: rubies.slice(1),
   },
 ];
 
-for (const { runner, file, wrong, text, on } of RUNNERS) {
+for (const { runner, file, wrong, suite, text, on } of RUNNERS) {
   onEach(
     'suite',
     (bench) => {
@@ -30,7 +38,7 @@ for (const { runner, file, wrong, text, on } of RUNNERS) {
       });
 
       it(`${runner}: only a failure that counts pauses, in the test, with its locals`, async () => {
-        for (const name of [wrong, '*']) {
+        for (const name of [wrong, suite, '*']) {
           const stop = await run(name);
           bench.sample.assertAt(stop, `${runner}-wrong`);
           assert.match(stop.lastStop.text, text);

@@ -9,3 +9,5 @@ export async function debians() {
   const { skip, env, prefix } = await debianToolchain(['ruby', 'ruby-bundler', 'ruby-rspec'], '/usr/bin/rspec');
   return { title: "Debian's Ruby 3.1, rdbg 1.4", skip, env: { ...env, RDBG_PATH: `${prefix}/bin/rdbg3.1` } };
 }
+
+export const frameworks = () => debianToolchain(['ruby-sinatra', 'ruby-railties'], '/usr/share/doc/ruby-railties');

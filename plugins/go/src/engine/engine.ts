@@ -21,6 +21,7 @@ import { panicTrap, type Trap } from './failures.ts';
 import { Goroutines, type Frame } from './goroutines.ts';
 import { Inspection } from './inspection.ts';
 import { Packages } from './packages.ts';
+import { recoveredTrap } from './recovered.ts';
 import { meansDeath } from './runner.ts';
 import { RuntimeExit } from './runtime-exit.ts';
 import { Stops } from './stops.ts';
@@ -171,7 +172,7 @@ export class Engine {
       setFunctionBreakpoints: async ({ breakpoints }) => ({
         breakpoints: await this.#breakpoints.setFunctions(breakpoints.map(({ name }) => name)),
       }),
-      setExceptionBreakpoints: ({ filters }) => this.stops.setFilters(filters, [panicTrap, ...traps]),
+      setExceptionBreakpoints: ({ filters }) => this.stops.setFilters(filters, [panicTrap, recoveredTrap, ...traps]),
       dataBreakpointInfo: ({ name, frameId }) => this.#watchpoints.describe(name, this.#frames.get(frameId).scope),
       setDataBreakpoints: async ({ breakpoints: wanted }) => {
         if (wanted.length > 0) this.#setting.onWatching?.(true);

@@ -10,6 +10,10 @@ export interface Trap {
   functionName: string;
   /** The exception filter that turns it on. Without one, it is always on. */
   filter?: string;
+  /** It is set only in a binary that has this function. */
+  onlyWith?: string;
+  /** Another trap, which is too costly to set before this one is hit. */
+  arms?: Trap;
   onHit(thread: Thread, delve: Delve): Promise<Failure | undefined>;
 }
 

@@ -37,6 +37,10 @@ export class Packages {
     return this.classify(await fileOf(functionName, this.#delve)) === 'user';
   }
 
+  async has(functionName: string): Promise<boolean> {
+    return (await fileOf(functionName, this.#delve)) !== undefined;
+  }
+
   #inStandardLibrary(path: string): string | undefined {
     if (this.#standardRoot)
       return path.startsWith(this.#standardRoot) ? path.slice(this.#standardRoot.length) : undefined;

@@ -29,7 +29,7 @@ export class Stops {
   readonly #parts: Parts;
   readonly #traps = new Map<Claim, Trap>();
   #filters: string[] = [];
-  #entry: Claim | undefined;
+  readonly #entries: Claim[] = [];
   /** By goroutine, at this stop. */
   readonly failures = new Map<number, Failure>();
 
@@ -37,8 +37,9 @@ export class Stops {
     this.#parts = parts;
   }
 
+  /** Of several entries, the first that is reached counts. */
   async stopAtEntry(functionName: string): Promise<void> {
-    this.#entry = await this.#parts.sites.claim({ functionName });
+    this.#entries.push(await this.#parts.sites.claim({ functionName }));
   }
 
   async setFilters(filters: string[], traps: Trap[]): Promise<void> {
@@ -46,11 +47,7 @@ export class Stops {
     this.#filters = filters;
     for (const claim of this.#traps.keys()) await sites.release(claim);
     this.#traps.clear();
-    for (const trap of traps.filter(({ filter }) => !filter || filters.includes(filter))) {
-      // The linker drops a function that the program cannot reach.
-      const claim = await sites.claim({ functionName: trap.functionName }).catch(() => undefined);
-      if (claim) this.#traps.set(claim, trap);
-    }
+    for (const trap of traps) if (!trap.filter || filters.includes(trap.filter)) await this.#set(trap);
   }
 
   async explain(thread: Thread): Promise<Stop | undefined> {
@@ -62,8 +59,8 @@ export class Stops {
     if (failure) return this.fail(threadId || (await this.goroutineInUserCode()), failure);
 
     const hitBreakpointIds = claims.filter((claim) => breakpoints.has(claim)).map(({ id }) => id);
-    if (this.#entry && claims.includes(this.#entry)) {
-      await sites.release(this.#entry);
+    if (claims.some((claim) => this.#entries.includes(claim))) {
+      for (const entry of this.#entries.splice(0)) await sites.release(entry);
       return { reason: 'entry', threadId, hitBreakpointIds };
     }
     if (hitBreakpointIds.length > 0) return { reason: 'breakpoint', threadId, hitBreakpointIds };
@@ -76,7 +73,7 @@ export class Stops {
 
   fail(threadId: number, failure: Failure): Stop {
     this.failures.set(threadId, failure);
-    return { reason: 'exception', threadId };
+    return { reason: 'exception', threadId, isHandled: failure.breakMode === 'userUnhandled' };
   }
 
   /** A deadlock is found by the scheduler, on no goroutine, and a pause may find every one asleep. */
@@ -90,9 +87,18 @@ export class Stops {
     return all[0]?.id ?? NO_GOROUTINE;
   }
 
+  async #set(trap: Trap): Promise<void> {
+    const { sites, packages } = this.#parts;
+    if ([...this.#traps.values()].includes(trap) || (trap.onlyWith && !(await packages.has(trap.onlyWith)))) return;
+    // The linker drops a function that the program cannot reach.
+    const claim = await sites.claim({ functionName: trap.functionName }).catch(() => undefined);
+    if (claim) this.#traps.set(claim, trap);
+  }
+
   async #failureOf(thread: Thread, claims: Claim[]): Promise<Failure | undefined> {
     const { delve } = this.#parts;
     const trap = claims.map((claim) => this.#traps.get(claim)).find(Boolean);
+    if (trap?.arms) await this.#set(trap.arms);
     if (trap) return trap.onHit(thread, delve);
     return this.#filters.includes('fatal') ? fatalFailure(thread, delve) : undefined;
   }

@@ -44,7 +44,7 @@ export async function build({ go, env, folder, patterns, isTest }: Build, contex
 }
 
 /** Since 1.25, even `-N` puts a literal in place of a variable that the source never changes, and a debugger may. */
-function compilerFlags({ minor }: Found): string {
+export function compilerFlags({ minor }: Pick<Found, 'minor'>): string {
   return minor >= 25 ? '-N -l -d=literalallochash=qn' : '-N -l';
 }
 

@@ -19,7 +19,7 @@ export async function launch(request: LaunchRequest, toolchain: GoToolchain, con
   const testName = request.test ?? (mode === 'test' || program.endsWith('_test.go') ? '*' : undefined);
   if (testName && !go)
     throw new DebugError('invalid_argument', '`test` needs source', 'Give a _test.go file or its folder.');
-  const tests = testName ? planTests(program, testName) : undefined;
+  const tests = testName ? planTests(program, testName, request.args) : undefined;
   const isTest = tests !== undefined;
   const binary = go ? await build({ go, env, isTest, ...sourcesOf(program, { withTests: isTest }) }, context) : program;
 
@@ -46,12 +46,12 @@ export async function launch(request: LaunchRequest, toolchain: GoToolchain, con
   };
   const engine = await Engine.open(delve, setting, context);
   engine.events.emit({ event: 'process', body: { name: binary, systemProcessId: pid } });
-  forwardStdio(child, request.stdin, engine);
-  return engine.plan;
+  forwardOutput(child, engine);
+  if (!request.interactive) child.stdin.end(request.stdin);
+  return { ...engine.plan, stdin: request.interactive ? child.stdin : undefined };
 }
 
-function forwardStdio(child: Child, stdin: string | undefined, { events }: Engine): void {
-  child.stdin.end(stdin);
+function forwardOutput(child: Child, { events }: Engine): void {
   for (const category of ['stdout', 'stderr'] as const) {
     child[category]
       .setEncoding('utf8')

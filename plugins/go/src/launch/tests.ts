@@ -1,9 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { noSuchTest, type DebugError } from 'debugmcp-plugin-api';
-import type { Delve } from '../delve/client.ts';
+import { assertionTraps } from '../engine/assertions.ts';
 import { readText, scopeOf, type Trap } from '../engine/failures.ts';
 import { isFolder } from '../recognize.ts';
-import { PREVIEW } from '../values/preview.ts';
 import { escapeRegExp } from '../values/values.ts';
 import { goFilesIn } from './sources.ts';
 
@@ -17,10 +16,9 @@ export interface TestRun {
 }
 
 const TEST_FUNCTION = /^func ((?:Test|Example|Fuzz)(?!\p{Ll})[\p{L}\p{N}_]*)\s*\(/gmu;
-const MESSAGE_BYTES = 2048;
 
 /** How to run one test of a file or a package, a subtest as `TestName/its name`, or all of them for `*`. */
-export function planTests(program: string, name: string): TestRun {
+export function planTests(program: string, name: string, args: string[]): TestRun {
   const known = testsIn(program);
   const [top = '', ...subtest] = name.split('/');
   const chosen = name === '*' ? known : known.filter((each) => each === top);
@@ -30,7 +28,7 @@ export function planTests(program: string, name: string): TestRun {
   return {
     args: [`-test.run=${levels.map((level) => `^(${level})$`).join('/')}`],
     entry: chosen[0],
-    traps: [failedAssertion, ...(subtests ? [subtests.trap] : [])],
+    traps: [...assertionTraps(args), ...(subtests ? [subtests.trap] : [])],
     verdict: () => subtests?.verdict(),
   };
 }
@@ -64,40 +62,4 @@ function watchSubtests(name: string): { trap: Trap; verdict(): DebugError | unde
     trap: { functionName: 'testing.(*T).Run', onHit },
     verdict: () => (ran() ? undefined : noSuchTest(wanted, seen)),
   };
-}
-
-/** Every way to fail a test ends in this call. */
-const failedAssertion: Trap = {
-  functionName: 'testing.(*common).Fail',
-  filter: 'fatal',
-  async onHit(thread, delve) {
-    const { Locations } = await delve.call('Stacktrace', { Id: thread.goroutineID, Depth: 8 });
-    const callers = (Locations ?? []).slice(1).map((location) => location.function?.name ?? '');
-    const origin = callers.find((caller) => !/^testing\.\(\*(common|T|F)\)\.(Error|Fatal|Fail)/.test(caller));
-    // A test fails its parents too, and the runner fails one that panics, which stops by itself.
-    if (callers[0] === this.functionName || origin?.startsWith('testing.')) return undefined;
-    // A test of test helpers fails a testing.T of its own making, which the runner never sees.
-    if ((await readText(delve, scopeOf(thread), 'c.parent == nil')) === 'true') return undefined;
-    const description = /\.(Error|Fatal)/.test(callers.slice(0, 2).join())
-      ? await lastMessage(thread.goroutineID, delve)
-      : undefined;
-    return { exceptionId: 'Test failed', description, breakMode: 'unhandled' };
-  },
-};
-
-/** The end of the test's log. It is empty under `-test.v`, which prints each message at once. */
-async function lastMessage(goroutine: number, delve: Delve): Promise<string | undefined> {
-  const scope = { GoroutineID: goroutine, Frame: 0 };
-  const length = Number(await readText(delve, scope, 'len(c.output)'));
-  if (!length) return undefined;
-  const tail = `string(c.output[${Math.max(0, length - MESSAGE_BYTES)}:])`;
-  const { value } = await delve.evaluate(scope, tail, {
-    ...PREVIEW,
-    MaxStringLen: MESSAGE_BYTES,
-    MaxArrayValues: MESSAGE_BYTES,
-  });
-  return value
-    .split(/^ {4}\S[^\n]*?\.go:\d+: /m)
-    .at(-1)
-    ?.trim();
 }

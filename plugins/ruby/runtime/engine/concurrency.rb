@@ -4,9 +4,14 @@ using Core::Originals
 
 # A Mutex cannot be locked in a signal handler, and the program may stop in one.
 class Lock
-  def initialize = @token = Thread::Queue.new([true])
+  def initialize
+    @pid = Process.pid
+    @token = Thread::Queue.new([true])
+  end
 
   def hold
+    # The thread that held it at a fork is not in the child.
+    initialize if @token.empty? && @pid != Process.pid
     @token.pop
     begin
       yield

@@ -94,7 +94,7 @@ class Control
       @exception = exception
       @exception_info = { exceptionId: Reflect.type_of(exception), description: message_of(exception), breakMode: mode }
       @circumstances = { unwinding: Step::Unwinding.new(exception, true) }
-      { reason: 'exception' }
+      { reason: 'exception', isHandled: mode == 'userUnhandled' }
     end
   end
 

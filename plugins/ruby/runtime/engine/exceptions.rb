@@ -12,31 +12,45 @@ class Exceptions
     @filters = []
     @recent = RaiseSites.new
     @trace = TracePoint.new(:raise) { |trace| raised(trace.raised_exception) }
+    @reported = ObjectSpace::WeakMap.new
+    @rescuers = Rescuers.new { |exception, kind| rescued(exception, kind) }
     at_exit { fatal($!) if $! && !(SignalException === $!) }
   end
 
   def set(filters, user_code_only)
     @filters = filters
     @user_code_only = user_code_only
+    @rescuers.enable if filters.any?
     filters.empty? ? detach : @trace.enabled? || @trace.enable
   end
 
   # Stops where an exception that ends the program, or fails a test, was raised.
-  def fatal(exception)
+  def fatal(exception, mode = 'unhandled')
     return if SystemExit === exception || !@filters.include?('uncaught')
 
     raw = @recent[exception]
     frames = raw ? Frame.from(raw) : Frame.from_backtrace(Reflect.call(Exception, :backtrace_locations, exception))
-    @on_stop.call(exception, frames, 'unhandled') if frames.any?
+    @on_stop.call(exception, frames, mode) if frames.any?
   end
 
   def detach
     @filters = []
     @trace.disable
+    @rescuers.disable
     @recent.clear
   end
 
   private
+
+  # One exception may pass several rescuers.
+  def rescued(exception, kind)
+    return if @reported.key?(exception)
+
+    @reported[exception] = true
+    # RSpec collects the failures under `aggregate_failures` without raising them.
+    @recent[exception] ||= Frame.raw unless Reflect.call(Exception, :backtrace, exception)
+    fatal(exception, kind == :handled ? 'userUnhandled' : 'unhandled')
+  end
 
   def raised(exception)
     # With no stack left, nothing more can be called.

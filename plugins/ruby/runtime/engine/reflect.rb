@@ -12,7 +12,7 @@ module Reflect
     Hash => %i[each_key each_pair keys size values],
     Range => %i[begin end exclude_end?],
     Struct => %i[to_h],
-    Exception => %i[backtrace_locations to_s],
+    Exception => %i[backtrace backtrace_locations to_s],
     Thread => %i[backtrace_locations name to_s]
   }.merge(
     RUBY_VERSION >= '3.2' ? { ::Data => %i[to_h] } : {},

@@ -49,14 +49,25 @@ class Server
 
   # For the main thread of a launch, before the program is loaded.
   def prepare_program
+    return unless @config
+
     @control.stop_on_entry(@config[:program].dup.force_encoding($0.encoding)) if @config[:stopOnEntry]
     test = @config[:test] or return
 
-    tests = Tests.new(test[:name], @wire, @control.exceptions)
+    tests = Tests.new(test[:name], @wire)
     test[:runner] == 'rspec' ? tests.hook_rspec : tests.hook_minitest
   end
 
   def serving? = @serving
+
+  def stoppable? = @threads.stoppable?
+
+  # For a forked child, which has a copy of its parent's connection and traces, but no thread to serve them.
+  def abandon
+    @socket.close
+    @debugger_calls&.detach
+    @control.detach
+  end
 
   private
 

@@ -70,10 +70,13 @@ module StandardText
 
     # A stopped thread is inside a TracePoint, where no other fires, so the work gets a thread of its own.
     def guarded(&work)
+      # A finalizer that ran on that thread would be taken for the work's own call, and cut short.
+      was_off = GC.disable
       thread = OwnThread.start { until_program_code(&work) }
       thread.value
     ensure
       thread&.kill
+      GC.enable unless was_off
     end
 
     # Gives up, with nil, before the first line of any code that is not standard.

@@ -1,0 +1,136 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { mkdir, symlink } from 'node:fs/promises';
+import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
+import {
+  fileContains,
+  messageOf,
+  stampOf,
+  type CatchRequest,
+  type Context,
+  type Environment,
+  type EnvironmentHook,
+} from 'debugmcp-plugin-api';
+import type { Options } from '../options.ts';
+import { findDelve } from '../toolchain.ts';
+import { planDebugBuild, usesOwnCache } from './debug-build.ts';
+import { debugProcess } from './debug-process.ts';
+import { openGate, releaseStopped, type Arrival, type Gate } from './gate.ts';
+import { formatGoLine, lastValue, parseGoLine, quoteWords, type Flag } from './go-line.ts';
+import { Twins } from './twins.ts';
+
+const NO_GATE = 'Under a command, Go is debugged only on Linux with a C compiler (`cc`). Give a file as `scriptPath`.';
+const NOT_USERS = 'it has none of your code, or was built with -trimpath';
+
+export async function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
+  const [compiler] = process.platform === 'linux' ? await context.which('cc') : [];
+  if (!compiler) {
+    if (existsSync(join(request.cwd, 'go.mod'))) context.warn(NO_GATE);
+    return {};
+  }
+  const catcher = new Catcher(request, context);
+  const gate = await openGate(compiler, context, (arrival, opened) => catcher.handle(arrival, opened));
+  return {
+    set: { DEBUGMCP_GO_GATE: gate.program, DEBUGMCP_GO_SOCKET: gate.address },
+    prepend: [{ name: 'LD_PRELOAD', value: gate.library, separator: ':' }],
+  };
+}
+
+/** Decides how each Go binary under a command runs. */
+class Catcher {
+  readonly #request: CatchRequest;
+  readonly #context: Context<Options>;
+  readonly #twins: Twins;
+  readonly #verdicts = new Map<string, Promise<boolean>>();
+  /** Go records the paths of sources as the shell spells them, with their links. */
+  readonly #folders: Set<string>;
+  #linkFolder: Promise<string> | undefined;
+
+  constructor(request: CatchRequest, context: Context<Options>) {
+    this.#request = request;
+    this.#context = context;
+    this.#twins = new Twins(request, context);
+    this.#folders = new Set(request.roots);
+  }
+
+  async handle(arrival: Arrival, gate: Gate): Promise<void> {
+    const { pid, path } = arrival;
+    const name = basename(path);
+    try {
+      this.#noteSpelling(arrival);
+      if (name === 'go') await this.#runGoTool(arrival, gate);
+      else await this.#runProgram(arrival, gate);
+    } catch (error) {
+      this.#request.skip({ name, pid, reason: messageOf(error) });
+      process.kill(pid, 'SIGCONT');
+    }
+  }
+
+  async #runGoTool(arrival: Arrival, gate: Gate): Promise<void> {
+    const { path: go, argv, cwd, env } = arrival;
+    const line = parseGoLine(argv.slice(1));
+    const call = { go, line, cwd, env };
+    const keepsBinary = line.flags.some(([name]) => name === 'c' || name === 'o');
+    const compilesOnly = line.verb === 'build' || line.verb === 'install' || lastValue(line.flags, 'c') === 'true';
+    if (compilesOnly) return this.#twins.noteBuild(call);
+    // `go run tool@version` builds nothing of the user's.
+    const isTool = line.verb === 'run' && /@/.test(line.rest.find((word) => !word.startsWith('-')) ?? '');
+    if (isTool || (line.verb !== 'test' && line.verb !== 'run')) return;
+
+    const debug = await planDebugBuild(call, this.#request, this.#context);
+    if (!debug) return;
+    const flags = [...(keepsBinary ? line.flags : debug.flags)];
+    // With `-exec`, Go takes no test's result from its cache.
+    const exec = quoteWords([gate.program, 'run', gate.address]);
+    const defaults: Flag[] = [['exec', exec], ...(line.verb === 'test' ? [['timeout', '0'] as Flag] : [])];
+    flags.push(...defaults.filter(([name]) => !lastValue(debug.given, name)));
+    arrival.release({ argv: [argv[0] ?? go, ...formatGoLine({ ...line, flags })], env: debug.env });
+  }
+
+  async #runProgram(arrival: Arrival, gate: Gate): Promise<void> {
+    const { pid, path, argv } = arrival;
+    const name = basename(path);
+    const env = usesOwnCache(arrival.env) ? { GOCACHEPROG: undefined } : {};
+    const twin = arrival.isFromGoTool ? undefined : await this.#twins.of(path);
+    if (!(await this.#hasUsersCode(twin ?? path))) {
+      this.#request.skip({ name, pid, reason: NOT_USERS });
+      return arrival.release({ env: { ...env, ...(await this.#leadToGate(arrival.env, gate)) } });
+    }
+    if (!(await fileContains(twin ?? path, ['.debug_info\0', '.zdebug_info\0']))) {
+      return this.#request.skip({ name, pid, reason: 'it has no debug information' });
+    }
+    const { path: dlv } = await findDelve({ env: this.#request.env }, this.#context);
+    await releaseStopped(arrival, { path: twin, env }, gate, this.#context);
+    await debugProcess({ name, pid, args: argv.slice(1), dlv }, this.#request, this.#context);
+  }
+
+  /** The linker's list of source files has NUL between them. */
+  #hasUsersCode(binary: string): Promise<boolean> {
+    const folders = [...this.#folders].map((folder) => `\0${join(folder, '/')}`);
+    const markers = [...folders, ...this.#request.breakpointFiles().map((file) => `\0${file}\0`)];
+    const key = [stampOf(binary), ...markers].join();
+    const verdict = this.#verdicts.get(key) ?? fileContains(binary, markers);
+    this.#verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  #noteSpelling({ cwd, env: { PWD } }: Arrival): void {
+    if (!PWD || PWD === cwd || !existsSync(PWD) || realpathSync(PWD) !== cwd) return;
+    if (this.#request.roots.some((root) => !relative(root, cwd).startsWith('..'))) this.#folders.add(resolve(PWD));
+  }
+
+  /** A tool that is written in Go, such as a task runner, takes no preloaded library. It finds the gate as `go` instead. */
+  async #leadToGate(env: Environment, gate: Gate): Promise<Environment> {
+    const [go] = await this.#context.which('go', env);
+    if (!go) return {};
+    const folder = await (this.#linkFolder ??= this.#link(gate));
+    if (dirname(go) === folder) return {};
+    return { PATH: `${folder}${delimiter}${env.PATH}`, DEBUGMCP_GO_TOOL: go };
+  }
+
+  async #link(gate: Gate): Promise<string> {
+    const folder = join(await this.#context.tempDir(), 'go-bin');
+    await mkdir(folder);
+    await symlink(gate.program, join(folder, 'go'));
+    return folder;
+  }
+}

@@ -1,0 +1,117 @@
+// The host's side of runtime/gate.c.
+import { once } from 'node:events';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { copyFile, mkdir } from 'node:fs/promises';
+import { createServer, type Socket } from 'node:net';
+import { basename, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { digest, messageOf, publish, whileAlive, type Context, type Environment } from 'debugmcp-plugin-api';
+
+export interface Gate {
+  program: string;
+  library: string;
+  address: string;
+}
+
+/** A process that is about to become a Go binary, and waits for `release`. */
+export interface Arrival {
+  pid: number;
+  path: string;
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  /** The go tool has built it to run it. */
+  isFromGoTool: boolean;
+  /** Only the first call counts. A variable without a value is unset. */
+  release(changes?: { path?: string; argv?: string[]; env?: Environment }): void;
+}
+
+export function runtimePath(name: string): string {
+  return fileURLToPath(new URL(`../runtime/${name}`, import.meta.url));
+}
+
+export async function openGate(
+  compiler: string,
+  context: Context,
+  onArrival: (arrival: Arrival, gate: Gate) => Promise<void>,
+): Promise<Gate> {
+  const gate = { ...(await buildGate(compiler, context)), address: join(await context.tempDir(), 'go') };
+  const serve = async (socket: Socket): Promise<void> => {
+    const [pid] = (await once(socket, 'data', { signal: context.signal })) as [Buffer];
+    await onArrival(arrivalOf(Number(pid.toString()), socket, gate), gate);
+  };
+  const server = createServer((socket) => {
+    void serve(socket.on('error', () => {}))
+      .catch((error: unknown) => context.log(`A Go process was let go: ${messageOf(error)}`))
+      .finally(() => socket.end());
+  });
+  await once(server.listen({ path: gate.address, signal: context.signal }), 'listening', { signal: context.signal });
+  return gate;
+}
+
+/** Releases the process, and returns once it is stopped at its program's first instruction. SIGCONT lets it go. */
+export async function releaseStopped(
+  arrival: Arrival,
+  changes: Parameters<Arrival['release']>[0],
+  gate: Gate,
+  context: Context,
+): Promise<void> {
+  const holder = await context.spawn(gate.program, ['hold', String(arrival.pid)]);
+  await whileAlive(holder, once(holder.stdout, 'data')).catch(() => {
+    throw new Error(`this system does not let it be traced (${holder.lastWords().trim()})`);
+  });
+  arrival.release(changes);
+  holder.stderr.resume();
+  if ((await holder.exited).exitCode !== 0) throw new Error('it did not start');
+}
+
+function arrivalOf(pid: number, socket: Socket, gate: Gate): Arrival {
+  const fieldsOf = (name: string): string[] => readFileSync(`/proc/${pid}/${name}`, 'utf8').split('\0').slice(0, -1);
+  const words = fieldsOf('cmdline');
+  const env: Environment = Object.fromEntries(fieldsOf('environ').map((entry) => entry.split(/=(.*)/s, 2)));
+  const cwd = readlinkSync(`/proc/${pid}/cwd`);
+  const [self = '', mode, address, path = ''] = words;
+  const isLink = basename(self) === 'go';
+  if (!isLink && address !== gate.address) throw new Error(`process ${pid} is not the gate, as in a container`);
+  return {
+    pid,
+    cwd,
+    env,
+    path: resolve(cwd, isLink ? (env.DEBUGMCP_GO_TOOL ?? '') : path),
+    argv: words.slice(isLink ? 0 : mode === 'as' ? 4 : 3),
+    isFromGoTool: !isLink && mode === 'run',
+    release(changes = {}) {
+      const fields = [
+        ...(changes.path ? [`P${changes.path}`] : []),
+        ...(changes.argv ?? []).map((word) => `A${word}`),
+        ...Object.entries(changes.env ?? {}).map(([name, value]) => (value ? `S${name}=${value}` : `U${name}`)),
+      ];
+      if (socket.writable) socket.end(fields.map((field) => `${field}\0`).join(''));
+    },
+  };
+}
+
+async function buildGate(compiler: string, context: Context): Promise<Omit<Gate, 'address'>> {
+  const [gate, redirect] = [runtimePath('gate.c'), runtimePath('redirect.c')];
+  const key = digest(readFileSync(gate), readFileSync(redirect), compiler, process.arch);
+  const folder = join(await context.cacheDir(), `gate-${key}`);
+  const compile = async (...args: string[]): Promise<void> => {
+    const { exitCode, stderr } = await context.run(compiler, ['-s', ...args]);
+    if (exitCode !== 0) throw new Error(`${compiler} could not build its helper: ${stderr.slice(0, 300)}`);
+  };
+  if (!existsSync(folder)) {
+    await publish(folder, async (draft) => {
+      await mkdir(draft);
+      await Promise.all([
+        compile('-o', join(draft, 'gate'), gate),
+        compile('-shared', '-fPIC', '-o', join(draft, 'redirect.so'), redirect, '-ldl'),
+      ]);
+    });
+  }
+  const built = { program: join(folder, 'gate'), library: join(folder, 'redirect.so') };
+  if (!/[\s:]/.test(built.library)) return built;
+  // LD_PRELOAD has no way to quote a space.
+  const library = join(await context.tempDir(), 'redirect.so');
+  await copyFile(built.library, library);
+  return { ...built, library };
+}

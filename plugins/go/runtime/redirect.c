@@ -46,6 +46,8 @@ static int is_program(const char *path) {
 /* The linker puts a note with the build id into the first page: its type is 4, and its name "Go". */
 static int is_go(const char *path) {
   char page[4096];
+  /* Such a path would mean another file to the gate. */
+  if (!strncmp(path, "/proc/", 6) || !strncmp(path, "/dev/", 5)) return 0;
   int file = is_program(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
   if (file < 0) return 0;
   ssize_t size = read(file, page, sizeof page);

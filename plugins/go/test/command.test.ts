@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { write } from '../../../test/support.ts';
 import { env, fixture, host, skip, valuesOf } from './bench.ts';
 
@@ -29,23 +30,20 @@ test('go test runs a package whose result is cached', { skip }, async () => {
 test('packages that fail together are all reachable, with their messages', { skip }, async () => {
   const before = readdirSync(sample.folder, { recursive: true });
   const first = await run('go test -p 4 -v ./left ./right');
-  const sessions = [1, 2].map((index) => `${first.parentSessionId}.${index}`);
   // Neither moves until both have stopped.
-  let paused: string[] = [];
-  while (paused.length < 2) {
-    const all: { id: string; state: string }[] = (await host.call('list_debug_sessions')).sessions;
-    paused = all.filter(({ id, state }) => sessions.includes(id) && state === 'paused').map(({ id }) => id);
+  const isPaused = ({ state }: { state: string }) => state === 'paused';
+  while ((await host.call('list_debug_sessions')).sessions.filter(isPaused).length < 2) await setImmediate();
+  const stops = [first, await host.move('wait_for_stop')];
+  const sides = stops.map(({ location }) => location.function.split('.')[0]);
+  assert.deepEqual(new Set(sides), new Set(['left', 'right']));
+  for (const [index, { sessionId, lastStop }] of stops.entries()) {
+    sample.assertAt(stops[index], `${sides[index]}-fails`);
+    assert.equal(lastStop.text, `Test failed: ${sides[index]} got 9`);
+    const { result } = await host.call('evaluate_expression', { sessionId, expression: 'got' });
+    assert.equal(result, '9');
   }
-  const texts = [];
-  for (const sessionId of sessions) {
-    const stop = await host.move('wait_for_stop', { sessionId });
-    sample.assertAt(stop, `${stop.location.function.split('.')[0]}-fails`);
-    assert.equal(valuesOf(stop.locals).got, '9');
-    texts.push(stop.lastStop.text);
-  }
-  assert.deepEqual(new Set(texts), new Set(['Test failed: left got 9', 'Test failed: right got 9']));
-  await resume({ sessionId: sessions[0] });
-  assert.equal((await resume({ sessionId: sessions[1] })).exitCode, 1);
+  await resume({ sessionId: first.sessionId });
+  assert.equal((await resume({ sessionId: stops[1].sessionId })).exitCode, 1);
   assert.deepEqual(readdirSync(sample.folder, { recursive: true }), before);
 });
 

@@ -45,7 +45,7 @@ test('one of several programs in a folder with no module gets its helpers and it
 test('what cannot be built or run is refused in the words of the tool', { skip }, async () => {
   const folder = folderWith('broken', {
     'main.go': 'package main\nimport "fmt"\nfunc main() { fmt.Print(missing) }',
-    script: '#!/bin/sh\n',
+    script: 'not a program\n',
   });
   const refusal = (scriptPath: string) =>
     host.refuse('start_debugging', { scriptPath, language: 'go' }, 'launch_failed');
@@ -114,7 +114,7 @@ test('a failed assertion and a panic each pause once, in their test', { skip }, 
   assert.equal(valuesOf(wrong.locals).got, '4');
   const panic = await host.move('continue_execution');
   shop.assertAt(panic, 'panics');
-  assert.match(panic.lastStop.text, /nil pointer dereference/);
+  assert.match(panic.lastStop.text, /^panic: runtime error: .*nil pointer dereference/);
   assert.equal((await host.move('continue_execution')).exitCode, 2);
 });
 

@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
-# Connects a process to the host, and loads the engine into it. Under a command any Ruby reads this, so its syntax is old.
+# Connects a process to the host, and loads the engine into it. Under a command, Ruby 2.6 must be able to read this.
 class Starter
   # The engine's files call `using`, which Ruby refuses inside a method.
-  LOAD = ->(engine, path) { engine.module_eval(File.read(path, encoding: 'UTF-8'), "(debugmcp)/#{File.basename(path)}") }
+  LOAD = lambda do |engine, path|
+    engine.module_eval(File.read(path, encoding: 'UTF-8'), "(debugmcp)/#{File.basename(path)}")
+  end
 
   # `address` is the host's Unix socket for new processes.
   def initialize(folder, address)
@@ -26,7 +28,9 @@ class Starter
 
   # Opens a connection that says who this is, and what it has come for.
   def call(purpose, *details)
-    @unix.new(@address).binmode.tap { |socket| tell(socket, purpose, Process.pid, File.basename($0), *details) }
+    socket = @unix.new(@address).binmode
+    tell(socket, purpose, Process.pid, File.basename($PROGRAM_NAME), *details)
+    socket
   end
 
   def tell(socket, *fields)

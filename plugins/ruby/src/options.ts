@@ -5,7 +5,9 @@ export const Options = Type.Object(
     ruby: Type.Optional(
       Type.String({ description: 'The interpreter, when the session has no `executablePath`', runsCode: true }),
     ),
-    bundler: Type.Optional(Type.Boolean({ description: 'Set to false to ignore a Gemfile' })),
+    bundler: Type.Optional(
+      Type.Boolean({ description: '`false` ignores a Gemfile, and `true` fails if its bundle cannot be set up' }),
+    ),
     debugPort: Type.Optional(Type.String({ description: 'As in launch.json: a port, `host:port` or a socket path' })),
     socketPath: Type.Optional(Type.String({ description: 'Attach to the Unix socket of `rdbg --open`' })),
   },

@@ -16,7 +16,7 @@ import { runtimePath } from './runtime.ts';
 export const LIBRARY = /\/lib(64)?\/ruby\/|\/share\/ruby\/|\/gems\/[^/]+-(\d+\.[^/]+|[\da-f]{12})\//;
 /** What starts a program or a test. */
 const STARTERS = [
-  /^-e$|\/(exe|bin)\/rdbg[\d.]*$/,
+  /^-e$|\/(exe|bin)\/(rdbg|bundler?|rake|rspec)[\d.]*$/,
   /\/(rspec-(core|support|expectations)|minitest|test-unit|rake|bundler)-\d[^/]*\//,
   /\/ruby\/[\d.]+\/bundler\/(?!gems\/)/,
 ];

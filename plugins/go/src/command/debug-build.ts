@@ -73,7 +73,8 @@ function unoptimised(folder: string, { roots, justMyCode, breakpointFiles }: Cat
 
 async function ownCache(users: string, context: Context): Promise<Environment> {
   const own = join(await context.cacheDir(), 'objects');
-  if (!(await mkdir(own, { recursive: true })) && Math.random() < 0.05) await prune(own, { ageMs: KEEP_BUILDS_MS });
+  await mkdir(own, { recursive: true });
+  prune(own, { ageMs: KEEP_BUILDS_MS }).catch(() => {});
   // The command's hooks are not for this Node.
   const node = ['/usr/bin/env', '-i', process.execPath];
   return { GOCACHEPROG: quoteWords([...node, runtimePath('cache.mjs'), own, users]) };

@@ -34,7 +34,12 @@ export async function debugProcess(
     leave: (Kill) => delve.call('Detach', { Kill }),
   };
   try {
-    const { plan } = await Engine.open(delve, setting, context);
+    const { plan, packages } = await Engine.open(delve, setting, context);
+    // A tool that is built from the vendor folder has its sources among the user's.
+    const { Sources } = await delve.call('ListSources', {});
+    const wanted = request.breakpointFiles();
+    if (!Sources?.some((file) => packages.classify(file) === 'user' || wanted.includes(file)))
+      throw new Error('it has none of your code');
     // Delve holds it now. Each new thread would join the stop that it came in.
     process.kill(pid, 'SIGCONT');
     ({ stopOnEntry } = request);

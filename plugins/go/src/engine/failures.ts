@@ -39,7 +39,10 @@ export async function fatalFailure(thread: Thread, delve: Delve): Promise<Failur
 
 /** The panic that a goroutine is dying of. By now the runtime has turned an error into its text. */
 export async function panicOf(scope: Scope, delve: Delve): Promise<Failure> {
-  const description = await readText(delve, scope, 'runtime.curg._panic.arg');
+  // A test's runner raises its panic again, and then only the first has its text.
+  let panic = 'runtime.curg._panic';
+  while ((await readText(delve, scope, `${panic}.link.repanicked`)) === 'true') panic += '.link';
+  const description = await readText(delve, scope, `${panic}.arg`);
   return { exceptionId: 'panic', description, breakMode: 'unhandled' };
 }
 

@@ -4,6 +4,7 @@ using Core::Originals
 
 # Test runners and web frameworks rescue every exception. This watches the methods where they give one up as a failure.
 class Rescuers
+  # rubocop:disable Style/CaseEquality, Style/SpecialGlobalVars -- `is_a?` is the program's, and English a library.
   # `judge` gets the trace and the exception in hand, and answers with the one to report, if any.
   Rescuer = Struct.new(:file, :name, :event, :kind, :judge)
 
@@ -99,4 +100,5 @@ class Rescuers
     # A version that is laid out otherwise must run as it would alone.
     nil
   end
+  # rubocop:enable Style/CaseEquality, Style/SpecialGlobalVars
 end

@@ -123,7 +123,8 @@ export class SessionTree<Session extends Member> {
       const paused = members.filter(({ stop }) => stop && (others !== 'new' || stop.shownAt > began));
       const unseen = paused.find(({ stop }) => !stop?.reportedAt);
       if (asked.stop && !(others === 'any' && asked.stop.reportedAt && unseen)) return asked;
-      const other = unseen ?? (others === 'any' ? paused[0] : undefined);
+      // Once a worker has ended, one that is still paused may be all that the rest is waiting for.
+      const other = unseen ?? (others === 'any' || asked.hasEnded ? paused[0] : undefined);
       if (other) return other;
 
       // A child that ends does not answer a wait for the whole tree.

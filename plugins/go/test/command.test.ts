@@ -9,8 +9,8 @@ import { env, fixture, host, skip, valuesOf } from './bench.ts';
 
 const sample = fixture('commands');
 const run = (command: string, rest = {}) =>
-  host.move('start_debugging', { command, cwd: sample.folder, timeout: 300_000, ...rest });
-const resume = (rest = {}) => host.move('continue_execution', { timeout: 300_000, ...rest });
+  host.move('start_debugging', { command, cwd: sample.folder, timeout: 150_000, ...rest });
+const resume = (rest = {}) => host.move('continue_execution', { timeout: 150_000, ...rest });
 const plainly = (...args: string[]) =>
   execFileSync('go', args, { cwd: sample.folder, env: { ...process.env, ...env }, encoding: 'utf8' });
 const atDouble = { breakpoints: [sample.at('double')] };
@@ -42,8 +42,8 @@ test('packages that fail together are all reachable, with their messages', { ski
     const { result } = await host.call('evaluate_expression', { sessionId, expression: 'got' });
     assert.equal(result, '9');
   }
-  await resume({ sessionId: first.sessionId });
-  assert.equal((await resume({ sessionId: stops[1].sessionId })).exitCode, 1);
+  assert.equal((await resume({ sessionId: first.sessionId })).sessionId, stops[1].sessionId);
+  assert.equal((await resume()).exitCode, 1);
   assert.deepEqual(readdirSync(sample.folder, { recursive: true }), before);
 });
 

@@ -108,6 +108,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
             case "initialize":
                 return new JsonObject(Capabilities.Select(name => KeyValuePair.Create(name, (JsonNode?)true)));
             case "launch": Launch(request); return null;
+            case "attach" when request.Flag("isAtStart"): AttachAtStart(request); return null;
             case "attach": Attach(request); return null;
             case "configurationDone": isConfigured = true; return null;
             case "disconnect": Disconnect(request.Flag("terminateDebuggee")); return null;
@@ -153,6 +154,15 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         process.CatchRuntime(() => Connect(process, request));
     }
 
+    /// <summary>The plugin holds the runtime of a command's process, which outlasts the session as an attached one does.</summary>
+    private void AttachAtStart(Request request)
+    {
+        var process = new LinuxProcess(request.Number("processId"));
+        process.CatchHeldRuntime(() => Connect(process, request));
+        isAttached = true;
+        File.Open(marker = request.Text("marker"), FileMode.CreateNew).Dispose();
+    }
+
     private void Attach(Request request)
     {
         Connect(new LinuxProcess(request.Number("processId")), request);
@@ -180,7 +190,10 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     {
         debuggee = new Debuggee(process, mailbox);
         execution = new Execution(
-            debuggee, mailbox, wire, request.Flag("justMyCode")) { StopsOnEntry = request.Flag("stopOnEntry") };
+            debuggee, mailbox, wire, request.Flag("justMyCode"), (string?)request.Arguments["program"])
+        {
+            StopsOnEntry = request.Flag("stopOnEntry")
+        };
     }
 
     private void Disconnect(bool terminate)

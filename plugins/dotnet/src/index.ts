@@ -1,4 +1,5 @@
 import { DebugError, definePlugin } from 'debugmcp-plugin-api';
+import { catchProcesses } from './command/catch.ts';
 import { attachBuiltIn, launchBuiltIn } from './engine/plan.ts';
 import { attachNetcoredbg, launchNetcoredbg } from './netcoredbg/plan.ts';
 import type { Options } from './options.ts';
@@ -8,6 +9,7 @@ import { resolveToolchain, type DotnetToolchain } from './toolchain.ts';
 export default definePlugin<Options, DotnetToolchain>({
   resolveToolchain,
   recognize,
+  catchProcesses,
 
   launch: (request, tools, context) =>
     tools.engine === 'builtin' ? launchBuiltIn(request, tools, context) : launchNetcoredbg(request, tools, context),

@@ -3,6 +3,8 @@ import type { Context, Environment, RunResult } from 'debugmcp-plugin-api';
 /** A project's entry in the cache only says where its dll is. */
 export const BUILDS_KEPT = 64;
 
+export const ONE_PROCESS = '-maxCpuCount:1';
+
 const MAX_ERRORS = 10;
 const MAX_LENGTH = 3000;
 
@@ -25,7 +27,7 @@ export async function dotnetBuild(
     DOTNET_TieredPGO: '0',
     DOTNET_TC_CallCountingDelayMs: '400',
   };
-  return context.run(dotnet, ['build', ...args, '--disable-build-servers', '-maxCpuCount:1'], { cwd: where.cwd, env });
+  return context.run(dotnet, ['build', ...args, '--disable-build-servers'], { cwd: where.cwd, env });
 }
 
 /** The errors of a failed build, once each, or else the end of what it printed. */

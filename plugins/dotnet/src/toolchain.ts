@@ -67,10 +67,10 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   return { engine: 'builtin', description, dotnet, sdk };
 }
 
-async function findDotnet({ executablePath, env, cwd }: Target, context: Context): Promise<string> {
+async function findDotnet({ executablePath, shebang, env, cwd }: Target, context: Context): Promise<string> {
   const roots = [env.DOTNET_ROOT, env.CONDA_PREFIX && join(env.CONDA_PREFIX, 'lib/dotnet'), join(homedir(), '.dotnet')];
   const usual = ['dotnet', ...roots.map((root) => root && join(root, 'dotnet'))];
-  const candidates = executablePath ? [executablePath] : usual;
+  const candidates = executablePath ? [executablePath] : [shebang?.[0], ...usual];
   return resolve(cwd, await findExecutable({ what: 'dotnet', candidates, env, install: INSTALL_SDK }, context));
 }
 

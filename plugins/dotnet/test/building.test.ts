@@ -82,8 +82,6 @@ describe('what the .NET plugin builds and launches', { skip }, () => {
     assert.match(await refusal(`${kit}.dll`, 'launch_failed'), /99\.0\.0/);
     rmSync(`${kit}.runtimeconfig.json`);
     assert.match(await refusal(`${kit}.dll`, 'launch_failed'), /no runtimeconfig\.json beside it, so it is a library/);
-    writeFileSync(`${kit}.cs`, '');
-    assert.match(await refusal(`${kit}.cs`, 'invalid_argument'), /is in no project/);
   });
 
   it('refuses the lines of a source that is newer than the dll, and gives a build error in the compiler’s words', async (t) => {

@@ -8,6 +8,8 @@ export const declaration: Declaration = {
   plugin: new URL('..', import.meta.url),
   sample: new URL('fixtures/kit', import.meta.url),
   program: 'Program.cs',
+  command: 'dotnet run --disable-build-servers --',
+  interactive: true,
   names: { add: 'Add' },
   expected: { endless: 'Endless()' },
   cannot: ['attachByPort', 'tests', 'watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],

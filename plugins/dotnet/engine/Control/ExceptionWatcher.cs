@@ -15,6 +15,8 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
     private sealed record Trail(Remote Exception, Handles Handles)
     {
         public List<Frame> Frames { get; } = [];
+
+        public bool IsReported { get; set; }
     }
 
     public bool StopsWhenThrown { get; set; }
@@ -29,15 +31,41 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
             Trail? trail = ExceptionOf(thread) is { } exception ? Find(exception) ?? FindInAggregate(exception) : null;
             return new Stop("exception", thread.Id) { IsUnhandled = true, UnwoundFrames = trail?.Frames ?? [] };
         }
-        if (raised.Stage != ExceptionStage.ReachedUserCode) return null;
-        if (StopsWhenUnhandled) Record(thread);
-        return StopsWhenThrown ? new Stop("exception", thread.Id) : null;
+        bool isInUserCode = raised.Stage == ExceptionStage.ReachedUserCode;
+        // A server's own awaits throw a handler's exception anew, and no code of the user's is on that stack.
+        bool mayBeRethrown = raised.Stage == ExceptionStage.Thrown && trails.Count > 0 && IsServer;
+        Stop? failure = StopsWhenUnhandled && (isInUserCode || mayBeRethrown) ? FindFailure(thread, isInUserCode) : null;
+        if (!isInUserCode) return failure;
+        if (StopsWhenUnhandled && failure is null) Record(thread);
+        return StopsWhenThrown && failure is not { FailsTest: true } ? new Stop("exception", thread.Id) : failure;
     }
 
     public void Clear()
     {
         foreach (Trail trail in trails) trail.Handles.Clear();
         trails.Clear();
+    }
+
+    private bool IsServer =>
+        debuggee.Modules.All.Any(module => module.FileName == "Microsoft.AspNetCore.Server.Kestrel.Core.dll");
+
+    /// <summary>The stop for an exception that fails a test or a request, once for each exception.</summary>
+    private Stop? FindFailure(CorThread thread, bool isInUserCode)
+    {
+        if (ExceptionOf(thread) is not { IsNull: false } exception) return null;
+        Trail? trail = Find(exception) ?? FindInAggregate(exception);
+        if (trail is null && !isInUserCode) return null;
+        // The library frames above the user's have let it pass.
+        IEnumerable<LiveFrame> frames =
+            LiveFrame.StackOf(debuggee, thread).SkipWhile(frame => isInUserCode && !frame.IsUserCode).Take(MaxSearched);
+        var stop = new Stop("exception", thread.Id) { UnwoundFrames = [.. trail?.Frames ?? []] };
+        if (isInUserCode && CatchPrediction.FailsTest(frames, exception.Type)) return stop with { FailsTest = true };
+        if (trail is { IsReported: true } || !IsServer || !CatchPrediction.FailsRequest(frames, exception.Type))
+        {
+            return null;
+        }
+        if ((trail ?? Begin(exception)) is { } reported) reported.IsReported = true;
+        return stop with { FailsRequest = true };
     }
 
     private Remote? ExceptionOf(CorThread thread) =>
@@ -60,7 +88,9 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
             passed.Add(frame);
             if (frame.Method!.IsAsync) break;
         }
-        if (passed is not [.., { Method.IsAsync: true }] || ExceptionOf(thread) is not { } exception) return;
+        // In a server, an async method of the framework's takes it from a handler that is not async.
+        bool isStored = passed is [.., var outermost] && (outermost.Method!.IsAsync || IsServer);
+        if (!isStored || ExceptionOf(thread) is not { } exception) return;
         if ((Find(exception) ?? Begin(exception)) is not { } trail) return;
         // A `throw;` passes frames that are on record already.
         if (trail.Frames is [.., var last] && last.Method == passed[^1].Method && !IsAwaiting(passed[0])) return;

@@ -19,11 +19,11 @@ internal sealed class Execution
     private int? pauseWanted;
     private string lastAssertion = "";
 
-    public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode)
+    public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode, string? programPath)
     {
         this.debuggee = debuggee;
         this.wire = wire;
-        modules = new ModuleWatcher(wire, justMyCode);
+        modules = new ModuleWatcher(wire, justMyCode, programPath);
         Breakpoints = new Breakpoints(debuggee, modules, wire);
         Exceptions = new ExceptionWatcher(debuggee);
         Evaluations = new Evaluations(

@@ -1,7 +1,7 @@
 namespace Engine.Control;
 
 /// <summary>Decides which modules are the user's, and warns of builds that debug badly.</summary>
-internal sealed class ModuleWatcher(Wire wire, bool justMyCode)
+internal sealed class ModuleWatcher(Wire wire, bool justMyCode, string? programPath)
 {
     /// <summary>The module with the entry point.</summary>
     public Module? Program { get; private set; }
@@ -11,7 +11,11 @@ internal sealed class ModuleWatcher(Wire wire, bool justMyCode)
 
     public void OnLoaded(Module module)
     {
-        if (Program is null && module.EntryPoint is not null) Program = module;
+        // A test host has an entry point of its own, so the plugin names the user's assembly.
+        bool isProgram = programPath is null
+            ? module.EntryPoint is not null
+            : module.FileName == Path.GetFileName(programPath);
+        if (Program is null && isProgram) Program = module;
         if (module.Pdb is null)
         {
             if (module != Program) return;

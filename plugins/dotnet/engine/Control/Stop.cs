@@ -15,6 +15,12 @@ internal sealed record Stop(string Reason, int ThreadId)
 
     public bool IsUnhandled { get; init; }
 
+    /// <summary>The exception fails a test, whose runner will catch it.</summary>
+    public bool FailsTest { get; init; }
+
+    /// <summary>The exception fails a request, and the server goes on.</summary>
+    public bool FailsRequest { get; init; }
+
     /// <summary>The message of the assertion that the program is about to die of.</summary>
     public string? FailedAssertion { get; init; }
 
@@ -36,6 +42,7 @@ internal sealed record Stop(string Reason, int ThreadId)
             body["hitBreakpointIds"] = new JsonArray([.. Breakpoints.Select(breakpoint => (JsonNode)breakpoint.Id)]);
         }
         if (SteppedFrom is int origin && origin != ThreadId) body["steppedFrom"] = origin;
+        if (FailsRequest) body["isHandled"] = true;
         return body;
     }
 }

@@ -7,7 +7,7 @@ internal static class ExceptionText
 {
     private const int MaxInner = 4;
 
-    public static JsonObject Describe(Remote exception, bool isUnhandled)
+    public static JsonObject Describe(Remote exception, string breakMode)
     {
         string expression = Expressions.NameScope.ExceptionName, description = MessageOf(exception, expression);
         foreach (Remote inner in Chain(exception).Skip(1))
@@ -19,7 +19,7 @@ internal static class ExceptionText
         {
             ["exceptionId"] = NameOf(exception),
             ["description"] = description,
-            ["breakMode"] = isUnhandled ? "unhandled" : "always"
+            ["breakMode"] = breakMode
         };
     }
 

@@ -84,7 +84,8 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         }
         Frame frame = LiveFrame.StackOf(debuggee, debuggee.Thread(stop.ThreadId)).First();
         Remote exception = ExceptionFor(frame) ?? throw new DebuggerException("This stop is not for an exception");
-        return ExceptionText.Describe(exception, stop.IsUnhandled);
+        return ExceptionText.Describe(
+            exception, stop.IsUnhandled ? "unhandled" : stop.FailsTest || stop.FailsRequest ? "userUnhandled" : "always");
     }
 
     public JsonObject ReturnValue()

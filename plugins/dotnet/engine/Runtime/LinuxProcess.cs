@@ -26,10 +26,18 @@ internal sealed class LinuxProcess(int pid)
     public void CatchRuntime(Action attach)
     {
         WaitUntil(() => Stat() is ["T" or "t", ..]);
+        Handshake(attach, CreateExclusive);
+    }
+
+    /// <summary>The plugin has made the semaphores, and the runtime waits at them.</summary>
+    public void CatchHeldRuntime(Action attach) => Handshake(attach, flags: 0);
+
+    private void Handshake(Action attach, int flags)
+    {
         string suffix = $"{pid:x8}{StartTime:x16}";
-        using var started = new NamedSemaphore($"/clrst{suffix}");
-        using var mayContinue = new NamedSemaphore($"/clrco{suffix}");
-        kill(pid, SigCont);
+        using var started = new NamedSemaphore($"/clrst{suffix}", flags);
+        using var mayContinue = new NamedSemaphore($"/clrco{suffix}", flags);
+        if (flags == CreateExclusive) kill(pid, SigCont);
         WaitUntil(started.TryWait);
         attach();
         mayContinue.Post();
@@ -95,12 +103,12 @@ internal sealed class LinuxProcess(int pid)
 
     private static DebuggerException EndedEarly() => new("The program ended before its runtime could be debugged");
 
-    private sealed class NamedSemaphore(string name) : IDisposable
+    private sealed class NamedSemaphore(string name, int flags) : IDisposable
     {
-        private readonly nint handle = sem_open(name, CreateExclusive, OwnerOnly, 0) is not 0 and var opened
+        private readonly nint handle = sem_open(name, flags, OwnerOnly, 0) is not 0 and var opened
             ? opened
             : throw new DebuggerException(
-                $"Could not create a semaphore in /dev/shm: {Marshal.GetLastPInvokeErrorMessage()}");
+                $"Could not open a semaphore in /dev/shm: {Marshal.GetLastPInvokeErrorMessage()}");
 
         public bool TryWait() => sem_trywait(handle) == 0;
 
@@ -109,7 +117,7 @@ internal sealed class LinuxProcess(int pid)
         public void Dispose()
         {
             sem_close(handle);
-            sem_unlink(name);
+            if (flags == CreateExclusive) sem_unlink(name);
         }
     }
 

@@ -8,16 +8,20 @@ internal static class MetadataQueries
     {
         foreach (CustomAttributeHandle handle in attributes)
         {
-            CustomAttribute attribute = metadata.GetCustomAttribute(handle);
-            EntityHandle type = attribute.Constructor.Kind == HandleKind.MethodDefinition
-                ? metadata.GetMethodDefinition((MethodDefinitionHandle)attribute.Constructor).GetDeclaringType()
-                : metadata.GetMemberReference((MemberReferenceHandle)attribute.Constructor).Parent;
-            if (!metadata.FullName(type).EndsWith($".{name}", StringComparison.Ordinal)) continue;
-            BlobReader arguments = metadata.GetBlobReader(attribute.Value);
+            if (!metadata.AttributeName(handle).EndsWith($".{name}", StringComparison.Ordinal)) continue;
+            BlobReader arguments = metadata.GetBlobReader(metadata.GetCustomAttribute(handle).Value);
             arguments.ReadUInt16();
             return arguments;
         }
         return null;
+    }
+
+    public static string AttributeName(this MetadataReader metadata, CustomAttributeHandle handle)
+    {
+        EntityHandle constructor = metadata.GetCustomAttribute(handle).Constructor;
+        return metadata.FullName(constructor.Kind == HandleKind.MethodDefinition
+            ? metadata.GetMethodDefinition((MethodDefinitionHandle)constructor).GetDeclaringType()
+            : metadata.GetMemberReference((MemberReferenceHandle)constructor).Parent);
     }
 
     public static bool HasAttribute(

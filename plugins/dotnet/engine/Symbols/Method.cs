@@ -46,6 +46,12 @@ internal sealed class Method(Module module, int token)
     public bool IsStateMachine =>
         module.Pdb?.GetMethodDebugInformation(Handle).GetStateMachineKickoffMethod().IsNil is false;
 
+    /// <summary>For the body of an async method or an iterator, the method as it was written.</summary>
+    public Method Declared =>
+        module.Pdb?.GetMethodDebugInformation(Handle).GetStateMachineKickoffMethod() is { IsNil: false } kickoff
+            ? module.Method(kickoff)
+            : this;
+
     /// <summary>Such as Cart.Total, or Cart.Total.lambda.</summary>
     public string DisplayName => displayName ??= Describe(withNamespace: false);
 

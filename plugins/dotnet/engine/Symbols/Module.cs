@@ -84,6 +84,9 @@ internal sealed class Module
     public byte[] ReadCode(MethodDefinition method) =>
         method.RelativeVirtualAddress == 0 ? [] : image.GetMethodBody(method.RelativeVirtualAddress).GetILBytes() ?? [];
 
+    public IEnumerable<ExceptionRegion> ReadHandlers(MethodDefinition method) =>
+        method.RelativeVirtualAddress == 0 ? [] : image.GetMethodBody(method.RelativeVirtualAddress).ExceptionRegions;
+
     /// <summary>The name is as in metadata, such as List`1.</summary>
     public IEnumerable<TypeDefinitionHandle> TypesNamed(string name)
     {

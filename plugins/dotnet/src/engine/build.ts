@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { cachedBuild, DebugError, digest, prune, type Context } from 'debugmcp-plugin-api';
-import { buildErrors, BUILDS_KEPT, dotnetBuild } from '../msbuild.ts';
+import { buildErrors, BUILDS_KEPT, dotnetBuild, ONE_PROCESS } from '../msbuild.ts';
 import type { BuiltInTools } from '../toolchain.ts';
 
 /** Relative to the bundle. */
@@ -69,7 +69,7 @@ async function build(
     await writeFile(join(cwd, name), text);
   }
   const args = ['--configuration', 'Release', '--output', 'bin', ...ISOLATED.map((name) => `-property:${name}=false`)];
-  const result = await dotnetBuild(tools.dotnet, args, { cwd, env: process.env }, context);
+  const result = await dotnetBuild(tools.dotnet, [...args, ONE_PROCESS], { cwd, env: process.env }, context);
   if (result.exitCode !== 0) {
     const cause = `The .NET debug engine did not build with SDK ${tools.sdk.version}:\n${buildErrors(result)}`;
     const advice = 'Repair the SDK, or install netcoredbg and set the option engine to "netcoredbg".';

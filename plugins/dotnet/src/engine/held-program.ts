@@ -1,12 +1,10 @@
-import { rmSync } from 'node:fs';
 import type { Child, Context, LaunchRequest } from 'debugmcp-plugin-api';
-import { runtimeFiles } from './runtime-files.ts';
+import { removeFiles, runtimeFiles, SWITCHES_DEBUGGING_OFF } from './runtime-files.ts';
 
 /** The shell stops itself, and becomes the program when the engine, ready to catch the runtime, lets it go on. */
 const HOLD = 'kill -STOP $$; exec "$@"';
 /** A shell sets these for what it runs. */
 const SET_BY_SHELL = ['PWD', 'OLDPWD', 'SHLVL', '_'];
-const SWITCHES_DEBUGGING_OFF = /^(DOTNET|COMPlus)_EnableDiagnostics(_Debugger)?$/;
 
 /** Starts the process that will run a command. It is the host's child, so its streams and exit status are its own. */
 export async function startHeld(
@@ -24,16 +22,7 @@ export async function startHeld(
   const restore = command[0]?.includes('=') ? [] : ['/usr/bin/env', ...unset, '--', ...settings];
   const program = await context.spawn('/bin/sh', ['-c', HOLD, 'sh', ...restore, ...command], { cwd, env });
 
-  // A runtime that is killed leaves these behind.
   const leftovers = runtimeFiles(program.pid, env.TMPDIR).all;
-  void program.exited.then(() => leftovers.forEach(remove));
+  void program.exited.then(() => removeFiles(leftovers));
   return program;
-}
-
-function remove(file: string): void {
-  try {
-    rmSync(file, { force: true });
-  } catch {
-    // The folder is not ours to write in, so the runtime made nothing there.
-  }
 }

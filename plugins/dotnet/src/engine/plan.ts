@@ -1,7 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { connectDap, type Child, type Context, type LaunchRequest, type Plan } from 'debugmcp-plugin-api';
+import {
+  connectDap,
+  wrapDap,
+  type Arguments,
+  type Child,
+  type Context,
+  type LaunchRequest,
+  type Plan,
+} from 'debugmcp-plugin-api';
+import type { StartupHold } from '../command/startup-hold.ts';
 import type { Options } from '../options.ts';
 import { assemblyFor } from '../program/locate.ts';
 import type { BuiltInTools } from '../toolchain.ts';
@@ -33,6 +42,26 @@ export async function attachBuiltIn(
 ): Promise<Plan> {
   const built = await builtEngine(tools, context);
   const engine = await startEngine(built, tempFolderOf(target.processId), tools, context);
+  return guardedPlan(engine, target, context);
+}
+
+/** For a process whose runtime waits for a debugger. */
+export async function attachAtStart(
+  target: { processId: number; program: string; justMyCode: boolean; stopOnEntry: boolean },
+  built: BuiltEngine,
+  hold: StartupHold,
+  tools: BuiltInTools,
+  context: Context,
+): Promise<Plan> {
+  const engine = await startEngine(built, tempFolderOf(target.processId), tools, context);
+  void engine.exited.then(() => hold.release());
+  const plan = guardedPlan(engine, { ...target, isAtStart: true }, context);
+  const attach = (args: Arguments<'attach'>): Promise<void> =>
+    plan.dap.request('attach', args).then(() => hold.finish());
+  return { ...plan, dap: wrapDap(plan.dap, { requests: { attach } }) };
+}
+
+function guardedPlan(engine: Child, target: Plan['config'] & { processId: number }, context: Context): Plan {
   // It must outlast the run's own folder, which goes when the server is killed.
   const marker = join(tmpdir(), `debugmcp-attached-${randomUUID()}`);
   const plan = planFor(engine, { ...target, marker }, context);

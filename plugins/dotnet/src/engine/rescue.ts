@@ -7,10 +7,11 @@ import type { RuntimeFiles } from './runtime-files.ts';
 /** The messages are the runtime's private affair. They are the same in these versions, and go to no other. */
 export const RESCUED_VERSIONS = [8, 9, 10];
 
-const MESSAGE = { resync: 3, close: 4, event: 5 };
+const MESSAGE = { request: 0, accept: 1, resync: 3, close: 4, event: 5 };
 const EVENT = { stop: 0x200, detach: 0x22f, wakeThreads: 0x232, stopped: 0x102 };
-const HEADER = { size: 48, kind: 0, bodySize: 4, lastSeen: 16, event: 28 };
+const HEADER = { size: 48, kind: 0, bodySize: 4, lastSeen: 16, version: 24, event: 28 };
 const BODY = { size: 64, event: 8, wantsReply: 44 };
+const SESSION = { version: 2, idSize: 16 };
 const LARGEST_BODY = 1 << 20;
 
 const ATTEMPTS = 6;
@@ -18,14 +19,25 @@ const ANSWER_MS = 400;
 const POLL_MS = 5;
 
 /** Detaches from a runtime that our own engine was attached to. Says whether that worked. */
-export async function rescue(files: RuntimeFiles): Promise<boolean> {
+export function rescue(files: RuntimeFiles): Promise<boolean> {
+  return detachAfter(files, resumeSession);
+}
+
+/** Detaches from a runtime that was promised a debugger at its start, which may never have come. */
+export function dismissDebugger(files: RuntimeFiles): Promise<boolean> {
+  return detachAfter(files, async (to, from) => (await resumeSession(to, from)) || openSession(to, from));
+}
+
+async function detachAfter(
+  files: RuntimeFiles,
+  connect: (to: number, from: number) => Promise<boolean>,
+): Promise<boolean> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const opened: number[] = [];
     try {
       const to = openPipe(files.toRuntime, constants.O_WRONLY, opened);
       const from = openPipe(files.fromRuntime, constants.O_RDONLY, opened);
-      // Until the runtime has noticed the loss and asks to resume, a word from us would shut its pipes for good.
-      if (await arrives(from, isResync)) return await detach(to, from);
+      if (await connect(to, from)) return await detach(to, from);
     } catch {
       // The runtime is making its pipes anew, or has ended.
       await setTimeout(ANSWER_MS / 4);
@@ -44,11 +56,25 @@ function openPipe(path: string, mode: number, opened: number[]): number {
   return descriptor;
 }
 
-async function detach(to: number, from: number): Promise<boolean> {
+async function resumeSession(to: number, from: number): Promise<boolean> {
+  // Until the runtime has noticed the loss and asks to resume, a word from us would shut its pipes for good.
+  if (!(await arrives(from, isMessage(MESSAGE.resync)))) return false;
   const resync = header(MESSAGE.resync);
   // Nothing that the engine missed is of interest any more.
   resync.writeUInt32LE(0xffffffff, HEADER.lastSeen);
   writeSync(to, resync);
+  return true;
+}
+
+function openSession(to: number, from: number): Promise<boolean> {
+  const request = header(MESSAGE.request);
+  request.writeUInt32LE(SESSION.idSize, HEADER.bodySize);
+  request.writeUInt32LE(SESSION.version, HEADER.version);
+  writeSync(to, Buffer.concat([request, Buffer.alloc(SESSION.idSize)]));
+  return arrives(from, isMessage(MESSAGE.accept), ANSWER_MS * ATTEMPTS);
+}
+
+async function detach(to: number, from: number): Promise<boolean> {
   writeSync(to, eventMessage(EVENT.stop));
   // A runtime that was stopped already does not answer.
   await arrives(from, isEvent(EVENT.stopped));
@@ -60,8 +86,8 @@ async function detach(to: number, from: number): Promise<boolean> {
   return isDetached;
 }
 
-function isResync(head: Buffer): boolean {
-  return head.readUInt32LE(HEADER.kind) === MESSAGE.resync;
+function isMessage(kind: number): (head: Buffer) => boolean {
+  return (head) => head.readUInt32LE(HEADER.kind) === kind;
 }
 
 function isEvent(event: number): (head: Buffer) => boolean {

@@ -1,10 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+
+export const SWITCHES_DEBUGGING_OFF = /^(DOTNET|COMPlus)_EnableDiagnostics(_Debugger)?$/;
 
 /** The files through which a process's .NET runtime talks to a debugger. */
 export interface RuntimeFiles {
   toRuntime: string;
   fromRuntime: string;
+  /** The semaphores of the start-up handshake. */
+  started: string;
+  mayContinue: string;
   /** With those that only the start-up and the diagnostics tools use. */
   all: string[];
 }
@@ -19,12 +24,25 @@ export function runtimeFiles(pid: number, tempFolder: string | undefined): Runti
     join(tempFolder || '/tmp', `${kind}-${pid}-${startTime}-${end}`);
   const [toRuntime, fromRuntime] = [inTemp('clr-debug-pipe', 'in'), inTemp('clr-debug-pipe', 'out')];
   const key = pid.toString(16).padStart(8, '0') + BigInt(startTime).toString(16).padStart(16, '0');
-  const semaphores = [`/dev/shm/sem.clrst${key}`, `/dev/shm/sem.clrco${key}`];
+  const [started, mayContinue] = [`/dev/shm/sem.clrst${key}`, `/dev/shm/sem.clrco${key}`];
   return {
     toRuntime,
     fromRuntime,
-    all: [toRuntime, fromRuntime, inTemp('dotnet-diagnostic', 'socket'), ...semaphores],
+    started,
+    mayContinue,
+    all: [toRuntime, fromRuntime, inTemp('dotnet-diagnostic', 'socket'), started, mayContinue],
   };
+}
+
+/** A runtime that is killed leaves its files behind. */
+export function removeFiles(files: string[]): void {
+  for (const file of files) {
+    try {
+      rmSync(file, { force: true });
+    } catch {
+      // The folder is not ours to write in, so the runtime made nothing there.
+    }
+  }
 }
 
 /** The runtime and its debugger must agree on this folder. */
@@ -46,7 +64,7 @@ export function isRunning(pid: number): boolean {
   return /^VmSize:/m.test(readProc(pid, 'status'));
 }
 
-function readProc(pid: number, name: string): string {
+export function readProc(pid: number, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {

@@ -15,6 +15,8 @@ const SHARED_SETTINGS = [
 const PROJECT_REFERENCE = /<ProjectReference\s[^>]*?Include="([^"$*;]+)"/g;
 /** Signs that a build reads more than its own folders: steps of its own, imports, computed or outside paths. */
 const REACHES_OUT = /<(Target|Import|ProjectReference)\s|\.\.[\\/]|\$\(\[|(Include="|<HintPath>)\s*([/\\$]|\w:)/;
+/** A single file's way to name other files. */
+const DIRECTIVE_REACHES_OUT = /^\s*#:(?!(package|property|sdk)\b)/m;
 const MAX_FILES = 20_000;
 
 /** Changes whenever the build's result may. Nothing if only MSBuild can tell. */
@@ -30,6 +32,7 @@ export function fingerprintInputs(project: string, command: string[], env: Envir
       for (const file of [each, ...present.filter((name) => /\.(props|targets)$/.test(name))]) {
         const text = readFileSync(file, 'utf8');
         if (REACHES_OUT.test(file === each ? text.replace(PROJECT_REFERENCE, '') : text)) return undefined;
+        if (DIRECTIVE_REACHES_OUT.test(text)) return undefined;
         for (const [, path = ''] of text.matchAll(PROJECT_REFERENCE)) {
           projects.add(resolve(dirname(each), path.replaceAll('\\', '/')));
         }
@@ -37,7 +40,8 @@ export function fingerprintInputs(project: string, command: string[], env: Envir
         for (const [, name = ''] of text.matchAll(/\$\((\w+)/g)) facts.push(`${name}=${env[name]}`);
       }
       facts.push(...present.map(describeFile));
-      describeTree(dirname(each), facts, ['bin', 'obj']);
+      if (each.endsWith('proj')) describeTree(dirname(each), facts, ['bin', 'obj']);
+      else facts.push(describeFile(each));
     }
   } catch {
     // MSBuild will say what is wrong with a file, if it matters.

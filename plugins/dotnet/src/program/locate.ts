@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { DebugError, fileContains, upwardsFrom, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
@@ -6,7 +6,9 @@ import { buildProject } from './project.ts';
 
 /** Where a managed assembly's metadata begins. */
 const METADATA_SIGNATURE = 'BSJB';
-const WHAT_TO_GIVE = 'Give a .csproj, a .cs file in a project, or a built .dll as scriptPath.';
+/** A project's files may have neither a shebang nor a directive. */
+const SINGLE_FILE = /^\uFEFF?(?:\s|\/\/.*\n)*#(!.*\bdotnet\b|:\w)/;
+const WHAT_TO_GIVE = 'Give a .csproj, a .cs file, or a built .dll as scriptPath.';
 
 export async function recognize(path: string): Promise<'certain' | undefined> {
   const isOurs =
@@ -26,9 +28,11 @@ export async function assemblyFor(request: LaunchRequest, dotnet: string, contex
   throw new DebugError('launch_failed', cause, next);
 }
 
+/** A file that belongs to no project is its own. */
 function projectOf(program: string): string {
   if (extname(program) === '.csproj') return program;
   const isFolder = statSync(program).isDirectory();
+  if (!isFolder && SINGLE_FILE.test(readFileSync(program, 'utf8'))) return program;
   if (!isFolder && extname(program) !== '.cs') {
     throw new DebugError('invalid_argument', `${program} is not a .NET program`, WHAT_TO_GIVE);
   }
@@ -39,11 +43,8 @@ function projectOf(program: string): string {
     const names = [project, ...others].map((each) => basename(each)).join(', ');
     throw new DebugError('invalid_argument', `${folder} has several projects (${names})`, 'Give one as scriptPath.');
   }
-  throw new DebugError(
-    'invalid_argument',
-    `${program} is in no project`,
-    `Make one with dotnet new console. ${WHAT_TO_GIVE}`,
-  );
+  if (!isFolder) return program;
+  throw new DebugError('invalid_argument', `${program} has no project`, WHAT_TO_GIVE);
 }
 
 function projectsIn(folder: string): string[] {

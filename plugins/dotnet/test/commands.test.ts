@@ -98,7 +98,7 @@ describe('commands', { skip }, () => {
   it('runs a single file, as scriptPath and under dotnet run', async () => {
     const scriptPath = join(bench.host.folder, 'app.cs');
     writeFileSync(scriptPath, '#:property PublishAot=false\nint sum = 40 + args.Length;\nConsole.WriteLine(sum);\n');
-    const rest = { breakpoints: [{ file: scriptPath, line: 3 }], env: { XDG_DATA_HOME: bench.host.folder } };
+    const rest = { breakpoints: [{ file: scriptPath, line: 3 }], env: { XDG_DATA_HOME: bench.sample.folder } };
     const launched = await bench.host.move('start_debugging', { scriptPath, ...rest });
     assert.equal(valuesOf(launched.locals).sum, '40');
     const caught = await run('dotnet run app.cs --disable-build-servers -- x', { ...rest, cwd: bench.host.folder });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { it } from 'node:test';
+import { before, it } from 'node:test';
 import { debianToolchain } from '../../../test/setup/toolchains.ts';
 import { onEachEngine } from '../../native/test/suite.ts';
 import { debiansLldb, gdb } from '../../native/test/toolchains.ts';
@@ -13,8 +13,15 @@ onEachEngine(
   [{ title: 'the choice of an engine', skip: recent.skip ?? versioned.skip ?? old.skip }],
   where,
   (suite) => {
+    // A system program would be run as a command.
+    before(() => copyFileSync('/bin/true', suite.sample.path('true')));
     const dryRun = (env: object, adapterLaunchConfig = {}) =>
-      suite.host.attempt('start_debugging', { scriptPath: '/bin/true', dryRunSpawn: true, env, adapterLaunchConfig });
+      suite.host.attempt('start_debugging', {
+        scriptPath: suite.sample.path('true'),
+        dryRunSpawn: true,
+        env,
+        adapterLaunchConfig,
+      });
     const both = { PATH: `/usr/bin:${recent.prefix}/bin` };
 
     it('prefers a gdb with DAP, wherever it is on the PATH, unless the option says lldb', async () => {

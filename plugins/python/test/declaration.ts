@@ -10,6 +10,8 @@ export const declaration: Declaration = {
     return { command: 'python3', args: [...listening, 'main.py', 'spin'] };
   },
   expected: { endless: 'any(False for _ in iter(int, 1))' },
+  command: 'python3 main.py',
+  interactive: true,
   child: { program: 'parent.py' },
   test: { program: 'test_sums.py', name: 'test_sum' },
 };

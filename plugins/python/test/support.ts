@@ -1,11 +1,14 @@
+import { mkdtempSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { TestHost } from 'debugmcp-plugin-api/testing';
 import { lines, write } from '../../../test/support.ts';
-import { debians, newest } from './toolchains.ts';
+import { debians, newest, tools } from './toolchains.ts';
 
 export const config = { plugins: [fileURLToPath(new URL('..', import.meta.url))] };
 export const toolchains = { 'debugpy 1.8': await newest(), 'debugpy 1.6': await debians() };
+const withTools = await tools();
 
 /** The tests of a file share a server for each version. */
 const hosts = new Map();
@@ -13,7 +16,7 @@ after(() => Promise.all([...hosts.values()].map((host) => host.close())));
 
 /** Runs a test under one version of debugpy. `run` launches a program given by its lines. */
 export function on(version, title, body, skip?) {
-  const toolchain = toolchains[version];
+  const toolchain = toolchains[version] ?? withTools;
   test(`${title} (${version})`, { skip: toolchain.skip ?? skip, timeout: 120_000 }, async (t) => {
     if (!hosts.has(version)) hosts.set(version, await TestHost.start({ config, env: toolchain.env }));
     const host = hosts.get(version);
@@ -28,10 +31,22 @@ export function onNewest(title, body, skip?) {
   on('debugpy 1.8', title, body, skip);
 }
 
+/** With pytest-xdist, uv, tox and the web frameworks. */
+export function onTools(title, body) {
+  on('Python 3.12', title, body);
+}
+
 export function onBoth(title, body, skip?) {
   for (const version of Object.keys(toolchains)) on(version, title, body, skip);
 }
 
 export async function logged(host) {
   return (await host.output('console')).trim().split('\n');
+}
+
+/** A new folder with these files, each given by its lines. */
+export function project(host, files: Record<string, readonly string[]>) {
+  const folder = mkdtempSync(join(host.folder, 'project-'));
+  for (const [name, text] of Object.entries(files)) write(host, join(basename(folder), name), lines(...text));
+  return folder;
 }

@@ -57,7 +57,8 @@ onNewest('pytest: a failing assertion pauses in the test, with its fixtures aliv
 
 onNewest('pytest: a file that cannot be imported is not taken for a wrong name', async ({ host }) => {
   const scriptPath = write(host, 'test_broken.py', lines('import no_such_module'));
-  const end = await host.move('start_debugging', { scriptPath, test: 'test_any' });
+  assert.equal(where(await host.move('start_debugging', { scriptPath, test: 'test_any' })), '<module>:1');
+  const end = await host.move('continue_execution');
   assert.equal(end.exitCode, 2);
   assert.match(end.output, /No module named 'no_such_module'/);
 });

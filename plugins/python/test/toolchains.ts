@@ -8,3 +8,16 @@ export const iproute = () => debianToolchain(['iproute2'], '/usr/sbin/ip');
 export const recordedOldest = () => condaToolchain('python-recorded-3.9', ['python=3.9', 'pytest', 'coverage']);
 export const recordedNewest = () =>
   condaToolchain('python-recorded-3.14', ['python=3.14', 'pytest', 'pytest-xdist', 'coverage', 'django', 'uv', 'tox']);
+export const tools = () =>
+  condaToolchain('python-tools', [
+    'python=3.12',
+    'debugpy=1.8',
+    'pytest-xdist',
+    'pytest-cov',
+    'uv',
+    'tox',
+    'django',
+    'flask',
+    'fastapi',
+    'uvicorn',
+  ]);

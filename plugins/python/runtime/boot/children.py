@@ -3,8 +3,8 @@
 import os
 import sys
 
-from . import crashes, dial
-from .settings import FOLDER, FOLLOWS_CHILDREN
+from . import crashes, dial, failures
+from .settings import FOLDER, FOLLOWS_CHILDREN, IS_COMMAND
 
 current = None
 unfollow_commands = None
@@ -15,13 +15,14 @@ def follow(debugger):
     global current
     current = debugger
     if debugger:
+        debugger.debugmcp_is_in_test = failures.is_in_test
         follow_forks()
-    if debugger and FOLLOWS_CHILDREN and "subprocess" in sys.modules:
+    if debugger and FOLLOWS_CHILDREN and not IS_COMMAND and "subprocess" in sys.modules:
         follow_commands(debugger, sys.modules["subprocess"])
 
 
-def join_as_child(name=None):
-    follow(dial.directly("child", name))
+def join_as_child(name=None, stops_at_entry=False):
+    follow(dial.directly("child", name, stops_at_entry))
     if current:
         crashes.watch_worker()
 
@@ -45,6 +46,7 @@ def excuse_our_threads():
 
 
 def after_fork():
+    failures.was_started_by_test = failures.is_in_test()
     was_attached = current is None or not current.pydb_disposed
     if current:
         # The copy has the parent's breakpoints and socket, and none of its threads.
@@ -61,10 +63,7 @@ def follow_commands(debugger, subprocess):
     """A command gets our folder on its PYTHONPATH. `os.environ`, which the program reads, does not."""
     global unfollow_commands
     execute, dispose = subprocess.Popen._execute_child, debugger.dispose_and_kill_all_pydevd_threads
-    env_at = execute.__code__.co_varnames.index("env")
-
-    def execute_followed(*args):
-        return execute(*args[:env_at], with_our_folder(args[env_at]), *args[env_at + 1 :])
+    execute_followed = pass_hook_on(subprocess)
 
     def unfollow():
         if subprocess.Popen._execute_child is execute_followed:
@@ -78,14 +77,36 @@ def follow_commands(debugger, subprocess):
         unfollow()
         dispose(*args, **kwargs)
 
-    subprocess.Popen._execute_child = execute_followed
     # For multiprocessing, os.system and the like.
     os.putenv("PYTHONPATH", with_our_folder(None)["PYTHONPATH"])
     unfollow_commands, debugger.dispose_and_kill_all_pydevd_threads = unfollow, unfollow_and_dispose
 
 
+def pass_hook_on(subprocess):
+    execute = subprocess.Popen._execute_child
+    env_at = execute.__code__.co_varnames.index("env")
+
+    def execute_followed(*args):
+        env = with_our_folder(args[env_at])
+        if failures.is_in_test():
+            env[failures.IN_TEST] = "1"
+        return execute(*args[:env_at], env, *args[env_at + 1 :])
+
+    subprocess.Popen._execute_child = execute_followed
+    return execute_followed
+
+
+def hide_hook():
+    """From `os.environ`, which the program reads."""
+    others = [entry for entry in os.environ.pop("PYTHONPATH", FOLDER).split(os.pathsep) if entry != FOLDER]
+    if others:
+        os.environ["PYTHONPATH"] = os.pathsep.join(others)
+    if IS_COMMAND:
+        os.putenv("PYTHONPATH", with_our_folder(None)["PYTHONPATH"])
+
+
 def with_our_folder(env):
     env = dict(os.environ if env is None else env)
     own = [os.fsdecode(env.pop(name)) for name in ("PYTHONPATH", b"PYTHONPATH") if name in env]
-    env["PYTHONPATH"] = os.pathsep.join([FOLDER] + own)
+    env["PYTHONPATH"] = os.pathsep.join([FOLDER] + [each for path in own if path for each in path.split(os.pathsep) if each != FOLDER])
     return env

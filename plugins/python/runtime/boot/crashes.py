@@ -3,11 +3,13 @@
 import sys
 
 
-def pause_at(exc_info):
+def pause_at(exc_info, is_handled=False):
     pydevd = sys.modules["pydevd"]
     debugger = pydevd.get_global_debugger()
     if not debugger or debugger.pydb_disposed or not debugger.break_on_uncaught_exceptions:
         return
+    if is_handled:
+        return getattr(debugger, "debugmcp_report_handled", bool)(exc_info)
     frames, entry = [], exc_info[2]
     while entry:
         frames.append(entry.tb_frame)
@@ -26,7 +28,7 @@ def watch_worker():
     def pause_and_print(*args, **kwargs):
         caller = sys._getframe(1)
         if (caller.f_globals.get("__name__"), caller.f_code.co_name) == ("multiprocessing.process", "_bootstrap"):
-            pause_at(sys.exc_info())
+            pause_at(sys.exc_info(), sys.modules["pydevd"].get_global_debugger().debugmcp_is_in_test())
         return print_exc(*args, **kwargs)
 
     pause_and_print.original = print_exc

@@ -35,13 +35,17 @@ def through_adapter():
     return sys.modules["pydevd"].get_global_debugger()
 
 
-def directly(role, name=None):
+def command_line():
+    return " ".join(getattr(sys, "orig_argv", ["python"] + getattr(sys, "argv", []))[1:])
+
+
+def directly(role, name=None, stops_at_entry=False):
     """pydevd speaks DAP itself. Returns its debugger, or None, and then the program runs on without one."""
     is_fork = name is not None
-    name = name or " ".join(getattr(sys, "orig_argv", ["python"] + sys.argv)[1:])
+    name = name or command_line()
     with DebugpyInReach(is_alone=role != "injected"):
         try:
-            return connect(role, name, is_fork)
+            return connect(role, name, is_fork, stops_at_entry)
         except Exception as error:
             try:
                 greet(role, name=name, failure="%s: %s" % (type(error).__name__, error)).close()
@@ -50,7 +54,7 @@ def directly(role, name=None):
             return None
 
 
-def connect(role, name, is_fork):
+def connect(role, name, is_fork, stops_at_entry):
     # For `children`, while no file of the program's can pass for what it imports.
     import contextlib
     import subprocess
@@ -61,7 +65,7 @@ def connect(role, name, is_fork):
         from . import output, signals
         from . import patches as patching
 
-    if role == "injected" and "threading" in getattr(sys.modules.get("gevent.monkey"), "saved", ()):
+    if not is_fork and "threading" in getattr(sys.modules.get("gevent.monkey"), "saved", ()):
         raise RuntimeError("gevent has replaced its threads, which the debugger needs; launch it with start_debugging")
     patches = patching.Patches()
 
@@ -72,7 +76,7 @@ def connect(role, name, is_fork):
     previous = pydevd.get_global_debugger()
     if previous and not previous.pydb_disposed:
         raise RuntimeError("it has a debugger already")
-    plugin = greet(role, name=name, isFork=is_fork)
+    plugin = greet(role, name=name, isFork=is_fork, stopsAtEntry=stops_at_entry)
     patching.leave_thread_numbers()
     debugger = new_debugger(pydevd, (FOLDER, os.path.dirname(debugpy.__file__)))
     patches.limit(pydevd, debugger)

@@ -8,6 +8,10 @@ from .settings import DEBUGPY_HOME
 
 # A third of pydevd's import time goes on these, for a console that debugpy lacks.
 UNUSED = ("xmlrpc", "xmlrpc.client", "xmlrpc.server")
+IGNORE_ALL = ("ignore", None, Warning, None, 0)
+debugpy_home = DEBUGPY_HOME
+# `sys.path` before the program's folder, or any that its runner adds, was on it.
+first_path = None
 
 
 class Placeholder(type(sys)):
@@ -27,9 +31,12 @@ class DebugpyInReach:
         self.path, self.environment, self.modules = sys.path[:], dict(os.environ), set(sys.modules)
         self.collects = gc.isenabled()
         # The first entry is the program's folder, where a queue.py would pass for the standard one.
-        self.own_folder = None if getattr(sys.flags, "safe_path", False) else sys.path.pop(0)
-        if DEBUGPY_HOME:
-            sys.path.append(DEBUGPY_HOME)
+        kept = first_path or sys.path[0 if getattr(sys.flags, "safe_path", False) else 1 :]
+        self.own_folders = [each for each in sys.path if each not in kept]
+        sys.path[:] = kept + ([debugpy_home] if debugpy_home else [])
+        # A test runner may be turning warnings into errors by now, or be listing them.
+        self.filters = getattr(sys.modules.get("warnings"), "filters", [])
+        self.filters.insert(0, IGNORE_ALL)
         os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
         gc.disable()
         if self.is_alone and "xmlrpc" not in sys.modules:
@@ -37,6 +44,7 @@ class DebugpyInReach:
 
     def __exit__(self, *_):
         sys.path[:] = self.path
+        self.filters[:] = [each for each in self.filters if each is not IGNORE_ALL]
         for name in set(os.environ) - set(self.environment):
             del os.environ[name]
         os.environ.update({name: value for name, value in self.environment.items() if os.environ.get(name) != value})
@@ -45,8 +53,8 @@ class DebugpyInReach:
         for name in UNUSED:
             if type(sys.modules.get(name)) is Placeholder:
                 del sys.modules[name]
-        if self.own_folder is not None:
-            unshadow(self.own_folder, set(sys.modules) - self.modules)
+        for folder in self.own_folders:
+            unshadow(folder, set(sys.modules) - self.modules)
 
 
 def unshadow(folder, imported):

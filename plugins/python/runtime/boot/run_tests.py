@@ -1,4 +1,4 @@
-"""Runs one test of a file, or all of it, and pauses where one fails. Its arguments: runner, file, name, runner's own."""
+"""Runs one test of a file, or all of it. Its arguments: runner, file, name, runner's own."""
 
 import importlib
 import importlib.util
@@ -7,16 +7,10 @@ import sys
 import threading
 
 RECORDING = sys.modules.get("_debugmcp_recorder.start")
-if RECORDING:
-
-    def pause_at(info):
-        pass
-
-else:
+if not RECORDING:
     import pydevd
     from _pydevd_bundle.pydevd_comm_constants import CMD_RETURN
     from _pydevd_bundle.pydevd_net_command import NetCommand
-    from _debugmcp_boot.crashes import pause_at
 
 RUNNER, FILE, NAME, *EXTRA = sys.argv[1:]
 
@@ -48,16 +42,12 @@ def run_pytest():
         def pytest_cmdline_main(self, config):
             # pytest-xdist would run the test where this plugin is not.
             if getattr(config.option, "numprocesses", None):
-                config.option.numprocesses = 0
+                config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
 
         @pytest.hookimpl(tryfirst=True)
         def pytest_collection_modifyitems(self, items):
             if not self.failed_to_collect:
                 items[:] = choose(items, names_of_item)
-
-        def pytest_exception_interact(self, call):
-            if call.when != "collect" and call.excinfo:
-                pause_at((call.excinfo.type, call.excinfo.value, call.excinfo.tb))
 
     # Before Python 3.12, coverage would take the place of the debugger's trace function.
     no_coverage = ["--no-cov"] if importlib.util.find_spec("pytest_cov") else []
@@ -81,25 +71,26 @@ def names_from(parts, separator, suffixes=("",)):
 def run_unittest():
     import unittest
 
-    class Result(unittest.TextTestResult):
-        def addFailure(self, test, err):
-            pause_at(err)
-            super().addFailure(test, err)
-
-        def addError(self, test, err):
-            pause_at(err)
-            super().addError(test, err)
-
-        def addSubTest(self, test, subtest, err):
-            if err:
-                pause_at(err)
-            super().addSubTest(test, subtest, err)
-
     class Runner(unittest.TextTestRunner):
-        resultclass = Result
-
         def run(self, test):
-            return super().run(unittest.TestSuite(choose(list(cases_in(test)), names_of_case)))
+            return super().run(choose_cases(test))
+
+    return unittest.main(importlib.import_module(module_name()), argv=["unittest", *EXTRA], testRunner=Runner)
+
+
+def run_django():
+    """Only `manage.py` knows the settings, and only its runner sets up a database for tests."""
+    import runpy
+    import unittest
+
+    load = unittest.TestLoader.loadTestsFromModule
+    unittest.TestLoader.loadTestsFromModule = lambda *args, **kwargs: choose_cases(load(*args, **kwargs))
+    sys.argv[:] = ["manage.py", "test", module_name(), *EXTRA]
+    runpy.run_path(os.path.abspath("manage.py"), run_name="__main__")
+
+
+def choose_cases(suite):
+    import unittest
 
     def cases_in(test):
         return [case for each in test for case in cases_in(each)] if isinstance(test, unittest.TestSuite) else [test]
@@ -107,20 +98,32 @@ def run_unittest():
     def names_of_case(case):
         return names_from([type(case).__name__, case._testMethodName], ".") + [case.id()]
 
-    return unittest.main(import_file(), argv=["unittest", *EXTRA], testRunner=Runner)
+    return unittest.TestSuite(choose(cases_in(suite), names_of_case))
 
 
-def import_file():
-    """Under its name in its package, so that relative imports work."""
+def is_for_django():
+    if not os.path.isfile("manage.py") or importlib.util.find_spec("pytest_django"):
+        return False
+    with open("manage.py", "rb") as manage, open(FILE, "rb") as tests:
+        return b"django" in manage.read() and b"TestCase" in tests.read()
+
+
+def module_name():
+    """Its name in its package, so that relative imports work. The package is put within reach."""
     root, name = os.path.split(os.path.splitext(FILE)[0])
     while os.path.isfile(os.path.join(root, "__init__.py")):
         root, package = os.path.split(root)
         name = package + "." + name
     sys.path.insert(0, root)
-    return importlib.import_module(name)
+    return name
 
 
 # As under `python -m pytest`.
 sys.path[: 0 if getattr(sys.flags, "safe_path", False) else 1] = [os.getcwd()]
+# For a project that is not installed.
+if os.path.isdir("src") and not os.path.isfile(os.path.join("src", "__init__.py")):
+    sys.path.append(os.path.abspath("src"))
+if RUNNER == "any" and is_for_django():
+    sys.exit(run_django())
 uses_pytest = RUNNER == "pytest" or (RUNNER == "any" and importlib.util.find_spec("pytest"))
 sys.exit(run_pytest() if uses_pytest else run_unittest())

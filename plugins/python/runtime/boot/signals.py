@@ -6,6 +6,7 @@ import faulthandler
 import os
 import signal
 import sys
+import threading
 import types
 
 from .settings import FOLDER  # pyright: ignore[reportMissingImports]
@@ -28,7 +29,8 @@ def listen(*, can_stay: bool) -> None:
     global stacks_file
     if os.name != "posix" or stacks_file is not None:
         return
-    if can_stay and signal.getsignal(signal.SIGURG) == signal.SIG_DFL:
+    is_main = threading.current_thread() is threading.main_thread()
+    if can_stay and is_main and signal.getsignal(signal.SIGURG) == signal.SIG_DFL:
         signal.signal(signal.SIGURG, on_urgent)
     if signal.getsignal(signal.SIGCONT) == signal.SIG_DFL:
         stacks_file = os.open(os.path.join(FOLDER, "stacks"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)

@@ -7,11 +7,8 @@ HERE = os.path.dirname(__file__)
 
 
 def leave_the_path():
-    sys.path.remove(HERE)
+    sys.path[:] = [entry for entry in sys.path if entry != HERE]
     sys.path_importer_cache.pop(HERE, None)
-    others = [entry for entry in os.environ.pop("PYTHONPATH").split(os.pathsep) if entry != HERE]
-    if others:
-        os.environ["PYTHONPATH"] = os.pathsep.join(others)
 
 
 def run_real_sitecustomize():
@@ -25,9 +22,10 @@ def run_real_sitecustomize():
         sys.modules.setdefault(__name__, this)
 
 
-if sys.version_info >= (3, 8):
+start = None
+if sys.version_info >= (3, 8) and "_debugmcp_boot" not in sys.modules:
     from _debugmcp_boot import start
-
-    start.at_first_frame()
 leave_the_path()
+if start:
+    start.at_start_up()
 run_real_sitecustomize()

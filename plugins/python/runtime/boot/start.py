@@ -7,11 +7,22 @@ stack and tracebacks are those of a run without a debugger.
 import os
 import sys
 
-from . import children, dial
-from .settings import FOLDER
+from . import children, dial, failures, imports
+from .settings import FOLDER, IS_COMMAND
 
 # Processes of multiprocessing's own, which run none of the user's work.
 SERVANTS = {"multiprocessing.forkserver", "multiprocessing.resource_tracker"}
+
+
+def at_start_up():
+    imports.first_path = sys.path[:]
+    failures.watch()
+    if IS_COMMAND:
+        from . import commands
+
+        return commands.watch()
+    children.hide_hook()
+    at_first_frame()
 
 
 def at_first_frame():

@@ -71,6 +71,7 @@ class Helper:
             self.wrap(debugger, "_internal_get_file_type", sources.own_files_traced)
             self.replace(debugger, "stop_on_unhandled_exception", uncaught.on_reported)
             self.replace(debugger, "do_stop_on_unhandled_exception", self.stop_post_mortem)
+            self.replace(debugger, "debugmcp_report_handled", self.report_handled)
             self.replace(debugger, "handle_breakpoint_condition", lambda _, wanted, frame: expressions.may_hold(frame, wanted.condition))
             for module in [sys.modules.get("_pydevd_bundle.pydevd_" + name) for name in ("frame", "cython", "comm")]:
                 # The first two write to the frame's variables, and the last to the program's stderr.
@@ -104,6 +105,11 @@ class Helper:
     def stop_post_mortem(self, thread, frame, _frames_by_id, exception):
         self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
         self.stops.seat(thread, frame, "exception", exception, "UNHANDLED")
+
+    def report_handled(self, exception):
+        thread = engine.current_thread()
+        self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
+        self.stops.seat(thread, exception[2].tb_frame, "exception", exception, "HANDLED")
 
     def exception_at(self, frame):
         """The names that an exception's stop adds to an evaluation, and whether the exception has left the frame."""
@@ -172,6 +178,8 @@ class Helper:
         # Every stop is followed by this question. If it fails here, it fails again when asked, and is heard.
         with contextlib.suppress(Exception):
             body["top"] = {"levels": TOP_FRAMES, "stackFrames": self.stacks.stack(body["threadId"], TOP_FRAMES)}
+        if reason == "exception" and self.stops.seats[thread].is_handled:
+            body["isHandled"] = True
         if reason == "pause" and thread is engine.MAIN_THREAD and self.stops.is_native:
             body["description"] = "Inside native code that this line called"
         elif reason == "pause" and self.stacks.idle_tasks(self.stacks.places(thread)):

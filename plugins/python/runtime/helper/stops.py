@@ -27,7 +27,8 @@ class Seat:
     def __init__(self, thread, frame, event, arg, exception_type):
         self.thread, self.frame, self.event, self.arg = thread, frame, event, arg
         self.exception = arg if event == "exception" else None
-        self.is_post_mortem = exception_type == "UNHANDLED"
+        self.is_post_mortem = exception_type in ("UNHANDLED", "HANDLED")
+        self.is_handled = exception_type == "HANDLED"
         self.ident = engine.get_ident()
         self.handled = sys.exc_info()[1]
         self.jobs = SimpleQueue()

@@ -39,7 +39,11 @@ def stop_if_uncaught(frame: types.FrameType, exception: tuple[Any, Any, Any]) ->
     is_main = stack[-1].f_code.co_name == "<module>" and stack[-1].f_globals.get("__name__") == "__main__"
     if all(map(is_launcher, stack[1:])) and (is_main or is_launcher(stack[-1])):
         thread = engine.current_thread()
-        if not getattr(thread, "is_pydev_daemon_thread", False):
+        if getattr(thread, "is_pydev_daemon_thread", False):
+            return
+        if getattr(debugger, "debugmcp_is_in_test", bool)():
+            debugger.debugmcp_report_handled(exception)
+        else:
             debugger.do_stop_on_unhandled_exception(thread, frame, {}, exception)
 
 

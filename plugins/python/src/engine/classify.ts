@@ -8,8 +8,8 @@ const MACHINERY = new RegExp(
     'importlib/_bootstrap(_external)?\\.py',
     'asyncio/(base_events|events|runners)\\.py',
     'multiprocessing/(spawn|forkserver|context|popen_\\w+)\\.py',
-    'unittest/(case|main|runner|suite)\\.py',
-    '(_pytest|pluggy|debugpy)/.*',
+    'unittest/(__main__|case|main|runner|suite)\\.py',
+    '(_?pytest|pluggy|xdist|execnet|debugpy)/.*',
     '_?pydev[^/]*(/.*)?',
   ].join('|')})$`,
 );

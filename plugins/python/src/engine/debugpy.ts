@@ -24,7 +24,7 @@ import { Variables } from './variables.ts';
 
 export interface Setting {
   justMyCode: boolean;
-  /** Where a launched program stops first: `__main__`, or a file. */
+  /** Where a launched program stops first: `__main__`, a file, or `*` for wherever that is. */
   entry?: string;
   /** Where our boot code lies, if the process runs any. */
   bootFolder?: string;
@@ -158,6 +158,7 @@ export class Debugpy {
 
   /** A breakpoint in a package's `__init__.py`, or in a `conftest.py`, comes before the entry. */
   async #isEntry({ id: frameId, source }: DebugProtocol.StackFrame): Promise<boolean> {
+    if (this.#setting.entry === '*') return true;
     if (this.#setting.entry !== '__main__') return source?.path === this.#setting.entry;
     return (await this.dap.request('evaluate', { expression: '__name__', frameId })).result === "'__main__'";
   }

@@ -10,19 +10,39 @@ import { literal, runtimeText } from '../runtime.ts';
 /** The line that a process sends before its DAP begins. */
 export interface Greeting {
   token: string;
-  role: 'root' | 'injected' | 'child';
+  role: 'root' | 'injected' | 'child' | Question;
   pid: number;
   name: string;
   /** Why it has no debugger. */
   failure?: string;
   adapterPort?: number;
   isFork?: boolean;
+  stopsAtEntry?: boolean;
+  /** What goes with a question, each in hex. */
+  facts?: string[];
 }
+
+/** What a process under a command asks: whose code is the user's, and later, which debugpy to use. */
+type Question = 'started' | 'joining';
+type Answers = Record<Question, (pid: number, facts: string[]) => string[] | Promise<string[]>>;
 
 export type Connection = Greeting & { socket: Socket };
 
 export const BOOT_PACKAGE = '_debugmcp_boot';
-const PACKAGE_MODULES = ['start', 'children', 'crashes', 'dial', 'imports', 'output', 'patches', 'signals'];
+const PACKAGE_MODULES = [
+  'after_import',
+  'start',
+  'children',
+  'commands',
+  'crashes',
+  'dial',
+  'failures',
+  'imports',
+  'output',
+  'patches',
+  'signals',
+  'user_code',
+];
 const LONGEST_GREETING = 1024 * 1024;
 
 /** The folder of code that starts debugpy inside a process, and the port that those processes connect to. */
@@ -30,17 +50,26 @@ export class Boot {
   readonly folder: string;
   readonly #token = randomUUID();
   readonly #context: Context<Options>;
+  readonly #answers: Answers | undefined;
   #onRoot: ((caller: Connection) => void) | undefined;
   #onChild: ((caller: Connection) => void) | undefined;
 
-  private constructor(folder: string, context: Context<Options>) {
+  private constructor(folder: string, context: Context<Options>, answers?: Answers) {
     this.folder = folder;
+    this.#answers = answers;
     this.#context = context;
   }
 
   static async prepare(debugpyHome: string | undefined, context: Context<Options>): Promise<Boot> {
     const boot = new Boot(await context.tempDir(), context);
     await boot.#write(await boot.#listen(), debugpyHome);
+    return boot;
+  }
+
+  /** Its processes start without a debugger, and ask for one if they come to the user's code. */
+  static async forCommand(answers: Answers, context: Context<Options>): Promise<Boot> {
+    const boot = new Boot(join(await context.tempDir(), 'python'), context, answers);
+    await boot.#write(await boot.#listen());
     return boot;
   }
 
@@ -59,6 +88,9 @@ export class Boot {
       `PORT = ${port}`,
       `TOKEN = ${literal(this.#token)}`,
       `DEBUGPY_HOME = ${literal(debugpyHome)}`,
+      // The server itself may run under a test.
+      `SERVERS_TEST = ${literal(process.env.PYTEST_CURRENT_TEST ?? '')}`,
+      `IS_COMMAND = ${this.#answers ? 'True' : 'False'}`,
       `FOLLOWS_CHILDREN = ${this.#context.options.autoAttachChildren === false ? 'False' : 'True'}`,
     ];
     const inPackage = (name: string): string => join(this.folder, BOOT_PACKAGE, `${name}.py`);
@@ -87,6 +119,11 @@ export class Boot {
   /** Any local user can call the port, but only ours can read the token. */
   #answer(line: string, socket: Socket): void {
     const greeting = line.includes(this.#token) ? (JSON.parse(line) as Greeting) : undefined;
+    if (greeting?.role === 'started' || greeting?.role === 'joining') {
+      const facts = (greeting.facts ?? []).map((fact) => Buffer.from(fact, 'hex').toString());
+      const answer = Promise.resolve(this.#answers?.[greeting.role](greeting.pid, facts));
+      return void answer.then((words = []) => socket.end(words.join('\0')));
+    }
     const listener = greeting?.role === 'child' ? this.#onChild : this.#onRoot;
     if (greeting && listener) listener({ ...greeting, socket });
     else socket.destroy();

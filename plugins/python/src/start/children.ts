@@ -91,7 +91,13 @@ function releasedOnClose(inner: Dap, subProcessId: number): Dap {
 }
 
 /** Without the interpreter's flags, and without the code that multiprocessing starts a worker with. */
-function shorten(commandLine: string): string {
+export function shorten(commandLine: string): string {
+  if (commandLine.endsWith('exec(eval(sys.stdin.readline()))')) return 'pytest-xdist worker';
   if (commandLine.endsWith('--multiprocessing-fork')) return 'multiprocessing worker';
-  return commandLine.replace(/^(-[uBOsb]+ |-X ?\S+ )+/, '');
+  return (
+    commandLine
+      .replace(/^(-[uBOsb]+ |-X ?\S+ )+/, '')
+      .replace(/^\/\S*\/bin\//, '')
+      .replace(/\n.*/s, '…') || 'python'
+  );
 }

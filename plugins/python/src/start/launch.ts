@@ -26,7 +26,11 @@ export async function launch(
   context: Context<Options>,
 ): Promise<Plan> {
   const boot = await Boot.prepare(toolchain.debugpyHome, context);
-  const args = [...(await whatToRun(request, boot, context.options)), ...request.args];
+  const args = [
+    ...usableFlags(toolchain.flags ?? [], context),
+    ...(await whatToRun(request, boot, context.options)),
+    ...request.args,
+  ];
   const entry = request.stopOnEntry ? ((request.test && request.program) ?? '__main__') : undefined;
   const setting = { justMyCode: request.justMyCode, bootFolder: boot.folder, isLaunched: true, entry };
 
@@ -61,6 +65,16 @@ export async function launch(
   }
   const { adapterPort: port = 0, program } = await start('adapter');
   return { ...(await adapterPlan({ host: '127.0.0.1', port }, setting, context)), program };
+}
+
+/** `-E`, `-I` and `-S` would keep Python from loading the debugger. */
+function usableFlags(flags: string[], context: Context): string[] {
+  const usable = flags.map((flag) =>
+    flag.replace(/^-[^WX-]+/, (letters) => letters.replaceAll('I', 's').replace(/[ES]/g, '')),
+  );
+  if (usable.join() !== flags.join())
+    context.warn("The debugger needs PYTHONPATH, so -E, -I and -S on the program's first line are left out.");
+  return usable.filter((flag) => flag !== '-');
 }
 
 /** The engine is in the program, so a program without its connection has called `exec`, or is ending. */

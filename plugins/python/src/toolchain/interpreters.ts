@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import {
   DebugError,
   findExecutable,
@@ -28,10 +28,28 @@ const known = new Map<string, Interpreter>();
 export async function chooseInterpreter(target: Target, context: Context<Options>): Promise<Interpreter> {
   const { env } = target;
   const named = target.executablePath ?? context.options.python ?? env.PYTHON_PATH;
-  const candidates = named ? [named] : [...environmentsOf(target).map(interpreterIn), ...namesOnPath()];
+  const usual = [...environmentsOf(target).map(interpreterIn), ...namesOnPath()];
+  const candidates = named ? [named] : [...(await fromShebang(target, context)), ...usual];
   const lookedIn = named ? [named] : ['VIRTUAL_ENV', `.venv and venv from ${target.cwd} up`, 'CONDA_PREFIX', 'PATH'];
   const path = await findExecutable({ what: 'Python', candidates, env, lookedIn, install: INSTALL_PYTHON }, context);
   return inspect(path, target, context);
+}
+
+/** An interpreter that the user chose overrules the program's `#!` line. */
+export function usesShebang({ shebang, executablePath, env }: Target, options: Options): boolean {
+  return !(executablePath ?? options.python ?? env.PYTHON_PATH) && /^python[\d.]*$/.test(basename(shebang?.[0] ?? ''));
+}
+
+/** A name without a folder is looked up as if the project's environment were active. */
+async function fromShebang(target: Target, context: Context<Options>): Promise<string[]> {
+  const [name] = target.shebang ?? [];
+  if (!name || !usesShebang(target, context.options)) return [];
+  const inEnvironments = environmentsOf(target).map((each) => join(dirname(interpreterIn(each)), name));
+  const candidates = name === basename(name) ? [...inEnvironments, name] : [name];
+  const found = (await Promise.all(candidates.map((each) => context.which(each, target.env)))).flat();
+  if (found.length === 0)
+    context.warn(`The program's first line names ${name}, which was not found, so another Python runs it.`);
+  return found;
 }
 
 /** Every interpreter within reach, for borrowing debugpy from. */

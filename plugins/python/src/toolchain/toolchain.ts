@@ -1,11 +1,13 @@
 import { missingToolchain, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
-import { allInterpreters, chooseInterpreter, type Interpreter } from './interpreters.ts';
+import { allInterpreters, chooseInterpreter, usesShebang, type Interpreter } from './interpreters.ts';
 import { interpreterOfProcess } from './process.ts';
 import type { Options } from '../options.ts';
 
 export interface PythonToolchain extends Toolchain {
   /** Absent for an attach by port, which needs no local Python. */
   python?: string;
+  /** From the program's `#!` line. */
+  flags?: string[];
   debugpyHome?: string;
 }
 
@@ -14,8 +16,8 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   if (mode === 'attach' && !processId) return { description: "The target's own debugpy" };
   const executablePath = (processId && interpreterOfProcess(processId)) || target.executablePath;
   const own = await chooseInterpreter({ ...target, executablePath }, context);
-  const others = canServe(own, own) ? [] : await allInterpreters(target, context);
-  const { debugpy } = [own, ...byPreference(others, own)].find((lender) => canServe(lender, own)) ?? {};
+  const others = debugpyFor(own.version[1], [own]) ? [] : await allInterpreters(target, context);
+  const debugpy = debugpyFor(own.version[1], [own, ...byPreference(others, own.version[1])]);
   // The process may be in a virtualenv that has one.
   if (!debugpy && processId) return { description: "The target's own debugpy" };
   if (!debugpy) {
@@ -28,18 +30,25 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   return {
     description: `Python ${own.version.join('.')} (${own.executable}) with debugpy ${debugpy.version} (${debugpy.home})`,
     python: own.executable,
+    flags: usesShebang(target, context.options) ? target.shebang?.slice(1) : undefined,
     debugpyHome: debugpy.home,
   };
 }
 
 /** debugpy is pure Python at heart, so any interpreter can lend its copy. Python 3.12 needs 1.8. */
-function canServe({ debugpy }: Interpreter, borrower: Interpreter): boolean {
-  return debugpy !== null && (borrower.version[1] < 12 || compareVersions(debugpy.version, '1.8') >= 0);
+function debugpyFor(minor: number, lenders: Interpreter[]): Interpreter['debugpy'] | undefined {
+  return lenders.find(({ debugpy }) => debugpy && (minor < 12 || compareVersions(debugpy.version, '1.8') >= 0))
+    ?.debugpy;
+}
+
+/** The folder of a debugpy that Python 3.`minor` can use. */
+export async function borrowDebugpy(minor: number, target: Target, context: Context): Promise<string | undefined> {
+  return debugpyFor(minor, byPreference(await allInterpreters(target, context), minor))?.home;
 }
 
 /** One built for the same Python comes with its compiled speed-ups. After that, the newest. */
-function byPreference(lenders: Interpreter[], borrower: Interpreter): Interpreter[] {
-  const isSameVersion = ({ version }: Interpreter): number => Number(version[1] === borrower.version[1]);
+function byPreference(lenders: Interpreter[], minor: number): Interpreter[] {
+  const isSameVersion = ({ version }: Interpreter): number => Number(version[1] === minor);
   return lenders.toSorted(
     (a, b) => isSameVersion(b) - isSameVersion(a) || compareVersions(b.debugpy?.version, a.debugpy?.version),
   );

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { byName, lines, where, write } from '../../../test/support.ts';
-import { onBoth, onNewest, onTools, project } from './support.ts';
+import { on, onBoth, onNewest, onTools, project } from './support.ts';
 
 const SHOP = {
   'pyproject.toml': ['[project]', 'name = "shop"', 'version = "0"'],
@@ -65,10 +65,11 @@ onTools('a test file finds its project without a cwd, also by a node id, a class
 onTools('workers that stop together are all reachable', async ({ host }) => {
   const cwd = project(host, { 'test_each.py': ['def test_each(worker_id):', '    assert worker_id is None'] });
   const first = await host.move('start_debugging', { command: 'pytest --dist=each --tx 2*popen', cwd });
-  const sibling = `${first.parentSessionId}.${first.sessionId.endsWith('.1') ? 2 : 1}`;
-  const stops = [first, await host.move('wait_for_stop', { sessionId: sibling })];
+  let second = first;
+  while (second.sessionId === first.sessionId)
+    second = await host.move('wait_for_stop', { sessionId: first.parentSessionId });
   const ids = [];
-  for (const { sessionId } of stops)
+  for (const { sessionId } of [first, second])
     ids.push((await host.call('evaluate_expression', { sessionId, expression: 'worker_id' })).result);
   assert.deepEqual(ids.toSorted(), ["'gw0'", "'gw1'"]);
 });
@@ -203,4 +204,53 @@ onNewest('a prompt shows although it was never flushed', async ({ host }) => {
   });
   assert.deepEqual([waiting.state, waiting.output], ['running', 'Name? ']);
   assert.equal((await host.move('continue_execution', { input: 'ok' })).output, 'OK\n\n');
+});
+
+const SPINS = [
+  'import unittest',
+  'def turn(n):',
+  '    return n + 1',
+  'class Spins(unittest.TestCase):',
+  '    def test_spin(self):',
+  '        n = 0; print("spinning", flush=True)',
+  '        while True:',
+  '            n = turn(n)',
+];
+
+onBoth('a test that began with no breakpoint can be paused, and takes one later', async ({ host }) => {
+  const start = {
+    command: 'python3 -m unittest',
+    cwd: project(host, { 'test_spins.py': SPINS }),
+    untilOutput: 'spinning',
+  };
+  await host.move('start_debugging', start);
+  await host.call('set_breakpoint', { file: join(start.cwd, 'test_spins.py'), line: 3 });
+  assert.equal(where(await host.move('wait_for_stop')), 'turn:3');
+  await host.call('close_debug_session', { all: true });
+  await host.move('start_debugging', start);
+  await host.move('pause_execution');
+  assert.equal((await host.move('step_over')).lastStop.reason, 'step');
+});
+
+on('debugpy 1.6', 'coverage keeps its tracer, unless there is a breakpoint', async ({ host, toolchain }) => {
+  const cwd = project(host, SHOP);
+  const command = 'PYTHONPATH=src python3 -m coverage run -m unittest discover tests; python3 -m coverage report';
+  await assertFails(host, { command, cwd }, 0);
+  const report = (text) => text.slice(text.indexOf('Name '));
+  const env = { ...process.env, ...toolchain.env };
+  const plain = execFileSync('sh', ['-c', command], { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+  assert.equal(report(await host.output('stdout')), report(plain));
+  const stop = await host.move('start_debugging', { command, cwd, breakpoints: [{ file: 'src/shop.py', line: 2 }] });
+  assert.equal(where(stop), 'tax:2');
+  assert.match(stop.warning, /coverage's tracer/);
+});
+
+onNewest('a breakpoint in the source stops in its installed copy', async ({ host, toolchain }) => {
+  const source = ['def tax(amount):', '    rate = 10', '    return amount // rate', 'tax(100)'];
+  const cwd = project(host, { 'src/shop.py': source, 'env/lib/python3.13/site-packages/shop.py': source });
+  execFileSync(toolchain.bin('python3'), ['-m', 'venv', '--without-pip', 'env'], { cwd });
+  const breakpoints = [{ file: 'src/shop.py', line: 2 }];
+  const stop = await host.move('start_debugging', { command: 'env/bin/python -m shop', cwd, breakpoints });
+  assert.deepEqual([stop.location.file, stop.lastStop.breakpointIds.length], [join(cwd, 'src/shop.py'), 1]);
+  assert.equal(where(await host.move('step_over')), 'tax:3');
 });

@@ -7,7 +7,7 @@ import builtins
 import os
 import sys
 
-from . import children, dial, imports
+from . import children, dial, failures, imports
 from .after_import import after_import
 from .settings import PORT, TOKEN  # pyright: ignore[reportMissingImports]
 from .user_code import UserCode
@@ -106,9 +106,38 @@ class Watcher:
         if not answer:
             return
         imports.debugpy_home, stops_at_entry = answer
+        other = OtherTracer(frame) if sys.gettrace() else None
         children.join_as_child(stops_at_entry=bool(stops_at_entry))
+        if other and not other.restore(may_rest=not stops_at_entry):
+            ask("displaced", dial.command_line())
         if stops_at_entry and children.current:
             sys.modules["pydevd"].settrace(suspend=True, stop_at_frame=frame)
+
+
+class OtherTracer:
+    """Before Python 3.12 a thread has one trace function. Coverage keeps it, unless there are breakpoints."""
+
+    def __init__(self, frame: FrameType | None) -> None:
+        self.function = sys.gettrace()
+        self.threading = vars(sys.modules.get("threading", sys))
+        self.for_threads = self.threading.get("_trace_hook")
+        if self.for_threads:
+            # It would measure the debugger's threads.
+            self.threading["_trace_hook"] = None
+        self.frames: list[tuple[FrameType, Any]] = []
+        while frame:
+            self.frames.append((frame, frame.f_trace))
+            frame = frame.f_back
+
+    def restore(self, *, may_rest: bool) -> bool:
+        if sys.gettrace() is not self.function:
+            if not (may_rest and failures.call_rest("begin", self.function)):
+                return False
+            for frame, function in self.frames:
+                frame.f_trace = function
+        if self.for_threads:
+            self.threading["_trace_hook"] = self.for_threads
+        return True
 
 
 def own_debugpy() -> str:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from . import CODE_NAME
 from .imports import DebugpyInReach
 from .settings import FOLDER, FOLLOWS_CHILDREN, PORT, TOKEN
 
@@ -76,7 +77,8 @@ def connect(role, name, is_fork, stops_at_entry):
     previous = pydevd.get_global_debugger()
     if previous and not previous.pydb_disposed:
         raise RuntimeError("it has a debugger already")
-    plugin = greet(role, name=name, isFork=is_fork, stopsAtEntry=stops_at_entry)
+    libraries = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+    plugin = greet(role, name=name, isFork=is_fork, stopsAtEntry=stops_at_entry, libraries=libraries)
     patching.leave_thread_numbers()
     debugger = new_debugger(pydevd, (FOLDER, os.path.dirname(debugpy.__file__)))
     patches.limit(pydevd, debugger)
@@ -132,7 +134,7 @@ def new_debugger(pydevd, untraced):
     debugger = pydevd.PyDB()
     # Its caches are stamped with this count of changes.
     debugger.mtime = pydevd.debugmcp_started * 10_000_000
-    debugger.dont_trace_external_files = lambda path: path.startswith(untraced)
+    debugger.dont_trace_external_files = lambda path: path.startswith(untraced) or path.endswith(CODE_NAME)
     # Both only delay the program's end.
     debugger._create_check_output_thread = lambda: None
     debugger._PyDB__wait_for_threads_to_finish = lambda _timeout: None

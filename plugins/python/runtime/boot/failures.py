@@ -61,14 +61,47 @@ def is_in_test() -> bool:
     return was_started_by_test or any(map(tests_under_way, sys._current_frames().values()))
 
 
+def current_debugger() -> Any:
+    pydevd = sys.modules.get("_pydevd_bundle.pydevd_constants")
+    return pydevd and pydevd.GlobalDebuggerHolder.global_dbg
+
+
+def call_rest(method: str, *args: Any) -> bool:
+    """See helper/rest.py."""
+    debugger = current_debugger()
+    rest = getattr(debugger, "debugmcp_rest", None)
+    return bool(rest and unmeasured(getattr(rest, method), *args))
+
+
+def is_coverage(tracer: Any) -> bool:
+    return type(getattr(tracer, "__self__", tracer)).__module__.startswith("coverage")
+
+
+def unmeasured(action: Callable[..., Any], *args: Any) -> Any:
+    """Coverage would list debugpy's files beside the user's."""
+    tracer = sys.gettrace()
+    if not is_coverage(tracer):
+        return action(*args)
+    sys.settrace(None)
+    try:
+        return action(*args)
+    finally:
+        if sys.gettrace() is None:
+            sys.settrace(tracer)
+
+
 def fail(error: BaseException | None, *, is_handled: bool = False) -> None:
+    unmeasured(stop_at, error, is_handled or was_started_by_test)
+
+
+def stop_at(error: BaseException | None, is_handled: bool) -> None:
     """Without a frame of the user's there is nothing to look at, as for a fixture that does not exist."""
-    debugger = getattr(sys.modules.get("pydevd"), "get_global_debugger", bool)()
+    debugger = current_debugger()
     first = entry = vars(BaseException)["__traceback__"].__get__(error) if debugger and error is not None else None
-    while entry and not debugger.in_project_scope(entry.tb_frame):  # pyright: ignore[reportAttributeAccessIssue]
+    while entry and not debugger.in_project_scope(entry.tb_frame):
         entry = entry.tb_next
     if entry:
-        pause_at((type(error), error, first), is_handled or was_started_by_test)
+        pause_at((type(error), error, first), is_handled)
 
 
 def on_request_error(*_args: Any, **_kwargs: Any) -> None:
@@ -101,7 +134,15 @@ def watch_pytest(runner: Any) -> None:
             error = getattr(error, "exc_info", (None, None))[1]
         fail(error)
 
+    def begin_rest() -> None:
+        call_rest("begin")
+
+    def end_rest() -> None:
+        call_rest("end_with_test")
+
     runner.pytest_exception_interact = pytest_exception_interact
+    runner.pytest_collectstart = runner.pytest_itemcollected = runner.pytest_runtest_logstart = begin_rest
+    runner.pytest_unconfigure = end_rest
 
 
 def watch_unittest(case: Any) -> None:
@@ -114,8 +155,11 @@ def watch_unittest(case: Any) -> None:
 
         def __enter__(self) -> None:
             self.block.__enter__()
+            self.has_begun_rest = call_rest("begin")
 
         def __exit__(self, kind: Any, error: Any, trace: Any) -> Any:
+            if self.has_begun_rest:
+                call_rest("end_with_test")
             is_failure = kind and not self.outcome.expecting_failure and not is_skip(kind)
             # Under pytest, it is for pytest to say what has failed.
             if is_failure and tests_under_way(sys._getframe()) == [UNITTEST_TEST]:

@@ -160,6 +160,8 @@ def first_traced(top):
 
 
 def is_debugger(frame):
+    if frame.f_code.co_filename == "<debugmcp>":
+        return True
     return debugger.get_file_type(frame) == debugger.PYDEV_FILE and not frame.f_code.co_filename.startswith("<")
 
 

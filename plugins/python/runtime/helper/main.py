@@ -82,7 +82,8 @@ class Helper:
                 self.replace(condition, "wait", wait)
             # It polls the program's threads, through methods that a subclass may override.
             self.replace(debugger, "process_internal_commands", lambda *_, **__: None)
-            self.replace(debugger, "set_tracing_for_untraced_contexts", engine.trace_all)
+            self.replace(debugger, "set_tracing_for_untraced_contexts", self.trace_all)
+            self.replace(debugger, "debugmcp_rest", self.stops.rest)
             sources.locate_frozen_modules()
             self.tracer.install(self.replace)
             self.replace(debugger, "debugmcp_on_signal", self.stops.on_signal)
@@ -102,6 +103,10 @@ class Helper:
         self.undo.callback(setattr, owner, name, getattr(owner, name, None))
         setattr(owner, name, value)
 
+    def trace_all(self, *_, **__):
+        self.stops.rest.end_if_needed()
+        engine.trace_all()
+
     def stop_post_mortem(self, thread, frame, _frames_by_id, exception):
         self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
         self.stops.seat(thread, frame, "exception", exception, "UNHANDLED")
@@ -109,7 +114,7 @@ class Helper:
     def report_handled(self, exception):
         thread = engine.current_thread()
         self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
-        self.stops.seat(thread, exception[2].tb_frame, "exception", exception, "HANDLED")
+        self.stops.seat(thread, exception[2].tb_frame, "exception", exception, "SURVIVED")
 
     def exception_at(self, frame):
         """The names that an exception's stop adds to an evaluation, and whether the exception has left the frame."""

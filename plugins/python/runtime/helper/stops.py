@@ -9,6 +9,7 @@ from _queue import SimpleQueue
 from . import engine, headroom, hits, steps, variables
 from .engine import codes
 from .monitor import Monitor
+from .rest import Rest
 
 REASONS = {
     codes.CMD_SET_BREAK: "breakpoint",
@@ -27,8 +28,8 @@ class Seat:
     def __init__(self, thread, frame, event, arg, exception_type):
         self.thread, self.frame, self.event, self.arg = thread, frame, event, arg
         self.exception = arg if event == "exception" else None
-        self.is_post_mortem = exception_type in ("UNHANDLED", "HANDLED")
-        self.is_handled = exception_type == "HANDLED"
+        self.is_post_mortem = exception_type in ("UNHANDLED", "SURVIVED")
+        self.is_handled = exception_type == "SURVIVED"
         self.ident = engine.get_ident()
         self.handled = sys.exc_info()[1]
         self.jobs = SimpleQueue()
@@ -49,6 +50,7 @@ class Stops:
         self.lock = engine.allocate_lock()
         self.claims, self.seats = {}, {}
         self.monitor = Monitor()
+        self.rest = Rest(self)
         self.step = None
         self.stopped_at = None
         self.is_over = False
@@ -154,6 +156,8 @@ class Stops:
         if not self.stopped_at:
             if self.step:
                 self.step.remember()
+            if engine.MAIN_THREAD not in self.seats:
+                self.rest.end()
             self.monitor.watch_jumps(engine.halt_all(self.seats))
         self.stopped_at = engine.monotonic()
 
@@ -174,6 +178,8 @@ class Stops:
     def resume(self, step):
         with self.lock:
             self.step = step
+            if step:
+                self.rest.end()
             if any(self.tell(seat) for seat in list(self.seats.values())):
                 return
             for thread in engine.program_threads():

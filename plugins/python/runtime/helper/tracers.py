@@ -141,10 +141,15 @@ class SettraceTracer:
                 raise RecursionError("maximum recursion depth exceeded")
             if stops.is_over:
                 return self.retire(inner)
+            # To hash a code object takes longer than all the rest. pydevd empties its cache of these entries too.
+            if id(frame.f_code) in skipped and info.pydev_step_cmd == engine.NO_STEP:
+                return None
             if self.twins.is_other_file(frame.f_code) and (frame.f_code in skipped or frame.f_code in frames_skipped):
                 skipped.pop(frame.f_code, None)
                 frames_skipped.clear()
             if info.pydev_step_cmd == engine.NO_STEP and frame.f_code in skipped and not self.breaks_in(frame):
+                if frame.f_code.co_name not in debugger.function_breakpoint_name_to_breakpoint:
+                    skipped[id(frame.f_code)] = frame.f_code
                 return None
             counter.value += SIGN * ROOM
             try:

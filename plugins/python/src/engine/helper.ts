@@ -54,6 +54,7 @@ const MODULES = [
   'hits',
   'uncaught',
   'tracers',
+  'rest',
   'monitor',
   'steps',
   'stops',

@@ -18,18 +18,21 @@ export interface Greeting {
   adapterPort?: number;
   isFork?: boolean;
   stopsAtEntry?: boolean;
+  /** The folders of its installed packages. */
+  libraries?: string[];
   /** What goes with a question, each in hex. */
   facts?: string[];
 }
 
-/** What a process under a command asks: whose code is the user's, and later, which debugpy to use. */
-type Question = 'started' | 'joining';
+/** What a process under a command asks: whose code is the user's, which debugpy to use, and to tell of a lost tracer. */
+type Question = 'started' | 'joining' | 'displaced';
 type Answers = Record<Question, (pid: number, facts: string[]) => string[] | Promise<string[]>>;
 
 export type Connection = Greeting & { socket: Socket };
 
 export const BOOT_PACKAGE = '_debugmcp_boot';
 const PACKAGE_MODULES = [
+  '__init__',
   'after_import',
   'start',
   'children',
@@ -97,7 +100,6 @@ export class Boot {
     await mkdir(join(this.folder, BOOT_PACKAGE), { recursive: true });
     await Promise.all([
       writeFile(join(this.folder, 'sitecustomize.py'), runtimeText('boot/sitecustomize')),
-      writeFile(inPackage('__init__'), ''),
       writeFile(inPackage('settings'), settings.join('\n')),
       ...PACKAGE_MODULES.map((name) => writeFile(inPackage(name), runtimeText(`boot/${name}`))),
     ]);
@@ -119,7 +121,7 @@ export class Boot {
   /** Any local user can call the port, but only ours can read the token. */
   #answer(line: string, socket: Socket): void {
     const greeting = line.includes(this.#token) ? (JSON.parse(line) as Greeting) : undefined;
-    if (greeting?.role === 'started' || greeting?.role === 'joining') {
+    if (greeting?.role === 'started' || greeting?.role === 'joining' || greeting?.role === 'displaced') {
       const facts = (greeting.facts ?? []).map((fact) => Buffer.from(fact, 'hex').toString());
       const answer = Promise.resolve(this.#answers?.[greeting.role](greeting.pid, facts));
       return void answer.then((words = []) => socket.end(words.join('\0')));

@@ -1,5 +1,6 @@
 import { delimiter } from 'node:path';
 import { causeOf, connectDap, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
+import { withInstalledCopies } from '../engine/installed-copies.ts';
 import { planFor } from '../engine/plan.ts';
 import { Signals } from '../engine/signals.ts';
 import type { Options } from '../options.ts';
@@ -45,12 +46,19 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
     return [home, stopsAtEntry ? 'stop' : ''];
   }
 
-  const boot = await Boot.forCommand({ started, joining }, context);
-  boot.onChild(({ name, pid, failure, isFork, stopsAtEntry, socket }) => {
+  function displaced(): string[] {
+    context.warn("Before Python 3.12, breakpoints take the place of coverage's tracer, so its figures are too low.");
+    return [];
+  }
+
+  const boot = await Boot.forCommand({ started, joining, displaced }, context);
+  boot.onChild(({ name, pid, failure, isFork, stopsAtEntry, libraries = [], socket }) => {
     if (failure) return giveUp(pid, name, `debugpy could not start in it (${failure})`);
     const reach = { signals: new Signals(pid, boot.folder), mayFreeze: true };
     const setting = { justMyCode, bootFolder: boot.folder, reach, entry: stopsAtEntry ? '*' : undefined };
-    request.offer({ name: shorten(name), pid, isFork, plan: planFor(connectDap(socket, socket), setting, context) });
+    const plan = planFor(connectDap(socket, socket), setting, context);
+    const dap = withInstalledCopies(plan.dap, roots, libraries);
+    request.offer({ name: shorten(name), pid, isFork, plan: { ...plan, dap } });
   });
   return { prepend: [{ name: 'PYTHONPATH', value: boot.folder, separator: delimiter }] };
 }

@@ -107,3 +107,12 @@ onNewest('the stock route follows children too', async ({ host, run }) => {
   await host.move('continue_execution');
   assert.equal(await host.output('stdout'), '4\n');
 });
+
+onNewest("a fork server's child does not stop in the debugger's own idle threads", async ({ run }) => {
+  const end = await run([
+    'import multiprocessing, time',
+    'if __name__ == "__main__":',
+    '  multiprocessing.get_context("forkserver").Process(target=time.sleep, args=(0.5,)).start()',
+  ]);
+  assert.deepEqual([end.state, end.exitCode], ['stopped', 0]);
+});

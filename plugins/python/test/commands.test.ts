@@ -71,7 +71,7 @@ onTools('workers that stop together are all reachable', async ({ host }) => {
   const ids = [];
   for (const { sessionId } of [first, second])
     ids.push((await host.call('evaluate_expression', { sessionId, expression: 'worker_id' })).result);
-  assert.deepEqual(ids.toSorted(), ["'gw0'", "'gw1'"]);
+  assert.deepEqual(new Set(ids), new Set(["'gw0'", "'gw1'"]));
 });
 
 const EXPECTED = [

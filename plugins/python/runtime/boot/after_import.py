@@ -8,10 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-actions: dict[str, Callable[[Any], None]] = {}
+actions: dict[str, Callable[[Any], object]] = {}
 
 
-def after_import(name: str, action: Callable[[Any], None]) -> None:
+def after_import(name: str, action: Callable[[Any], object]) -> None:
     if name in sys.modules:
         return act(action, sys.modules[name])
     if not actions:
@@ -19,7 +19,7 @@ def after_import(name: str, action: Callable[[Any], None]) -> None:
     actions[name] = action
 
 
-def act(action: Callable[[Any], None], module: Any) -> None:
+def act(action: Callable[[Any], object], module: Any) -> None:
     try:
         action(module)
     except (AttributeError, RuntimeError):

@@ -30,6 +30,9 @@ def join_as_child(name=None, stops_at_entry=False):
 def follow_forks():
     global watches_forks
     if not watches_forks and hasattr(os, "register_at_fork"):
+        # Its own hook must come first, or it would forget the threads that ours starts.
+        import threading
+
         watches_forks = True
         os.register_at_fork(before=excuse_our_threads, after_in_child=after_fork)
 

@@ -36,9 +36,10 @@ export function ownershipOf(elf: Elf, language: Language, scope: Scope, pid?: nu
   if (BUILD_TOOL.test(elf.path) && !files.some((file) => basename(file) === 'build.rs')) return 'build tool';
   const places = [...scope.roots.flatMap((root) => [asFolder(root), `${root}\0`]), ...files];
   const isHere = isInScope(elf.path, scope);
-  // Rust's standard library brings debug information of its own into every program.
+  // Rust's standard library brings debug information into every program. This name comes only with the program's own.
+  const hasOwn = (): boolean => language !== 'rust' || elf.holds(['.debug_str'], ['lang_start<']);
   const isBuiltHere = (): boolean => !DEPENDENCIES.test(elf.path) && elf.holds(SOURCE_NAMES, places);
-  if (hasDebugInformation(elf) && ((isHere && language !== 'rust') || isBuiltHere())) return 'debuggable';
+  if (hasDebugInformation(elf) && ((isHere && hasOwn()) || isBuiltHere())) return 'debuggable';
   if (librariesOf(pid).some((path) => isInScope(path, scope) && hasDebugInformation(new Elf(path))))
     return 'debuggable';
   return isHere ? 'no debug information' : 'foreign';

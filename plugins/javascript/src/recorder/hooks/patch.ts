@@ -16,6 +16,20 @@ export function before<This>(owner: object, key: string, look: (self: This, args
   });
 }
 
+/** Like `before`, without the arguments, and with no frame of ours on the stack while the method runs. */
+export function onLookup<This>(owner: object, key: string, look: (self: This) => unknown): void {
+  const method: unknown = Reflect.get(owner, key);
+  Object.defineProperty(owner, key, {
+    get(this: This) {
+      quietly(() => look(this));
+      return method;
+    },
+    set(this: object, value: unknown) {
+      Object.defineProperty(this, key, { value, writable: true, configurable: true });
+    },
+  });
+}
+
 export function quietly<Result>(action: () => Result): Result | undefined {
   try {
     return action();

@@ -75,8 +75,8 @@ export function rewriteStatement(node: AnyNode, offset: number, context: Context
       if (node.argument && step?.after && method === 'give')
         return wrap(node.argument, 'giveWritten', inner, step.written);
       if (node.argument) return wrap(node.argument, method, inner);
-      const ending = request.source[node.end - 1] === ';' ? '' : ';';
-      if (owner) insertions.add(node.start + 'return'.length, ` ${owner.frame}.${method}()${ending}`);
+      // With any argument, an async generator's `return` would take a turn longer.
+      if (owner) insertions.add(node.start, `${owner.frame}.${method === 'leave' ? method : 'give'}();`);
       return;
     }
     case 'IfStatement': {

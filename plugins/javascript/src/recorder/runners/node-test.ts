@@ -1,6 +1,6 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import { fileURLToPath } from 'node:url';
-import { before } from '../hooks/patch.ts';
+import { before, onLookup } from '../hooks/patch.ts';
 import { fieldOf, textField } from '../runtime/reflect.ts';
 import type { Tests } from '../runtime/tests.ts';
 
@@ -15,7 +15,6 @@ interface Test {
   skipped?: boolean;
   filtered?: boolean;
   isTodo?: boolean;
-  subtests: unknown[];
 }
 
 const TAKES_SUITES = Number.parseInt(process.versions.node, 10) >= 22;
@@ -36,13 +35,13 @@ export function watchNodeTest(tests: Tests): { expectRunner: () => void } {
     prototype = found;
     tests.hasRunner = true;
     hook.disable();
-    before<Test>(found, 'getRunArgs', (test) => isTest(test) && begin(test));
+    onLookup<Test>(found, 'getRunArgs', (test) => isTest(test) && begin(test));
     before<Test>(found, 'fail', (test, [error]) => {
       if (!test.isTodo && textField(error, 'failureType') !== 'subtestsFailed') {
         if (test.parent && textField(error, 'failureType') !== 'cancelledByParent') report(test, error);
       }
     });
-    before<Test>(found, 'postRun', (test) => {
+    onLookup<Test>(found, 'postRun', (test) => {
       if (!test.parent && Reflect.getPrototypeOf(test) === found) return tests.checkWanted();
       if (!isTest(test)) return;
       if (!tests.isOpen(test)) return test.skipped && !test.finished && tests.skip(nameOf(test), pathOf(test));

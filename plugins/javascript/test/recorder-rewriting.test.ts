@@ -42,7 +42,9 @@ test('random functions do the same things in the same order, recorded and plain'
   const bodies = fc.sample(fc.array(statement(3), { minLength: 1, maxLength: 3 }), { seed: 19, numRuns: 200 });
   const app = project({
     'main.cjs': [
-      'const note = (value) => (console.log(value instanceof Error ? value.stack.split("\\n", 2) : value), value);',
+      // V8 gives a variable that is read too early either its own column or its statement's. The README says so.
+      'const top = (error) => error.stack.split("\\n", 2).join().replace(/(?<=before init.*):\\d+\\)$/, "");',
+      'const note = (value) => (console.log(value instanceof Error ? top(value) : value), value);',
       'const all = [',
       ...bodies.map((body) => `async function*(a,b,o,fuel){${body[0]}let late=1;${body.slice(1).join('')}},`),
       '];',

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { resolve } from 'node:path';
 import { compileFunction, constants, createContext } from 'node:vm';
+import { createHotPath } from '../recorder/runtime/hot-path.ts';
 import { SETTINGS_VARIABLE } from '../recorder/settings.ts';
 import { forgetOwnModules } from './forget.ts';
 
@@ -27,7 +28,11 @@ function main(): void {
     compileFunction(read(filename, 'utf8'), params, { filename, parsingContext })(exports, ...Object.values(shared));
     return exports;
   }
-  (load('recorder-runtime.cjs') as typeof import('../recorder/install.ts')).install(settings, globalThis);
+  (load('recorder-runtime.cjs') as typeof import('../recorder/install.ts')).install(
+    settings,
+    globalThis,
+    createHotPath,
+  );
 }
 
 try {

@@ -15,6 +15,7 @@ import { JEST_RUNNER, watchJest } from './runners/jest.ts';
 import { MOCHA_RUNNER, watchMocha } from './runners/mocha.ts';
 import { watchNodeTest } from './runners/node-test.ts';
 import { watchVitest } from './runners/vitest.ts';
+import type { createHotPath } from './runtime/hot-path.ts';
 import { Recording } from './runtime/recording.ts';
 import { UNKNOWN } from './runtime/reflect.ts';
 import { REGISTRY } from './script.ts';
@@ -26,8 +27,8 @@ const { runInContext, runInThisContext } = vm;
 const DECLARE_REGISTRY = `let ${REGISTRY}; (registry) => { ${REGISTRY} = registry; return this; }`;
 
 /** Makes this thread record the user's code. `main` is the program's global object, which is not this code's. */
-export function install(settingsText: string, main: Global): void {
-  const recording = new Recording(JSON.parse(settingsText) as Settings);
+export function install(settingsText: string, main: Global, hotPath: typeof createHotPath): void {
+  const recording = new Recording(JSON.parse(settingsText) as Settings, hotPath);
   const { tests, log, budget } = recording;
   const nodeTest = watchNodeTest(tests);
   const scripts = new Scripts(recording, nodeTest.expectRunner);

@@ -37,6 +37,11 @@ export class Budget {
     this.#settings = settings;
   }
 
+  /** Previews are most of the cost. In a long run, an object that a line only reads goes without one. */
+  get isThrifty(): boolean {
+    return this.#log.volume > 32 * MEGABYTE;
+  }
+
   /** Whether to record this run of it. */
   spend(meter: Meter): boolean {
     if (meter.round !== this.#round) {
@@ -98,9 +103,9 @@ export class Budget {
   #allowance(): number {
     const { size, volume, isFull } = this.#log;
     if (isFull) return 0;
-    const share = size / Math.min(this.#settings.maxBytes, 64 * MEGABYTE);
+    const share = size / Math.min(this.#settings.maxBytes, 128 * MEGABYTE);
     if (share > 0.75) return 2;
-    if (share > 0.5) return 10;
-    return share > 0.3 || volume > 96 * MEGABYTE ? 40 : 200;
+    if (share > 0.5 || volume > 192 * MEGABYTE) return 10;
+    return share > 0.3 || volume > 48 * MEGABYTE ? 40 : 200;
   }
 }

@@ -1,23 +1,19 @@
 import type { Probe } from '../script.ts';
+import { ENDED, RETURNING, RUNNING, THROWING } from './hot-path.ts';
 import type { LiveFunction } from './loaded-script.ts';
 import { encode, identityOf, preview, valueAt } from './preview.ts';
 import type { Recording } from './recording.ts';
 import { isObject, UNKNOWN } from './reflect.ts';
 
-const RUNNING = 0;
-const RETURNING = 1;
-const THROWING = 2;
-const ENDED = 3;
-
 /**
  * One call, recorded or not. Rewritten code calls these methods, and those that stand around an expression return its
  * value. They guard their work, since a program whose stack is nearly full must fail in its own code.
  */
-export class Frame {
-  // Declared only: a call makes one of these, and field initializers would set each twice.
+export abstract class Frame {
+  // hot-path.ts makes each frame, and sets these.
   declare readonly recording: Recording;
-  declare readonly fn: LiveFunction;
-  declare readonly counters: Int32Array;
+  declare fn: LiveFunction;
+  declare counters: Int32Array;
   /** 0 while it is unrecorded. */
   declare id: number;
   /** The index of its current statement, and of the last one that has a step. */
@@ -32,25 +28,13 @@ export class Frame {
   declare scheduledAt: number;
   declare test: number;
   declare isPaused: boolean;
-  declare private state: number;
-  declare private result: unknown;
-  declare private seen: Map<string, string> | undefined;
+  declare state: number;
+  declare result: unknown;
+  declare seen: Map<string, string> | undefined;
 
-  constructor(recording: Recording, fn: LiveFunction, args: unknown[], counters: Int32Array) {
-    const below = recording.current;
-    this.recording = recording;
-    this.fn = fn;
-    this.counters = counters;
-    this.id = 0;
-    this.at = this.stepped = this.scheduledAt = -1;
-    this.isOpen = this.isPaused = false;
-    this.args = args;
-    this.below = this.parent = below;
-    this.test = below ? below.test : 0;
-    this.state = RUNNING;
-    this.result = undefined;
-    this.seen = undefined;
-  }
+  /** Around what it returns. */
+  abstract give(value: unknown): unknown;
+  abstract exit(): void;
 
   get hasEnded(): boolean {
     return this.state === ENDED;
@@ -89,11 +73,6 @@ export class Frame {
     return value;
   }
 
-  give(value: unknown): unknown {
-    this.state = RETURNING;
-    return (this.result = value);
-  }
-
   giveWritten(value: unknown, ...roots: unknown[]): unknown {
     return this.give(this.tested(value, ...roots));
   }
@@ -124,23 +103,6 @@ export class Frame {
       // See above.
     }
     this.resume();
-  }
-
-  exit(): void {
-    const { recording } = this;
-    if (!this.isPaused) recording.current = this.below;
-    if (this.id || this.state !== RETURNING) {
-      try {
-        this.report();
-      } catch {
-        // See above.
-      }
-    }
-    this.state = ENDED;
-    // A callback may hold its creator for long, and must not hold all that led to it.
-    this.args = this.result = this.below = this.seen = undefined;
-    if (this.parent?.hasEnded && !this.parent.id) this.parent = this.parent.parent;
-    if (this.id) this.parent = undefined;
   }
 
   /** Ends a file's top level. */
@@ -185,7 +147,7 @@ export class Frame {
     return args;
   }
 
-  private report(): void {
+  report(): void {
     const { recording, fn, state, result } = this;
     // Only a generator that was closed early ends in neither way, since all that can pause also catch.
     if (state === RETURNING || (state === RUNNING && fn.facts.kind === 'generator')) {
@@ -196,12 +158,14 @@ export class Frame {
   private pairs(probes: Probe[], roots: unknown[], isWrite: boolean): string {
     let text = '';
     if (roots.length === 0) return text;
+    const isThrifty = !isWrite && this.recording.budget.isThrifty;
     const seen = (this.seen ??= new Map());
     for (const { path, root, fields, role } of probes) {
       const value = valueAt(roots[root], fields);
       if (role === 'owner' && !isObject(value)) continue;
       if (role === 'argument' && typeof value === 'function') this.recording.schedulers.noteCallback(value, this);
-      const encoded = role === 'owner' ? `${identityOf(value as object)}` : encode(value);
+      const isBrief = role === 'owner' || (isThrifty && isObject(value));
+      const encoded = isBrief ? `${identityOf(value as object)}` : encode(value);
       if (!isWrite && seen.get(path) === encoded) continue;
       seen.set(path, encoded);
       text += `,"${path}",${encoded}`;

@@ -1,6 +1,6 @@
 import type { Script, ScriptFunction, ScriptStatement } from '../script.ts';
 import type { Meter } from './budget.ts';
-import { Frame } from './frame.ts';
+import type { Enter } from './hot-path.ts';
 import type { Recording } from './recording.ts';
 
 export interface LiveFunction extends Meter {
@@ -24,7 +24,7 @@ const INCLUDED_FACTOR = 20;
 /** A rewritten file in this thread. Its code begins each call with `enter`. */
 export class LoadedScript {
   readonly script: Script;
-  readonly counters: Int32Array;
+  readonly enter: Enter;
   readonly statements: LiveStatement[];
   readonly functions: LiveFunction[];
   readonly #recording: Recording;
@@ -33,7 +33,7 @@ export class LoadedScript {
   constructor(script: Script, recording: Recording) {
     this.script = script;
     this.#recording = recording;
-    const counters = (this.counters = new Int32Array(script.statements.length));
+    const counters = new Int32Array(script.statements.length);
     const [firstFunction, firstStatement] = recording.reserveIds(script);
     const paths = new Set(script.functions.map(({ path }) => path));
     const included = new Set([...paths].filter((path) => recording.filter.select(path) === 'included'));
@@ -54,6 +54,7 @@ export class LoadedScript {
     this.functions = script.functions.map((facts, index) =>
       Object.assign(meter(index, 0, index), { facts, script: this, isDeclared: false, throws: 0 }),
     );
+    this.enter = recording.makeEnter(this.functions, counters);
     this.statements = script.statements.map(({ facts, before, after, offset }, index) =>
       Object.assign(meter(facts.fn, firstStatement + index, index), {
         counters,
@@ -65,16 +66,6 @@ export class LoadedScript {
         test: 0,
       }),
     );
-  }
-
-  /** `creator` is the frame that passed the function to a call, if one did. */
-  enter(index: number, args: unknown[], creator?: Frame): Frame {
-    const recording = this.#recording;
-    const fn = this.functions[index]!;
-    const frame = new Frame(recording, fn, args, this.counters);
-    if (fn.isOff && frame.below) fn.dropped++;
-    else recording.begin(frame, creator);
-    return (recording.current = frame);
   }
 
   declare(fn: LiveFunction): void {

@@ -15,6 +15,10 @@ const PLAIN: Shape = { kind: 'object', name: '' };
 const shapes = new WeakMap<object, Shape>();
 const firstKeys = new WeakMap<object, string[]>();
 const identities = new WeakMap<object, number>();
+const constants = new WeakMap<object, string>();
+const RECENT_STRINGS = 8;
+const [recentStrings, recentTexts] = [Array<string>(RECENT_STRINGS).fill(''), Array<string>(RECENT_STRINGS).fill('')];
+let nextRecent = 0;
 let lastIdentity = 0;
 
 export function identityOf(value: object): number {
@@ -27,8 +31,23 @@ export function identityOf(value: object): number {
 export function encode(value: unknown): string {
   if (value === UNKNOWN) return 'null';
   if (typeof value === 'number' && value !== 0) return `"${value}"`;
+  if (typeof value === 'string' && value.length > 24) return encodeLong(value);
+  if (!isObject(value)) return JSON.stringify(preview(value));
+  let text = constants.get(value);
+  if (text) return text;
+  text = `[${JSON.stringify(preview(value))},${identityOf(value)}]`;
+  if (types.isRegExp(value)) constants.set(value, text);
+  return text;
+}
+
+/** A parser hands the same text to call after call. */
+function encodeLong(value: string): string {
+  const index = recentStrings.indexOf(value);
+  if (index >= 0) return recentTexts[index]!;
+  nextRecent = (nextRecent + 1) % RECENT_STRINGS;
   const text = JSON.stringify(preview(value));
-  return isObject(value) ? `[${text},${identityOf(value)}]` : text;
+  recentStrings[nextRecent] = value;
+  return (recentTexts[nextRecent] = text);
 }
 
 /** One line, made without any getter, proxy trap or method of the program's. */
@@ -159,20 +178,18 @@ function previewFields(value: object, room: number, depth: number): string {
     text += `${shown++ > 0 ? ', ' : ''}${label}: ${preview(field, space, depth - 1)}`;
   };
   const later: [string, unknown][] = [];
+  const last: [string, unknown][] = [];
   for (let index = 0; index < keys.length && index < 60 && text.length < room; index++) {
     const field = ownValue(value, keys[index]!);
-    if (typeof field === 'function' || field === undefined || field === UNKNOWN) later.push([keys[index]!, field]);
-    else if (isObject(field)) later.splice(later.findLastIndex(isNested) + 1, 0, [keys[index]!, field]);
+    if (typeof field === 'function' || field === undefined || field === UNKNOWN) last.push([keys[index]!, field]);
+    else if (isObject(field)) later.push([keys[index]!, field]);
     else add(keys[index]!, field, Math.max(room >> 2, 30));
   }
+  later.push(...last);
   for (let index = 0; index < later.length && text.length < room; index++) {
     add(later[index]![0], later[index]![1], (room - text.length) >> (later.length - index > 1 ? 1 : 0));
   }
   return shown < keys.length || known ? `${text}${shown > 0 ? ', ' : ''}…` : text;
-}
-
-function isNested([, field]: [string, unknown]): boolean {
-  return typeof field === 'object';
 }
 
 export function valueAt(root: unknown, fields: string[]): unknown {

@@ -2,7 +2,8 @@ import type { CallFacts } from 'debugmcp-plugin-api';
 import type { Script } from '../script.ts';
 import { FileFilter, type Settings } from '../settings.ts';
 import { Budget } from './budget.ts';
-import type { Frame } from './frame.ts';
+import { Frame } from './frame.ts';
+import type { createHotPath, MakeEnter } from './hot-path.ts';
 import type { LiveStatement } from './loaded-script.ts';
 import { Log } from './log.ts';
 import { encode } from './preview.ts';
@@ -21,6 +22,7 @@ export class Recording {
   readonly log: Log;
   readonly budget: Budget;
   readonly tests: Tests;
+  readonly makeEnter: MakeEnter;
   readonly schedulers = new Schedulers();
   readonly #files = new Map<string, number>();
   #functions = 0;
@@ -29,7 +31,8 @@ export class Recording {
   #unwound: Frame[] = [];
   #hasBegun = false;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, hotPath: typeof createHotPath) {
+    this.makeEnter = hotPath(this, Frame.prototype);
     this.settings = settings;
     this.filter = new FileFilter(settings);
     this.log = new Log(settings);

@@ -83,7 +83,7 @@ function correctSite(site: Site, scripts: Scripts): NodeJS.CallSite {
   methods.getColumnNumber = (): unknown => column;
   methods.getEnclosingColumnNumber = (): unknown =>
     columnAt(site.getEnclosingLineNumber(), site.getEnclosingColumnNumber());
-  const text = methods.toString as () => string;
+  const text = (): string => (site as { toString(): string }).toString();
   methods.toString = (): string => text().replace(new RegExp(`:${line}:${shifted}(\\)?)$`), `:${line}:${column}$1`);
   const result = Object.create(methods) as NodeJS.CallSite;
   corrected.add(result);

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { types } from 'node:util';
 import { isMainThread } from 'node:worker_threads';
 import type { Recording } from '../runtime/recording.ts';
-import { isObject, textField } from '../runtime/reflect.ts';
+import { textField } from '../runtime/reflect.ts';
 import { HIDDEN_LINE, lastAtMost, lineStartsOf, type Script } from '../script.ts';
 import { quietly } from './patch.ts';
 import type { Scripts } from './scripts.ts';
@@ -41,9 +41,8 @@ function findPlace(
   scripts: Scripts,
 ): Place | undefined {
   const isError = types.isNativeError(error);
-  // Node is about to read it too.
-  if (isError) void error.stack;
-  const made = isObject(error) ? placesOfErrors.get(error) : undefined;
+  // Reading the stack notes the place. Node is about to read it too.
+  const made = isError && error.stack !== undefined ? placesOfErrors.get(error) : undefined;
   if (lastThrow?.offset !== undefined && lastThrow.error === error && !isRejection) {
     const { script } = lastThrow.frame.fn.script;
     const starts = lineStartsOf(script.source);

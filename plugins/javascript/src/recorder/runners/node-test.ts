@@ -55,7 +55,7 @@ export function watchNodeTest(tests: Tests): { expectRunner: () => void } {
     tests.fail(test, cause ?? error);
   };
   // The runner turns async hooks on itself, so this one changes nothing.
-  const hook = createHook({ init: (_id, type, _trigger, resource) => void (type === 'Test' && adopt(resource)) });
+  const hook = createHook({ init: (_id, type, _trigger, resource) => (type === 'Test' ? adopt(resource) : undefined) });
 
   tests.findCaller = (): object | undefined => {
     const resource = executionAsyncResource();

@@ -41,6 +41,10 @@ export function isMissing(text: string | undefined, { missing, sides }: Clues): 
   return hasAny(text, missing) || (sides !== undefined && hasPiece(text, sides.expected, sides.actual));
 }
 
+export function isPartOfActual(text: string, { sides }: Clues): boolean {
+  return sides !== undefined && hasPiece(text, sides.actual, '');
+}
+
 function hasPiece(text: string, whole: string, other: string): boolean {
   const pieces = text.slice(0, 1100).match(/'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g) ?? [];
   return pieces.some((quoted) => {

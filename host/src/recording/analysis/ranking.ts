@@ -3,7 +3,7 @@ import { addTo } from '../events/int-list.ts';
 import type { Call, Fn } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Located, Recording } from '../recording.ts';
-import { isMissing, isWrong, type Clues } from './clues.ts';
+import { isPartOfActual, isWrong, type Clues } from './clues.ts';
 import { callsIn, helpersOf, type Incident } from './incident.ts';
 import type { Hop } from './origin.ts';
 import { distancesFrom } from './slice.ts';
@@ -22,8 +22,8 @@ export interface Evidence {
   birth: number;
   /** The wrong text went into it. */
   carries: number;
-  /** What was expected and did not come went into it. */
-  loses: number;
+  /** It returned a text that the wrong result holds. */
+  contributes: number;
   /** It was called very often. */
   hot: number;
   /** It only sets up an object, or ran before the test. */
@@ -40,8 +40,6 @@ export interface Evidence {
   wording: number;
   /** It has logic enough to hold a fault. */
   size: number;
-  /** The test called it, or nearly so. */
-  shallow: number;
   /** It is a part of the tests, and not of what they test. */
   ofTests: number;
 }
@@ -53,23 +51,23 @@ export interface Ranked extends Located {
   score: number;
 }
 
-export const WEIGHTS: Evidence = {
-  stack: 2,
-  origin: 1,
-  slice: 1.5,
-  birth: 1,
-  carries: 0.3,
-  loses: 0.3,
-  hot: 0,
-  setUp: -0.5,
-  textual: 0,
-  ran: 0,
-  fork: 0.5,
-  spectrum: 3,
-  wording: 2.5,
-  size: 3,
-  shallow: 0.5,
-  ofTests: -3,
+/** Fitted to the benchmark's tuning bugs, and kept nearer to plain sense where those say little. */
+const WEIGHTS: Evidence = {
+  stack: 1.5,
+  origin: 0.3,
+  slice: 0.5,
+  birth: 1.3,
+  carries: 0.9,
+  contributes: 0.6,
+  hot: 0.5,
+  setUp: -0.8,
+  textual: 0.6,
+  ran: 1.2,
+  fork: 0.7,
+  spectrum: 3.5,
+  wording: 4.2,
+  size: 2.6,
+  ofTests: -4,
 };
 /** The calls of one function whose values and steps are read. */
 const EXAMINED = 60;
@@ -149,7 +147,7 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       slice: best('slice'),
       birth: best('birth'),
       carries: best('carries'),
-      loses: best('loses'),
+      contributes: best('contributes'),
       textual: best('textual'),
       hot: Math.min(Math.log(calls.length) / Math.log(200), 1),
       setUp: Number(fn.kind === 'constructor' || (timeline === main && call.test !== failure.test)),
@@ -161,7 +159,6 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       spectrum: Math.max(0, ...suspicious.map((statement) => spectrum.suspicionOf(statement))),
       wording: wording.get(fn) ?? 0,
       size: sizeOf(fn),
-      shallow: 0.75 ** depthOf(call),
       ofTests: Number(testFiles.has(fn.path) || TEST_FOLDER.test(recording.nameOf(fn.path))),
     };
     const ordered = [...examined, ...near.slice(EXAMINED)].map((each) => each.call);
@@ -180,7 +177,7 @@ function cluesIn(
   timeline: Timeline,
   call: Call,
   clues: Clues,
-): Pick<Evidence, 'birth' | 'carries' | 'loses' | 'textual'> {
+): Pick<Evidence, 'birth' | 'carries' | 'textual' | 'contributes'> {
   const args = timeline.textsAt(call.start);
   const isWrite = (time: number): boolean => 'wyr'.includes(timeline.kindAt(time) ?? 'none');
   const results: string[] = [];
@@ -192,7 +189,9 @@ function cluesIn(
   return {
     birth: Number(!carries && results.some((text) => isWrong(text, clues))),
     carries: Number(carries),
-    loses: Number(args.some((text) => isMissing(text, clues))),
+    contributes: Number(
+      returned.some((text) => /^["']./.test(text) && (isWrong(text, clues) || isPartOfActual(text, clues))),
+    ),
     textual: Number([...args, ...returned].some((text) => /^["']/.test(text))),
   };
 }
@@ -200,12 +199,6 @@ function cluesIn(
 function sizeOf({ statements }: Fn): number {
   const branches = statements.filter(({ kind }) => kind === 'branch' || kind === 'loop' || kind === 'catch').length;
   return Math.min(Math.log1p(statements.length + 2 * branches) / Math.log(80), 1);
-}
-
-function depthOf(call: Call): number {
-  let depth = 0;
-  for (let each = call.parent; each && depth < 20; each = each.parent) depth++;
-  return depth;
 }
 
 /** What the failing test is about, in its own words. */

@@ -58,7 +58,7 @@ export function explainRun(view: View, baseline: Recording | undefined, room = R
   const tail = {
     hang: timedOut ? describeHang(view) : undefined,
     recorded: describeRecorded(view),
-    output: (output.length > kept ? `…${output.slice(-kept).replace(/^[\udc00-\udfff]/, '')}` : output) || undefined,
+    output: endOf(output, kept) || undefined,
   };
   room -= sizeOf(head) + sizeOf(tail);
   if (incident) return { ...head, ...explainIncident(view, incident, baseline, room), ...tail };
@@ -215,4 +215,11 @@ function describeHang(view: View): RunExplanation['hang'] {
         : undefined,
     waiting: others.length > 0 ? others : undefined,
   };
+}
+
+/** Control characters take six times their room in JSON. */
+function endOf(output: string, room: number): string {
+  let end = output.slice(-room);
+  while (sizeOf(end) > 1.2 * room) end = end.slice(end.length >> 2);
+  return end === output ? end : `…${end.replace(/^[\udc00-\udfff]/, '')}`;
 }

@@ -69,6 +69,10 @@ const WEIGHTS: Evidence = {
   size: 2.6,
   ofTests: -4,
 };
+/** Among one function's calls, what counts is being on the way to the failure. */
+const CALL_WEIGHTS: Partial<Evidence> = { stack: 3, origin: 2, slice: 2, birth: 2, carries: 1.2, spectrum: 4 };
+/** The calls of one function whose arguments and results are searched for the wrong text. */
+const SEARCHED = 600;
 /** The calls of one function whose values and steps are read. */
 const EXAMINED = 60;
 const TEST_FOLDER = /(^|[\\/])(tests?|specs?|__tests__)[\\/]/;
@@ -120,7 +124,10 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       slice: distances.has(call) ? 0.3 + 0.7 * 0.96 ** (distances.get(call) ?? 0) : 0,
     });
     const near = calls
-      .map((call) => ({ call, score: scoreOf(nearness(call)) }))
+      .map((call, index) => {
+        const carries = Number(index < SEARCHED && hasWrongText(timeline, call, clues));
+        return { call, score: scoreOf({ ...nearness(call), carries }, CALL_WEIGHTS) };
+      })
       .sort((a, b) => b.score - a.score || b.call.start - a.call.start);
     const suspicious = fn.statements.filter((each) => (failure.test ?? timeline).covered.has(each));
     const examined = near.slice(0, EXAMINED).map(({ call }) => {
@@ -134,7 +141,7 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       return {
         call,
         evidence,
-        score: scoreOf(evidence) + (0.3 * ran.size) / (fn.statements.length + 1) + (isWhole ? 0.5 : 0),
+        score: scoreOf(evidence, CALL_WEIGHTS) + (0.3 * ran.size) / (fn.statements.length + 1) + (isWhole ? 0.5 : 0),
       };
     });
     examined.sort((a, b) => b.score - a.score);
@@ -162,14 +169,18 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       ofTests: Number(testFiles.has(fn.path) || TEST_FOLDER.test(recording.nameOf(fn.path))),
     };
     const ordered = [...examined, ...near.slice(EXAMINED)].map((each) => each.call);
-    return { timeline, call, calls: ordered, evidence, score: scoreOf(evidence) };
+    return { timeline, call, calls: ordered, evidence, score: scoreOf(evidence, WEIGHTS) };
   });
   return ranked.sort((a, b) => b.score - a.score);
 }
 
-function scoreOf(evidence: Partial<Evidence>): number {
+function hasWrongText(timeline: Timeline, { start, last }: Call, clues: Clues): boolean {
+  return [start, last].some((time) => timeline.textsAt(time).some((text) => isWrong(text, clues)));
+}
+
+function scoreOf(evidence: Partial<Evidence>, weights: Partial<Evidence>): number {
   let score = 0;
-  for (const key in evidence) score += (evidence[key as keyof Evidence] ?? 0) * WEIGHTS[key as keyof Evidence];
+  for (const key in evidence) score += (evidence[key as keyof Evidence] ?? 0) * (weights[key as keyof Evidence] ?? 0);
   return score;
 }
 

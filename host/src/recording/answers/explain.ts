@@ -145,6 +145,10 @@ function explainIncident(view: View, incident: Incident, baseline: Recording | u
     call,
     limit: !isCrowded ? 100 : rank < 3 ? 64 : rank < 8 ? 48 : 26,
   }));
+  // The call that failed, and the first ones that the origin passes through, are kept whatever their rank.
+  const onTheWay = [...new Set([step ?? [], chain.map((hop) => hop.step)].flat().map((at) => timeline.callAt(at)))];
+  const pinned = onTheWay.filter(({ fn }) => fn.kind !== 'module').slice(0, isCrowded ? 2 : 6);
+  candidates.splice(isCrowded ? 8 : 0, 0, ...pinned.map((call) => ({ timeline, call, limit: isCrowded ? 48 : 100 })));
   const totals = new Map(ranked.map(({ call, calls }) => [call.fn, calls.length]));
   let calls = callTree(view, candidates, totals, room);
   if (sizeOf(calls) < SMALL_TREE) {

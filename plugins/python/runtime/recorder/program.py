@@ -158,7 +158,11 @@ class Program:
         folders = path[len(root) :].split(os.sep)[:-1]
         for count in range(1, len(folders) + 1):
             folder = root + os.sep.join(folders[:count])
-            if folders[count - 1] in NOT_THE_USERS or _exists(folder + "/pyvenv.cfg") or _exists(folder + "/conda-meta"):
+            if (
+                folders[count - 1] in NOT_THE_USERS
+                or _exists(folder + "/pyvenv.cfg")
+                or _exists(folder + "/conda-meta")
+            ):
                 return False
         return True
 

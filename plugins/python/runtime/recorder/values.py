@@ -7,12 +7,12 @@ from .writer import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
+    from typing import Any, Iterable, Tuple
 
     from .statements import Statement
 
     # The text before the value in an event, the variable, and the fields after it.
-    Probe = tuple[str, str, tuple[str, ...]]
+    Probe = Tuple[str, str, Tuple[str, ...]]
 
 
 class Probes:

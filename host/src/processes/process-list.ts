@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { clip } from '../common/text.ts';
 import { childrenOf } from './kill-tree.ts';
 
-/** Processes of one name and one fate. */
+/** Processes of one name that were treated alike. */
 export interface ProcessGroup {
   name: string;
   count?: number;
@@ -24,12 +24,15 @@ export class ProcessList {
   readonly #seen = new Map<number, string>();
   readonly #told = new Map<number | symbol, Known>();
 
+  #look = (): void => {};
+
   watch(root: number, until: AbortSignal): void {
     const look = (pid: number): void => {
       const name = nameOf(pid);
       if (name && this.#seen.size < MAX_KNOWN) this.#seen.set(pid, name);
       childrenOf(pid).forEach(look);
     };
+    this.#look = () => (until.aborted ? undefined : look(root));
     const again = (wait: number): void => {
       if (until.aborted) return;
       look(root);
@@ -52,16 +55,15 @@ export class ProcessList {
 
   /** Those that were debugged come first, and then those with a reason. */
   get groups(): ProcessGroup[] {
-    const others = [...this.#seen].flatMap(([pid, name]) =>
-      this.#told.has(pid)
-        ? []
-        : { name, debugged: false, reason: CONTAINER_TOOLS.test(name) ? IN_CONTAINER : undefined },
-    );
+    this.#look();
+    const others = [...this.#seen].flatMap(([pid, name]) => (this.#told.has(pid) ? [] : { name, debugged: false }));
     const groups = new Map<string, ProcessGroup>();
-    for (const each of [...this.#told.values(), ...others]) {
+    for (const known of [...this.#told.values(), ...others]) {
+      const each: Known =
+        !known.debugged && CONTAINER_TOOLS.test(known.name) ? { ...known, reason: IN_CONTAINER } : known;
       const key = `${each.name}\0${each.debugged}\0${each.reason}`;
-      const known = groups.get(key);
-      groups.set(key, known ? { ...each, count: (known.count ?? 1) + 1 } : each);
+      const group = groups.get(key);
+      groups.set(key, group ? { ...each, count: (group.count ?? 1) + 1 } : each);
     }
     const rank = ({ debugged, reason }: ProcessGroup): number => (debugged ? 0 : reason ? 1 : 2);
     return [...groups.values()].sort((a, b) => rank(a) - rank(b));

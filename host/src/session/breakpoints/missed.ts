@@ -29,5 +29,8 @@ export function explainMiss(breakpoint: Breakpoint, loaded?: ReadonlySet<string>
   if (breakpoint.line !== linePlace.line) {
     return { reason: 'no code on that line', message: `It moved to line ${breakpoint.line}, which was not reached.` };
   }
-  return { reason: 'not reached', message: loaded ? undefined : 'Whether its file was loaded is not known.' };
+  return {
+    reason: 'not reached',
+    message: loaded || hadChildren ? undefined : 'Whether its file was loaded is not known.',
+  };
 }

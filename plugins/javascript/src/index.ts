@@ -1,5 +1,6 @@
 import { definePlugin } from 'debugmcp-plugin-api';
 import { attach } from './attach/attach.ts';
+import { catchProcesses } from './command/catch-processes.ts';
 import { findSource } from './find-source.ts';
 import { launch } from './launch/launch.ts';
 import type { Options } from './options.ts';
@@ -10,6 +11,7 @@ export default definePlugin<Options, NodeToolchain>({
   resolveToolchain,
   launch,
   attach: (request, _toolchain, context) => attach(request, context),
+  catchProcesses,
   findSource,
   recorder,
 });

@@ -8,29 +8,40 @@ import {
   type Target,
   type Toolchain,
 } from 'debugmcp-plugin-api';
+import { ignore } from './cdp/cdp.ts';
 import type { Options } from './options.ts';
 
 export interface NodeToolchain extends Toolchain {
   runtime: string;
   /** False for a command that starts Node, such as npm. */
   isNode: boolean;
+  /** The arguments on the program's `#!` line. */
+  args?: string[];
 }
 
+const NODE = /^node(js)?[\d.-]*(\.exe)?$/i;
+const LAUNCHER = /^(tsx|ts-node(-\w+)*|npx)$/;
 const INSTALL = 'Install Node.js 20 or later, or leave the choice out to use the one that runs debugmcp.';
 
 /** The runtime that the user named, else the Node on the PATH, else the one that we run on. */
 export async function resolveToolchain(target: Target, context: Context<Options>): Promise<NodeToolchain> {
   if (target.mode === 'attach') return { description: "The target's own inspector", runtime: '', isNode: true };
   const { runtimeExecutable } = context.options;
-  if (runtimeExecutable && !/^node(js)?[\d.-]*(\.exe)?$/i.test(basename(runtimeExecutable))) {
+  if (runtimeExecutable && !NODE.test(basename(runtimeExecutable))) {
     return findLauncher(runtimeExecutable, target, context);
   }
   const named = target.executablePath ?? runtimeExecutable;
-  const candidates = named ? [named] : ['node', process.execPath];
+  const [interpreter = '', ...args] = named ? [] : (target.shebang ?? []);
+  // A file whose interpreter is not installed can still run as `node FILE` runs it.
+  const launcher =
+    LAUNCHER.test(basename(interpreter)) && (await findLauncher(interpreter, target, context).catch(ignore));
+  if (launcher) return { ...launcher, args };
+  const isOfNode = NODE.test(basename(interpreter));
+  const candidates = named ? [named] : [...(isOfNode ? [interpreter] : []), 'node', process.execPath];
   const runtime = await findExecutable({ what: 'Node.js', candidates, env: target.env, install: INSTALL }, context);
   const isOurs = realpathSync(runtime) === realpathSync(process.execPath);
   const version = isOurs ? process.version : await versionOf(runtime, target, context);
-  return { description: `Node.js ${version} (${runtime})`, runtime, isNode: true };
+  return { description: `Node.js ${version} (${runtime})`, runtime, isNode: true, args: isOfNode ? args : [] };
 }
 
 async function findLauncher(name: string, { program, cwd, env }: Target, context: Context): Promise<NodeToolchain> {

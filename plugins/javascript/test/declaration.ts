@@ -7,6 +7,8 @@ export const declaration: Declaration = {
   cannot: ['watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],
   expected: { endless: '(() => { for (;;); })()' },
   child: { program: 'parent.cjs' },
+  command: 'node main.cjs',
+  interactive: true,
   test: { program: 'sum.test.cjs', name: 'adds (1 + 1)' },
   target: ({ way, port }) => ({
     command: process.execPath,

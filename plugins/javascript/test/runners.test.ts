@@ -59,6 +59,12 @@ for (const [runner, file, text] of [
     assert.doesNotMatch(await host.output(), /OTHER/);
   });
 
+  test(`${runner}: a suite's name runs its tests, in plain text`, async () => {
+    const { stops } = await finish(await open().start(file, { test: 'sums', env: { TERM: 'xterm' } }));
+    const output = await host.output();
+    assert.deepEqual([stops.map(at), /OTHER/.test(output), output.includes('\x1b')], [[`${file}:10`], true, false]);
+  });
+
   test(`${runner}: a name that matches nothing lists near ones`, async () => {
     const args = { scriptPath: open().path(file), test: 'adds (1+1)', timeout: 60_000 };
     const words = await host.refuse('start_debugging', { ...args, timeout: 60_000 }, 'invalid_argument');

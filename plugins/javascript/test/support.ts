@@ -23,7 +23,9 @@ export async function serve() {
     };
     const path = (name) => join(folder, name);
     const start = (name, args = {}) => host.move('start_debugging', { scriptPath: path(name), ...args });
-    return { folder, add, link, path, start };
+    const command = (line, args = {}) =>
+      host.move('start_debugging', { command: line, cwd: folder, timeout: 30_000, ...args });
+    return { folder, add, link, path, start, command };
   }
 
   const run = (name, program, args = {}) => project({ [name]: program }).start(name, args);

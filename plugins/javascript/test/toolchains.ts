@@ -11,4 +11,6 @@ export const compilers = () =>
     ...BABEL.map((name) => `@babel/${name}@7`),
   ]);
 
+export const pnpm = () => npmPackages('pnpm', ['pnpm@10']);
+
 export const runners = () => npmPackages('js-runners', ['vitest@4', 'jest@30', 'mocha@11']);

@@ -1,4 +1,5 @@
 import type { EventChannel, Events, Plan } from 'debugmcp-plugin-api';
+import { inAscii } from '../cdp/ascii.ts';
 import { Cdp, ignore } from '../cdp/cdp.ts';
 import { release } from '../cdp/waiting.ts';
 import { planFor } from '../engine/plan.ts';
@@ -55,9 +56,4 @@ async function watchWorkers(cdp: Cdp, shared: SharedSettings, offer: Offer): Pro
     offer({ name: `${title} ${path ?? ''}`.trim(), plan });
   });
   await cdp.send('NodeWorker.enable', { waitForDebuggerOnStart: true });
-}
-
-/** Node garbles any other character on the way to a worker. */
-function inAscii(json: string): string {
-  return json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

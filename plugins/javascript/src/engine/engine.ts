@@ -207,6 +207,8 @@ export class NodeEngine {
         ? this.#show(pause, await this.control.settle(pause, fatal, false))
         : this.#cdp.send('Debugger.resume');
     }
+    const handled = await this.#exceptions.stopAtServerTrap(pause);
+    if (handled) return this.#show(pause, handled);
     const hold = await this.#loading.onPause(pause);
     if (hold === 'moved') return;
     await pause.readMaps();

@@ -21,6 +21,8 @@ export interface Settings extends SharedSettings {
   isWorker?: boolean;
   /** A command such as npm started it, and may go on after it. */
   hasLauncher?: boolean;
+  /** Set under a command. `isTest` says that `node --test` started it, and `isUnderTest` that a test did. */
+  command?: { isTest: boolean; isUnderTest: boolean };
   beforeRun?: () => Promise<void>;
   /** Holds the launch back until the program has started, and fails it if the program cannot. */
   awaitStart?: (started: Promise<void>) => Promise<void>;

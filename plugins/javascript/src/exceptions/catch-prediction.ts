@@ -41,11 +41,36 @@ export function predictCatch(sites: ParsedSite[], mayReject: (callee: string) =>
     if (use !== 'awaited' && use !== 'returned') return use;
     if (use === 'awaited' && nodes.some((node) => catchesAt(node, site))) return 'caught';
     if (nodes.some((node) => mayDiscardAt(node, site))) return 'unknown';
-    if (site.failsTest) return 'failsTest';
+    if (site.failsTest) return isToDo(site.program, site) ? 'caught' : 'failsTest';
     if (!owner) return site.isFatal ? 'uncaught' : 'unknown';
     isRejection = (owner as FunctionNode).async || use === 'returned';
   }
   return 'unknown';
+}
+
+/** node:test lets a test fail that is marked so, or whose suite is. */
+function isToDo(program: Program, site: UnwindSite): boolean {
+  const MARK = /(^|\.)(todo|expectFailure)$/;
+  const isMark = (node: AnyNode): boolean =>
+    node.type === 'Property' && MARK.test(pathOf(node.key)) && !(node.value.type === 'Literal' && !node.value.value);
+  const nodes = nodesAt(program, site);
+  const owner = nodes.find(isFunction) as FunctionNode | undefined;
+  const context = owner?.params[0] && pathOf(owner.params[0]);
+  return (
+    nodes.some(
+      (node) =>
+        isCall(node) &&
+        (MARK.test(pathOf(node.callee)) ||
+          node.arguments.some((each) => each.type === 'ObjectExpression' && each.properties.some(isMark))),
+    ) ||
+    (owner?.body.type === 'BlockStatement' &&
+      owner.body.body.some(
+        (each) =>
+          each.type === 'ExpressionStatement' &&
+          each.expression.type === 'CallExpression' &&
+          pathOf(each.expression.callee) === `${context}.todo`,
+      ))
+  );
 }
 
 /** V8 takes each `finally` to pass the exception on, but one that returns does not. */

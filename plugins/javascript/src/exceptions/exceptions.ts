@@ -4,14 +4,16 @@ import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { runInTarget, summaryOf } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
-import { stackOfError } from '../engine/past-frames.ts';
-import type { Pause } from '../engine/pause.ts';
-import type { SharedSettings } from '../engine/settings.ts';
+import { pastFrame, stackOfError } from '../engine/past-frames.ts';
+import type { Pause, Stack } from '../engine/pause.ts';
+import type { Settings } from '../engine/settings.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
+import { TestProcess } from '../tests/test-process.ts';
 import type { CatchPrediction, ParsedSite } from './catch-prediction.ts';
 import { SavedStacks } from './saved-stacks.ts';
-import { unwindPathsOf, wasMadeHere, type UnwindSite } from './unwind-paths.ts';
+import { ServerTraps } from './server-errors.ts';
+import { isUser, lateAssertionPathOf, siteAt, unwindPathsOf, wasMadeHere, type UnwindSite } from './unwind-paths.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 
@@ -21,6 +23,9 @@ const MAX_CAUGHT_PAUSES = 1000;
 const OBSERVES_ERRORS = /\bprepareStackTrace\s*=[^=]|\bget\s+(message|stack)\s*\(/;
 const SAVED =
   'Node found this error unhandled after its frames had ended. They are shown as they were when it was thrown.';
+const LATE =
+  'The assertion failed while the test waited for it, and V8 shows no variables of a function that waits. ' +
+  'To see them, set a breakpoint there and restart.';
 const NOT_SAVED =
   'Node found this error unhandled after its frames had ended. The stack shows where it was made, with no variables. ' +
   'To see them, set a breakpoint there and restart.';
@@ -35,24 +40,28 @@ export class Exceptions {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #helper: RemoteHelper;
-  readonly #settings: SharedSettings;
+  readonly #settings: Settings;
+  readonly #tests: TestProcess;
+  readonly #serverTraps: ServerTraps;
   readonly #savedStacks: SavedStacks;
   readonly #programs = new Map<Script | undefined, Program | undefined>();
   /** The scripts that Node's loader of ES modules starts the program with. */
   #entryScripts = new Set<Script | undefined>();
   #wanted: 'none' | 'uncaught' | 'all' = 'none';
   #hasBegun = false;
-  #isTesting = false;
+  #isServing = false;
   #caughtPauses = 0;
   #fatalTrap: Promise<string | undefined> | undefined;
   #shown: { thrown: RemoteObject; isUncaught: boolean } | undefined;
 
-  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, settings: SharedSettings) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, settings: Settings) {
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#helper = helper;
     this.#settings = settings;
     this.#savedStacks = new SavedStacks(cdp);
+    this.#serverTraps = new ServerTraps(cdp);
+    this.#tests = new TestProcess(cdp, scripts, settings, () => void (this.#hasBegun && this.begin().catch(ignore)));
   }
 
   async want(filters: string[]): Promise<void> {
@@ -64,13 +73,11 @@ export class Exceptions {
   /** Call when the program's code is about to run. `atEntry` is the pause before its entry script does. */
   async begin(atEntry?: { pause: Pause; held: Script | undefined }): Promise<void> {
     this.#hasBegun = true;
-    this.#isTesting ||= atEntry !== undefined && this.#settings.testFile !== undefined;
+    await this.#tests.detect(atEntry?.held);
     if (atEntry?.pause.isUnderModuleLoader) {
       const all = this.#scripts.all.filter((script) => script.isModule || script === atEntry.held);
-      const own = all.filter((script) => classify(script) === 'user');
-      if (own.length > 0) this.#entryScripts = new Set(all);
-      const sources = await Promise.all(own.map(({ id }) => this.#scripts.sourceOf(id)));
-      if (sources.some((source = '') => OBSERVES_ERRORS.test(source))) this.#caughtPauses = MAX_CAUGHT_PAUSES;
+      if (all.some((script) => classify(script) === 'user')) this.#entryScripts = new Set(all);
+      await this.#spareObservers(all);
     }
     await this.#apply();
   }
@@ -80,13 +87,18 @@ export class Exceptions {
     const { thrown } = pause;
     // The loader only passes on what a module threw.
     if (!thrown || (pause.owner === 'internal' && pause.isUnderModuleLoader)) return undefined;
-    const prediction = await this.#predict(pause);
-    const isUncaught = await this.#isUncaught(prediction);
+    const prediction = (await this.#predictLate(pause)) ?? (await this.#predict(pause));
+    const isUncaught = await this.#isUncaught(prediction, pause);
+    if (isUncaught && pause.userFrames.length === 0) {
+      // Vitest throws it once more, from the promise's `catch`.
+      if (this.#shown && isRethrown(pause, this.#shown.thrown)) return undefined;
+      await this.#showAssertion(pause);
+    }
     if (isUncaught || (this.#wanted === 'all' && (pause.owner === 'user' || !this.#settings.justMyCode))) {
       this.#shown = { thrown, isUncaught };
       return { reason: 'exception' };
     }
-    if (prediction === 'unknown') this.#savedStacks.save(pause);
+    if (prediction === 'unknown' || this.#isServing) this.#savedStacks.save(pause);
     if (!thrown.uncaught && ++this.#caughtPauses === MAX_CAUGHT_PAUSES) await this.#apply();
     return undefined;
   }
@@ -97,7 +109,8 @@ export class Exceptions {
   }
 
   async stopAtFatalTrap(pause: Pause): Promise<Events['stopped'] | undefined> {
-    if (this.#wanted === 'none' || (await this.#helper.run('handlesUncaught', false))) return undefined;
+    if (this.#wanted === 'none' || this.#tests.isUnderTest || (await this.#helper.run('handlesUncaught', false)))
+      return undefined;
     const objectId = pause.frame().scopeChain[0]?.object.objectId ?? '';
     const thrown = (await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true })).result[0]?.value;
     if (!thrown || this.#shown?.isUncaught) return undefined;
@@ -110,6 +123,22 @@ export class Exceptions {
     }
     this.#shown = { thrown, isUncaught: true };
     return { reason: 'exception' };
+  }
+
+  /** Gives the exception behind a response with status 500, if this pause is for one. */
+  async stopAtServerTrap(pause: Pause): Promise<Events['stopped'] | undefined> {
+    const kind = await this.#serverTraps.kindOf(pause);
+    if (kind === 'firstRequest') {
+      this.#isServing = true;
+      await this.#spareObservers(this.#scripts.all);
+      await this.#apply();
+    }
+    const found = kind === 'failure' && this.#wanted === 'uncaught' && (await this.#findServerError(pause));
+    if (!found) return undefined;
+    this.#savedStacks.expire();
+    await pause.showInstead(found.stack);
+    this.#shown = { thrown: found.thrown, isUncaught: false };
+    return { reason: 'exception', isHandled: true };
   }
 
   describe(): Body<'exceptionInfo'> {
@@ -125,11 +154,64 @@ export class Exceptions {
     };
   }
 
+  async #findServerError(pause: Pause): Promise<{ thrown: RemoteObject; stack: Stack } | undefined> {
+    const atHand = await this.#serverTraps.errorsAt(pause);
+    for (const thrown of atHand) {
+      const stack = await this.#savedStacks.find(thrown);
+      if (stack) return { thrown, stack };
+    }
+    // A framework may send the response later, from a callback. Then it is for the error that has just left the user's code.
+    const thrown = atHand[0] ?? (await this.#savedStacks.newest());
+    const stack =
+      thrown &&
+      (await (atHand[0] ? stackOfError(thrown.description ?? '', this.#scripts) : this.#savedStacks.find(thrown)));
+    if (!stack) return undefined;
+    const sites = stack.callFrames.map(({ location }) => siteAt(location, this.#scripts));
+    const { predictCatch } = await import('./catch-prediction.ts');
+    // A catch further out than the framework is not the handler's.
+    const inner = sites.slice(Math.max(sites.findIndex(isUser), 0));
+    const end = inner.findIndex(({ script }) => classify(script ?? {}) === 'library');
+    const own = await this.#parse(inner.slice(0, end < 0 ? undefined : end).filter(isUser));
+    return own.length > 0 && (atHand[0] || predictCatch(own, () => false) !== 'caught') ? { thrown, stack } : undefined;
+  }
+
+  /** Makes no more pauses at caught errors if the user's code among these would notice. */
+  async #spareObservers(scripts: Script[]): Promise<void> {
+    const own = scripts.filter((script) => classify(script) === 'user');
+    const sources = await Promise.all(own.map(({ id }) => this.#scripts.sourceOf(id)));
+    if (sources.some((source = '') => OBSERVES_ERRORS.test(source))) this.#caughtPauses = MAX_CAUGHT_PAUSES;
+  }
+
+  async #predictLate(pause: Pause): Promise<CatchPrediction | undefined> {
+    const path = this.#tests.isTesting && lateAssertionPathOf(pause, this.#scripts);
+    return path
+      ? (await import('./catch-prediction.ts')).predictCatch(await this.#parse(path), () => false)
+      : undefined;
+  }
+
+  async #showAssertion(pause: Pause): Promise<void> {
+    const [made] = pause.asyncStacks;
+    if (!made || !this.#tests.isTesting || !lateAssertionPathOf(pause, this.#scripts)) return;
+    const callFrames = made.callFrames.map(({ functionName, scriptId, lineNumber, columnNumber }) =>
+      pastFrame({ functionName, location: { scriptId, lineNumber, columnNumber } }),
+    );
+    await pause.showInstead({ callFrames, asyncStackTrace: made.parent });
+    this.#settings.warn(LATE);
+  }
+
   async #apply(): Promise<void> {
-    const needsCaught = this.#isTesting || (this.#entryScripts.size > 0 && this.#caughtPauses < MAX_CAUGHT_PAUSES);
+    const { isTesting } = this.#tests;
+    const watchesCaught = this.#entryScripts.size > 0 || this.#isServing;
+    const needsCaught = isTesting || (watchesCaught && this.#caughtPauses < MAX_CAUGHT_PAUSES);
     const state = this.#wanted === 'uncaught' && needsCaught ? 'all' : this.#wanted;
     if (state !== 'none') this.#fatalTrap ??= this.#trapFatal().catch(ignore);
-    await Promise.all([this.#fatalTrap, this.#cdp.send('Debugger.setPauseOnExceptions', { state })]);
+    // A test that asks for a 500 says itself whether that is wrong.
+    const watchesServer = state !== 'none' && !isTesting && !this.#settings.isAttached;
+    await Promise.all([
+      this.#fatalTrap,
+      watchesServer && this.#serverTraps.install(),
+      this.#cdp.send('Debugger.setPauseOnExceptions', { state }),
+    ]);
   }
 
   async #trapFatal(): Promise<string> {
@@ -137,10 +219,11 @@ export class Exceptions {
     return (await this.#cdp.send('Debugger.setBreakpointOnFunctionCall', { objectId })).breakpointId;
   }
 
-  async #isUncaught(prediction: CatchPrediction): Promise<boolean> {
-    if (prediction === 'caught' || prediction === 'unknown') return false;
+  async #isUncaught(prediction: CatchPrediction, pause: Pause): Promise<boolean> {
+    if (prediction === 'caught' || prediction === 'unknown' || this.#tests.isUnderTest) return false;
     // A test runner handles such errors by failing the run.
-    return this.#isTesting || !(await this.#helper.run('handlesUncaught', prediction === 'dropped').catch(ignore));
+    if (this.#tests.isTesting) return !(await this.#tests.forgives(pause));
+    return !(await this.#helper.run('handlesUncaught', prediction === 'dropped').catch(ignore));
   }
 
   async #predict(pause: Pause): Promise<CatchPrediction> {
@@ -149,7 +232,7 @@ export class Exceptions {
     const seemsUncaught = pause.thrown?.uncaught ?? false;
     const isRejection = pause.has('promiseRejection');
     const canEndBadly = ({ script, failsTest }: UnwindSite): boolean => failsTest || this.#entryScripts.has(script);
-    const paths = unwindPathsOf(pause, this.#scripts, this.#isTesting).filter(
+    const paths = unwindPathsOf(pause, this.#scripts, this.#tests.isTesting).filter(
       (path) => seemsUncaught || path.some(canEndBadly),
     );
     if (paths.length === 0) return 'unknown';
@@ -157,12 +240,12 @@ export class Exceptions {
     const { predictCatch, mayDiscard } = await import('./catch-prediction.ts');
     if (seemsUncaught && !isRejection) {
       const own = paths.at(-1)?.slice(0, pause.depth) ?? [];
-      const sites = await this.#parse(own.filter(({ script }) => classify(script ?? {}) === 'user'));
+      const sites = await this.#parse(own.filter(isUser));
       return sites.some(mayDiscard) ? 'unknown' : 'uncaught';
     }
     // A test gets no second chance to stop, so there a call has to look like `reject`.
     const mayReject = (callee: string): boolean =>
-      isRejection && !wasMadeHere(pause) && (!this.#isTesting || /(^|\.)_?rej\w*$|Reject$/.test(callee));
+      isRejection && !wasMadeHere(pause) && (!this.#tests.isTesting || /(^|\.)_?rej\w*$|Reject$/.test(callee));
     for (const path of paths) {
       const testAt = path.findIndex(({ failsTest }) => failsTest);
       const prediction = predictCatch(await this.#parse(testAt < 0 ? path : path.slice(0, testAt + 1)), mayReject);
@@ -183,4 +266,8 @@ export class Exceptions {
       isFatal: this.#entryScripts.has(site.script),
     }));
   }
+}
+
+function isRethrown(pause: Pause, shown: RemoteObject): boolean {
+  return pause.asyncStacks[0]?.description === 'Promise.catch' && pause.thrown?.className === shown.className;
 }

@@ -13,6 +13,7 @@ interface Saved {
   listId: Promise<string | undefined>;
   group: string;
   timer: NodeJS.Timeout;
+  time: number;
 }
 
 const [MAX_STACKS, MAX_FRAMES] = [32, 8];
@@ -40,7 +41,7 @@ export class SavedStacks {
       (list) => list?.objectId,
     );
     const timer = setTimeout(() => this.#release(saved), KEPT_MS).unref();
-    const saved = { stack: event, objects, listId, group, timer };
+    const saved = { stack: event, objects, listId, group, timer, time: performance.now() };
     for (const old of [...this.#saved.add(saved)].slice(0, -MAX_STACKS)) this.#release(old);
   }
 
@@ -64,6 +65,18 @@ export class SavedStacks {
       return { callFrames, asyncStackTrace: stack.asyncStackTrace };
     }
     return undefined;
+  }
+
+  /** What was thrown last, if that was a moment ago. */
+  async newest(): Promise<RemoteObject | undefined> {
+    const saved = [...this.#saved].at(-1);
+    const objectId = saved && performance.now() - saved.time < KEPT_MS && (await saved.listId);
+    return objectId ? this.#call({ type: 'object', objectId }, 'function () { return this[0]; }', []) : undefined;
+  }
+
+  /** Keeps `newest` from giving any of the errors so far. */
+  expire(): void {
+    for (const saved of this.#saved) saved.time = -Infinity;
   }
 
   #release(saved: Saved): void {

@@ -54,6 +54,11 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
   const flags = (): string => [...Array.from(process.execArgv), process.env.NODE_OPTIONS].join(' ');
   const toleratesRejections = (): boolean => /--unhandled-rejections[= ](warn|none)/.test(flags());
   const listensTo = (event: string): boolean => Object.hasOwn(Reflect.get(process, '_events') as object, event);
+  const { getEnvironmentData, threadId } = load('node:worker_threads');
+  const parentListens = (): boolean => {
+    const counts = getEnvironmentData('debugmcp error listeners') as Int32Array | undefined;
+    return threadId > 0 && Boolean(counts?.[threadId % counts.length]);
+  };
   let awaits: AwaitTracker | undefined;
   return {
     ...base,
@@ -68,6 +73,7 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
     handlesUncaught: (isRejection) =>
       listensTo('uncaughtException') ||
       hasCapture() ||
+      parentListens() ||
       (isRejection && (toleratesRejections() || listensTo('unhandledRejection'))),
     markUnavailable: (isOn) => setFlagsFromString(`--${isOn ? '' : 'no-'}experimental-value-unavailable`),
     hold(...objects) {

@@ -2,6 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import type { Readable } from 'node:stream';
 import { BannerFilter } from './banner-filter.ts';
+import { nodeBinding } from './node-process.ts';
 import { VARIABLE, variablesFor, type PreloadConfig } from './preload-config.ts';
 
 interface SpawnOptions {
@@ -28,7 +29,8 @@ export function followChildren(config: PreloadConfig): void {
     };
   });
 
-  const binding = syncBinding();
+  // `spawnSync` and `execSync` publish nothing, and end up here.
+  const binding = nodeBinding('spawn_sync') as SyncBinding;
   const { spawn } = binding;
   binding.spawn = (options) => {
     const result = spawn(withPreload(options, config));
@@ -54,16 +56,4 @@ function dropBanners(stream: Readable, { folder }: PreloadConfig): void {
   const value = (chunk: unknown, encoding?: BufferEncoding): boolean =>
     push(Buffer.isBuffer(chunk) ? banners.filter(chunk) : chunk, encoding);
   Object.defineProperty(stream, 'push', { value, configurable: true, writable: true });
-}
-
-/** `spawnSync` and `execSync` publish nothing, and end up here. */
-function syncBinding(): SyncBinding {
-  const internals = process as unknown as { binding(name: string): SyncBinding; noDeprecation?: boolean };
-  const isMuted = internals.noDeprecation;
-  if (!isMuted) internals.noDeprecation = true;
-  try {
-    return internals.binding('spawn_sync');
-  } finally {
-    if (!isMuted) delete internals.noDeprecation;
-  }
 }

@@ -10,6 +10,11 @@ interface Suite {
 const { file, name, report } = JSON.parse(process.env[MOCHA_VARIABLE] ?? '{}') as MochaSelection;
 delete process.env[MOCHA_VARIABLE];
 
+/** A test answers to its own title and to each of its suites', alone or after the titles of those around it. */
+function namesOf(path: string[]): string[] {
+  return path.flatMap((title, index) => [title, ...[' ', ' > '].map((gap) => path.slice(0, index + 1).join(gap))]);
+}
+
 export const mochaHooks = {
   beforeAll(this: { test: { parent: Suite } }): void {
     const known: string[] = [];
@@ -18,9 +23,7 @@ export const mochaHooks = {
       // A config's `spec` adds other files to the one that was named.
       const own = suite.tests.filter((test) => !test.file || realpathSync(test.file) === file);
       known.push(...own.map(({ title }) => title));
-      suite.tests = own.filter((test) =>
-        ['*', test.title, test.titlePath().join(' '), test.titlePath().join(' > ')].includes(name),
-      );
+      suite.tests = own.filter((test) => name === '*' || namesOf(test.titlePath()).includes(name));
       matched += suite.tests.length;
       suite.suites.forEach(prune);
     };

@@ -5,11 +5,10 @@ import { getEnvironmentData, isMainThread, setEnvironmentData } from 'node:worke
 import { inspectorIdOf, OPENING, SHARED } from './banner-filter.ts';
 import { followChildren } from './follow-children.ts';
 import { forgetOwnModules } from './forget.ts';
+import { findEntry, LAUNCHERS } from './node-process.ts';
+import { writeNote } from './notes.ts';
 import { VARIABLE, type Announcement, type PreloadConfig } from './preload-config.ts';
-
-/** These only start the program that is meant. */
-const LAUNCHERS =
-  /[\\/](np[mx]-cli\.js|(yarn|pnp[mx]|corepack)(-[\d.]+)?\.[cm]?js|tsx[\\/]dist[\\/]cli\.mjs|cross-env(-shell)?\.js)$/;
+import { shareErrorListeners } from './worker-errors.ts';
 
 function main(): void {
   const text = isMainThread ? process.env[VARIABLE] : (getEnvironmentData(VARIABLE) as string | undefined);
@@ -18,19 +17,11 @@ function main(): void {
   const entry = isMainThread ? findEntry() : undefined;
   if (entry && LAUNCHERS.test(entry)) return;
   if (config.followsChildren) followChildren(config);
+  shareErrorListeners();
   if (!isMainThread) return;
   setEnvironmentData(VARIABLE, text);
   restoreEnvironment(config);
   waitForDebugger(config, entry);
-}
-
-function findEntry(): string | undefined {
-  try {
-    const evaluates = process.execArgv.some((each) => /^(-e|-p|-pe|--eval|--print|--test)(=|$)/.test(each));
-    return evaluates || !process.argv[1] ? undefined : require.resolve(process.argv[1]);
-  } catch {
-    return undefined;
-  }
 }
 
 function restoreEnvironment({ flag }: PreloadConfig): void {
@@ -55,8 +46,7 @@ function waitForDebugger({ folder }: PreloadConfig, entry: string | undefined): 
     }
   }
   if (!url) return;
-  writeFileSync(file, JSON.stringify({ pid: process.pid, url, entry } satisfies Announcement));
-  renameSync(file, `${file}.json`);
+  writeNote(folder, { pid: process.pid, url, entry } satisfies Announcement);
   inspector.waitForDebugger();
 }
 

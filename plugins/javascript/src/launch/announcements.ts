@@ -1,12 +1,11 @@
 import { EventEmitter, on } from 'node:events';
 import { readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import type { Announcement } from '../injected/preload-config.ts';
 
 const POLL_MS = 20;
 
-/** Each process that waits for the debugger, until the run ends. A file is all that a preload can write without yielding. */
-export function announcementsIn(folder: string, signal: AbortSignal): AsyncIterableIterator<[Announcement]> {
+/** Each note that a process leaves, until the run ends. A file is all that a preload can write without yielding. */
+export function announcementsIn<Note>(folder: string, signal: AbortSignal): AsyncIterableIterator<[Note]> {
   const heard = new EventEmitter();
   const look = (): void => {
     if (signal.aborted) return;
@@ -26,5 +25,5 @@ export function announcementsIn(folder: string, signal: AbortSignal): AsyncItera
     // The system can run out of watches.
     poll();
   }
-  return on(heard, 'process', { signal }) as AsyncIterableIterator<[Announcement]>;
+  return on(heard, 'process', { signal }) as AsyncIterableIterator<[Note]>;
 }

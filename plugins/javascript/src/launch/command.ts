@@ -18,7 +18,7 @@ const INSPECT = /(?<=^|\s)--inspect(-brk|-wait|-port)?(=\S*)?(?=\s|$)/g;
 
 export async function commandFor(
   request: ProgramRequest,
-  { runtime, isNode }: NodeToolchain,
+  { runtime, isNode, args: shebangArgs = [] }: NodeToolchain,
   context: Context<Options>,
 ): Promise<Command> {
   const { program, test, cwd } = request;
@@ -38,7 +38,7 @@ export async function commandFor(
       context.warn(`${flag} was left out: the debugger opens an inspector of its own, on loopback.`);
       return '';
     });
-  const runtimeArgs = (options.runtimeArgs ?? []).filter(
+  const runtimeArgs = [...shebangArgs, ...(options.runtimeArgs ?? [])].filter(
     (each) => !/^--inspect\S*$/.test(each) || withoutInspect(each),
   );
   const { NODE_OPTIONS } = request.env;

@@ -11,7 +11,7 @@ import type { NodeToolchain } from '../toolchain.ts';
 import { announcementsIn } from './announcements.ts';
 import { Banners } from './banners.ts';
 import { commandFor } from './command.ts';
-import { injected } from './injected-files.ts';
+import { requireFlag } from './injected-files.ts';
 
 /** Starts the program. Its first Node process is the session's own, and all later ones are its children. */
 export async function launch(
@@ -33,9 +33,9 @@ export async function launch(
   };
 
   const folder = await context.tempDir();
-  const announcements = announcementsIn(folder, context.signal);
+  const announcements = announcementsIn<Announcement>(folder, context.signal);
   // Over HTTP, the inspector would give its secret URL to any user of the machine.
-  const flag = `--inspect-publish-uid=stderr --require "${injected('preload').replace(/["\\]/g, '\\$&')}"`;
+  const flag = `--inspect-publish-uid=stderr ${requireFlag('preload')}`;
   const ours = variablesFor({ folder, flag, followsChildren: shared.autoAttachChildren }, env.NODE_OPTIONS);
   const banners = new Banners(folder);
   const program = banners.dropFrom(await context.spawn(command, args, { cwd, env: { ...env, ...ours } }));

@@ -63,6 +63,8 @@ const RUNNERS: Record<RunnerName, Runner> = {
       file,
       ...(pattern ? [`--testNamePattern=${pattern}`] : []),
       '--no-file-parallelism',
+      // Vitest colours its output even for a pipe.
+      '--no-color',
       '--testTimeout=0',
       '--hookTimeout=0',
       '--coverage.enabled=false',

@@ -22,7 +22,16 @@ export function patternFor(name: string, source: string): string {
       .join('.*'),
   );
   const prefix = suites.length > 0 ? `(?:(?:${[...new Set(suites)].join('|')}) (?:> )?)*` : '';
-  return `^${prefix}${escapeRegExp(name).replaceAll(' > ', ' (?:> )?').replaceAll('\n', '\\n')}$`;
+  const tests = namesSuite(name, source) ? '(?: [^]*)?' : '';
+  return `^${prefix}${escapeRegExp(name).replaceAll(' > ', ' (?:> )?').replaceAll('\n', '\\n')}${tests}$`;
+}
+
+/** Whether the name is a suite's title, perhaps after those of its outer suites. A test of that title comes first. */
+function namesSuite(name: string, source: string): boolean {
+  const titles = titlesAfter(SUITE, source).flatMap((parts) => (parts.length === 1 ? parts : []));
+  const any = `(?:${titles.map(escapeRegExp).join('|')})`;
+  const isPath = titles.length > 0 && new RegExp(`^(?:${any} (?:> )?)*${any}$`).test(name);
+  return isPath && !testTitlesIn(source).includes(name);
 }
 
 /** Each title as its fixed parts, between which anything may stand. The file may be TypeScript, so only titles are parsed. */

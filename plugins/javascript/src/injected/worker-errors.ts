@@ -1,0 +1,19 @@
+import { subscribe } from 'node:diagnostics_channel';
+import { getEnvironmentData, setEnvironmentData, type Worker } from 'node:worker_threads';
+
+/** The helper in `in-target/` reads the table by this name. */
+const KEY = 'debugmcp error listeners';
+const SIZE = 4096;
+
+/** Counts each worker's 'error' listeners in shared memory, so that the worker can tell whether its error is handled. */
+export function shareErrorListeners(): void {
+  const counts = (getEnvironmentData(KEY) as Int32Array | undefined) ?? new Int32Array(new SharedArrayBuffer(4 * SIZE));
+  setEnvironmentData(KEY, counts);
+  subscribe('worker_threads', (message) => {
+    const { worker } = message as { worker: Worker };
+    const cell = worker.threadId % SIZE;
+    counts[cell] = 0;
+    worker.on('newListener', (event) => void (event === 'error' && Atomics.add(counts, cell, 1)));
+    worker.on('removeListener', (event) => void (event === 'error' && Atomics.sub(counts, cell, 1)));
+  });
+}

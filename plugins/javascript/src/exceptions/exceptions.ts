@@ -2,11 +2,12 @@ import type { Program } from 'acorn';
 import type { Body, Events } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
-import { runInTarget, summaryOf } from '../cdp/evaluate.ts';
+import { bindingOf, runInTarget, summaryOf } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import { pastFrame, stackOfError } from '../engine/past-frames.ts';
 import type { Pause, Stack } from '../engine/pause.ts';
 import type { Settings } from '../engine/settings.ts';
+import { FATAL_HANDLER } from '../injected/command-config.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import { TestProcess } from '../tests/test-process.ts';
@@ -215,7 +216,8 @@ export class Exceptions {
   }
 
   async #trapFatal(): Promise<string> {
-    const { objectId = '' } = await runInTarget(this.#cdp, 'process._fatalException', {});
+    const handler = `${bindingOf('inspector')}.${FATAL_HANDLER} ?? process._fatalException`;
+    const { objectId = '' } = await runInTarget(this.#cdp, handler, {});
     return (await this.#cdp.send('Debugger.setBreakpointOnFunctionCall', { objectId })).breakpointId;
   }
 

@@ -50,3 +50,6 @@ export const LINK = { closed: 0, open: 1, closing: 2 };
 
 /** The name of a thread's `RunnerHooks` on Node's inspector binding. */
 export const RUNNER_HOOKS = 'debugmcpRunner';
+
+/** The name there of Node's own handler of uncaught errors, which the preload wraps. */
+export const FATAL_HANDLER = 'debugmcpFatal';

@@ -25,6 +25,10 @@ const DEPENDENCY = /[\\/](node_modules|\.yarn)[\\/]|[\\/]\.pnp[\w.]*$/;
 const TOOL_CONFIG = /[^\\/]\.(config|conf|workspace)\.[^\\/]*$|[\\/]\.[\w-]+rc\.\w+$/;
 
 function main(config: CommandConfig): void {
+  // Node 24's test runner repeats the flags of NODE_OPTIONS on its children's command lines.
+  const binding = nodeBinding('inspector');
+  if (RUNNER_HOOKS in binding) return;
+  Reflect.set(binding, RUNNER_HOOKS, createRunnerHooks());
   const entry = isMainThread ? findEntry() : undefined;
   const name = (threads.getEnvironmentData(NAME_KEY) as string | undefined) ?? nameOf(entry, config);
   threads.setEnvironmentData(NAME_KEY, name);
@@ -43,7 +47,6 @@ function main(config: CommandConfig): void {
   const debug = (file?: string): void => {
     try {
       returnClocks?.();
-      Reflect.set(nodeBinding('inspector'), RUNNER_HOOKS, createRunnerHooks());
       const greeting = {
         name: isMainThread ? name : `${name} (worker)`,
         pid,

@@ -2,7 +2,8 @@ import { subscribe } from 'node:diagnostics_channel';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { getEnvironmentData, isMainThread, setEnvironmentData, threadId, Worker } from 'node:worker_threads';
-import { COMMAND_VARIABLE, GATE, LINK, type Greeting, type RelayData } from './command-config.ts';
+import { COMMAND_VARIABLE, FATAL_HANDLER, GATE, LINK, type Greeting, type RelayData } from './command-config.ts';
+import { nodeBinding } from './node-process.ts';
 import { observeCalls } from './patch.ts';
 
 const START_MS = 60_000;
@@ -59,7 +60,7 @@ function leaveBeforeExit(): void {
     if (isFatal && [0, 1, process.pid].includes(Math.abs(Number(pid))) && pid !== 1) leave();
   });
   const handle = Reflect.get(process, '_fatalException') as (error: unknown, isRejection: boolean) => boolean;
-  // The debugger stops in this function, and takes its first variable for the error.
+  Reflect.set(nodeBinding('inspector'), FATAL_HANDLER, handle);
   Reflect.set(process, '_fatalException', (error: unknown, isRejection: boolean): boolean => {
     const isHandled = handle(error, isRejection);
     if (!isHandled) leave();

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import { byName } from '../../../test/support.ts';
 import { at, serve } from './support.ts';
 import { pnpm, runners } from './toolchains.ts';
@@ -98,7 +99,7 @@ for (const [runner, { script, line, file, head, passing, equal, late }] of Objec
     // The time that passes is what is tested.
     await setTimeout(2 * LIMIT_MS);
     const { stops, end } = await finish(first);
-    const output = await host.output();
+    const output = stripVTControlCharacters(await host.output());
     assert.deepEqual(
       stops.map(at),
       [3, 7, 9].map((each) => `${file}:${each}`),
@@ -130,16 +131,16 @@ for (const line of ['vitest run --pool=threads --maxWorkers=2', 'jest --maxWorke
       breakpoints.push({ file: app.path('unused.js'), line: 1 });
       const first = await app.command(line, { env: { PATH }, breakpoints });
       const other = `${first.parentSessionId}.${first.sessionId.endsWith('.1') ? 2 : 1}`;
-      const exists = async () => JSON.stringify(await host.call('list_debug_sessions')).includes(`"${other}"`);
+      const isPaused = async () =>
+        (await host.call('list_debug_sessions')).sessions.some(({ id, state }) => id === other && state === 'paused');
       assert.equal(first.state, 'paused', JSON.stringify(first));
-      while (!(await exists())) await setTimeout(50, undefined, { signal: t.signal });
-      const second = await host.move('wait_for_stop', { sessionId: other });
+      while (!(await isPaused())) await setTimeout(50, undefined, { signal: t.signal });
       const names: string[] = [];
-      for (const { sessionId } of [first, second]) {
+      for (const sessionId of [first.sessionId, other]) {
         names.push((await host.call('evaluate_expression', { sessionId, expression: 'name' })).result);
       }
       assert.match(names.sort().join(), /^.a.,.b.$/);
-      const { end } = await finish(second);
+      const { end } = await finish(first);
       const own = end.processes.filter(({ name }) => name.includes(runner));
       assert.deepEqual(
         [end.exitCode, own.map(({ debugged, count = 1 }) => [debugged, count])],

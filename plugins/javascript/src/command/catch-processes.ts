@@ -100,7 +100,9 @@ function shareBreakpointFiles(file: string, request: CatchRequest, signal: Abort
 /** Keeps a file in being for as long as any of the given processes is paused. */
 function pauseMarker(file: string): (cdp: Cdp) => void {
   const paused = new Set<Cdp>();
-  const update = (): void => {
+  const mark = (cdp: Cdp, isPaused: boolean): void => {
+    if (isPaused) paused.add(cdp);
+    else paused.delete(cdp);
     try {
       if (paused.size > 0) writeFileSync(file, '');
       else rmSync(file, { force: true });
@@ -109,8 +111,8 @@ function pauseMarker(file: string): (cdp: Cdp) => void {
     }
   };
   return (cdp) => {
-    const onResumed = (): void => void (paused.delete(cdp) && update());
-    cdp.on('Debugger.paused', () => void (paused.add(cdp) && update()));
+    const onResumed = (): void => mark(cdp, false);
+    cdp.on('Debugger.paused', () => mark(cdp, true));
     cdp.on('resuming', onResumed).on('closed', onResumed);
   };
 }

@@ -85,7 +85,9 @@ function findWorker(onFound: (target: Target) => void): void {
     };
     onFound({ send, release });
   });
-  session.post('NodeWorker.enable', { waitForDebuggerOnStart: false }, (error) => void (error && leave()));
+  session.post('NodeWorker.enable', { waitForDebuggerOnStart: false }, (error) => {
+    if (error) leave();
+  });
 }
 
 function write(line: string): void {

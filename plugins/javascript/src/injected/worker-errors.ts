@@ -13,7 +13,11 @@ export function shareErrorListeners(): void {
     const { worker } = message as { worker: Worker };
     const cell = worker.threadId % SIZE;
     counts[cell] = 0;
-    worker.on('newListener', (event) => void (event === 'error' && Atomics.add(counts, cell, 1)));
-    worker.on('removeListener', (event) => void (event === 'error' && Atomics.sub(counts, cell, 1)));
+    const count =
+      (change: number) =>
+      (event: unknown): void => {
+        if (event === 'error') Atomics.add(counts, cell, change);
+      };
+    worker.on('newListener', count(1)).on('removeListener', count(-1));
   });
 }

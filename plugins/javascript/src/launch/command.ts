@@ -57,7 +57,11 @@ export async function commandFor(
     return { command: runtime, args: [...compiler, ...given, ...(program ? [program] : []), ...request.args], env };
   }
   const { testRun } = await import('../tests/runners.ts');
-  const run = testRun({ file: program, name: test, compiler, folder: await context.tempDir() }, options.testRunner);
+  const forcesColor = request.env.FORCE_COLOR !== undefined;
+  const run = testRun(
+    { file: program, name: test, compiler, forcesColor, folder: await context.tempDir() },
+    options.testRunner,
+  );
   return {
     command: runtime,
     args: [...given, ...run.args, ...request.args],

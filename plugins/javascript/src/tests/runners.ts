@@ -15,6 +15,7 @@ interface TestRequest {
   /** Node's flags that compile the file, for a runner that does not. */
   compiler: string[];
   folder: string;
+  forcesColor: boolean;
 }
 
 interface Job extends TestRequest {
@@ -63,8 +64,6 @@ const RUNNERS: Record<RunnerName, Runner> = {
       file,
       ...(pattern ? [`--testNamePattern=${pattern}`] : []),
       '--no-file-parallelism',
-      // Vitest colours its output even for a pipe.
-      '--no-color',
       '--testTimeout=0',
       '--hookTimeout=0',
       '--coverage.enabled=false',
@@ -72,6 +71,8 @@ const RUNNERS: Record<RunnerName, Runner> = {
       '--reporter=json',
       `--outputFile.json=${report}`,
     ],
+    // Vitest colours its output even for a pipe, and its flag against that does not reach the workers.
+    env: ({ forcesColor }) => (forcesColor ? {} : { NO_COLOR: '1' }),
     read: readJestReport,
   },
   jest: {

@@ -141,7 +141,7 @@ for (const line of ['vitest run --pool=threads --maxWorkers=2', 'jest --maxWorke
       }
       assert.match(names.sort().join(), /^.a.,.b.$/);
       const { end } = await finish(first);
-      const own = end.processes.filter(({ name }) => name.includes(runner));
+      const own = end.processes.filter(({ name, debugged }) => debugged || name === runner);
       assert.deepEqual(
         [end.exitCode, own.map(({ debugged, count = 1 }) => [debugged, count])],
         [

@@ -127,8 +127,8 @@ test("a worker's uncaught error stops in it, and a child that is closed runs on"
     'worker.mjs': ['class Job { #id = 1; }', 'const job = 5;', 'throw new Error(`job ${job}`);'],
     'child.cjs': ['debugger;', 'debugger;', "console.log('ran on');"],
     'main.cjs': [
-      "const worker = new (require('node:worker_threads').Worker)('./worker.mjs');",
-      "worker.on('error', () => require('node:child_process').fork('child.cjs'));",
+      "new (require('node:worker_threads').Worker)('./worker.mjs');",
+      "process.on('uncaughtException', () => require('node:child_process').fork('child.cjs'));",
     ],
   });
   const stop = await start('main.cjs');

@@ -121,7 +121,7 @@ test('workers and children are recorded, whatever environment they are given', a
   assert.deepEqual(
     named('task')
       .map(({ value }) => value)
-      .sort(),
+      .sort((a, b) => a.localeCompare(b)),
     ["'async'", "'sync'", "'worker'"],
   );
   assert.equal(texts.length, 4);

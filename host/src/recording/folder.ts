@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DebugError, EVENT_FORMAT, messageOf, type NoticeFacts } from 'debugmcp-plugin-api';
+import { keepHeapSmall } from '../common/heap.ts';
 import { plural } from '../common/text.ts';
 import { EventFile } from './events/event-file.ts';
 import { loadTimeline } from './events/load.ts';
@@ -77,6 +78,8 @@ function eventFilesIn(folder: string): string[] {
 }
 
 function loadTimelines(folder: string): Timeline[] {
+  // Reading makes much garbage.
+  keepHeapSmall();
   const files = eventFilesIn(folder);
   // Where not all may fit, those with a failure must.
   const failing = files.length > 1 ? files.filter((path) => new EventFile(path).contains('\n["failure"')) : [];

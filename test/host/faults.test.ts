@@ -8,7 +8,7 @@ function launch(host, faults, program = lines('let x = 1', 'pass', 'pass')) {
   return { scriptPath, breakpoints: [{ line: 2 }], adapterLaunchConfig: { faults }, timeout: 60_000 };
 }
 
-test('an engine that dies is an error with its last words, and a restart works', async (t) => {
+test('an engine that dies is an error with its last output, and a restart works', async (t) => {
   const host = await startHost(t);
   await host.call('start_debugging', launch(host, {}, lines('pass', 'pass', 'crash out of cheese')));
   const reply = await host.attempt('continue_execution', { timeout: 60_000 });

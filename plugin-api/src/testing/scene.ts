@@ -7,7 +7,7 @@ import { childrenOf, isGuard, killOutright, type Target } from './processes.ts';
 export type Entry = 'launch' | Way;
 export type Victim = 'engine' | 'program';
 
-const PATIENCE = { timeout: 60_000 };
+const LONG_WAIT = { timeout: 60_000 };
 const NOTICED_WITHIN_MS = 10_000;
 
 /** The spinning sample, launched or attached to, for a fault to strike. */
@@ -35,7 +35,7 @@ export class Scene {
   begin(): Promise<Reply> {
     return this.bench.host.attempt(this.target ? 'attach_to_process' : 'start_debugging', {
       ...this.#args,
-      ...PATIENCE,
+      ...LONG_WAIT,
     });
   }
 

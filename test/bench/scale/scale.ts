@@ -5,7 +5,7 @@ import { startOurs } from '../servers.ts';
 import { prepare, type Subject } from '../subjects.ts';
 import { DEATHS, JOBS, MANY } from './jobs.ts';
 
-const PATIENCE = { timeout: 170_000 };
+const LONG_WAIT = { timeout: 170_000 };
 
 /** Each job at a tenth of its size and at all of it, in a fresh server. `shrink` divides both. */
 export async function scale(languages: string[], names: string[], shrink: number, scratch: string): Promise<string> {
@@ -55,8 +55,8 @@ async function withHost<T>({ env }: Subject, work: (host: TestHost) => Promise<T
 }
 
 async function start(host: TestHost, { language, launch }: Subject, args: unknown[], breakpoints: object[]) {
-  let report = await host.call('start_debugging', { language, ...launch, args, breakpoints, ...PATIENCE });
-  while (report.state === 'running') report = await host.call('wait_for_stop', PATIENCE);
+  let report = await host.call('start_debugging', { language, ...launch, args, breakpoints, ...LONG_WAIT });
+  while (report.state === 'running') report = await host.call('wait_for_stop', LONG_WAIT);
   return report;
 }
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isRecord } from '../../common/json.ts';
-import { PATIENCE_SECONDS } from './installation.ts';
+import { CALL_TIMEOUT_SECONDS } from './installation.ts';
 
 export interface Place {
   /** The first that exists is edited, or else the first is made. */
@@ -39,7 +39,7 @@ export const CLIENTS: Record<string, Client> = {
     user: () => ({ files: [join(folderFrom('CODEX_HOME', '.codex'), 'config.toml')], skills: home('.agents/skills') }),
     section: () => ['mcp_servers'],
     entry: commandAndArgs,
-    defaults: { tool_timeout_sec: PATIENCE_SECONDS },
+    defaults: { tool_timeout_sec: CALL_TIMEOUT_SECONDS },
     nextStep: "Start Codex again. It reads a project's file only once you trust the project.",
   },
   cursor: {

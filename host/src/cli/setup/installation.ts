@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 export const NAME = 'debugmcp';
 
 /** A tool may be asked to wait for ten minutes, and some clients give up after one. */
-export const PATIENCE_SECONDS = 660;
+export const CALL_TIMEOUT_SECONDS = 660;
 
 // Every chunk of the bundle lies in host/dist.
 export const SERVER_SCRIPT = fileURLToPath(new URL('debugmcp.js', import.meta.url));

@@ -6,7 +6,7 @@ import type { Reply, TestHost } from '../host.ts';
 import { assertGone, descendantsOf, killOutright } from '../processes.ts';
 import { hasEnded, Scene, type Entry, type Victim } from '../scene.ts';
 
-const PATIENCE = { timeout: 60_000 };
+const LONG_WAIT = { timeout: 60_000 };
 /** An engine, its helper and the program. Further down are only the commands of some shell script. */
 const GENERATIONS = 3;
 
@@ -24,10 +24,10 @@ const MOMENTS: Record<Moment, (bench: Bench) => Promise<{ waiting?: Promise<Repl
   async 'in a step'({ host }) {
     await host.call('clear_breakpoints');
     assert.equal((await host.call('step_out', { timeout: 0 })).state, 'running');
-    return { waiting: host.attempt('wait_for_stop', PATIENCE) };
+    return { waiting: host.attempt('wait_for_stop', LONG_WAIT) };
   },
   async 'in an evaluation'({ host, expected }) {
-    return { waiting: host.attempt('evaluate_expression', { expression: expected.endless ?? '1', ...PATIENCE }) };
+    return { waiting: host.attempt('evaluate_expression', { expression: expected.endless ?? '1', ...LONG_WAIT }) };
   },
 };
 
@@ -127,7 +127,7 @@ async function assertEndsOrWorks(scene: Scene, first: Reply): Promise<void> {
   assert.ok(!['internal_error', 'plugin_error', 'timeout'].includes(first.code), JSON.stringify(first));
   if (!hasEnded(first)) {
     await host.attempt('continue_execution', { timeout: 0 });
-    const next = await host.attempt('wait_for_stop', PATIENCE);
+    const next = await host.attempt('wait_for_stop', LONG_WAIT);
     if (next.location) return sample.assertAt(next, 'spin');
     await scene.ending();
   }

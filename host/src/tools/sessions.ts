@@ -100,7 +100,9 @@ export const closeDebugSession = defineTool({
     async run() {
       const closing = all ? sessions.roots : [sessionId ? sessions.get(sessionId) : sessions.get(undefined).root];
       await sessions.close(closing);
-      return { message: `Closed ${all ? plural(closing.length, 'session') : closing[0]?.id}.` };
+      const [first] = closing;
+      const rest = first?.parent ? ` Its process runs on as a part of ${first.root.id}, which is still open.` : '';
+      return { message: `Closed ${all ? plural(closing.length, 'session') : first?.id}.${rest}` };
     },
   }),
 });

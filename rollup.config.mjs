@@ -8,6 +8,7 @@ import { join, resolve } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
 import json from '@rollup/plugin-json';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
+import { transform } from 'esbuild';
 import esbuild, { minify } from 'rollup-plugin-esbuild';
 import license from 'rollup-plugin-license';
 import { tsImport } from 'tsx/esm/api';
@@ -85,6 +86,15 @@ const withoutCosmiconfigLoaders = {
 const ownFilename = {
   name: 'own-filename',
   transform: (code, id) => (id.includes('write-file-atomic') ? code.replaceAll('__filename', 'process.argv[1]') : null),
+};
+
+/** Other people's code is a third of the package. Its top-level names stay, and its local ones shrink. */
+const shortLocalNames = {
+  name: 'short-local-names',
+  async transform(code, id) {
+    if (id.startsWith('\0') || !/node_modules.*\.[cm]?js$/.test(id)) return null;
+    return (await transform(code, { minifyIdentifiers: true, minifySyntax: true, target: 'node20' })).code;
+  },
 };
 
 /** Each package is also published alone. */
@@ -207,6 +217,7 @@ function bundle(dir, input, ...extra) {
       nodeResolve({ exportConditions: ['node'], preferBuiltins: true }),
       commonjs({ ignore: ['bufferutil', 'utf-8-validate'] }),
       json(),
+      shortLocalNames,
       esbuild({ target: 'node20', sourceMap: false }),
       // Names stay, so that a stack trace can still be read.
       minify({ minify: false, minifyWhitespace: true, legalComments: 'none', target: 'node20' }),

@@ -60,7 +60,8 @@ for (const [runner, file, text] of [
   });
 
   test(`${runner}: a suite's name runs its tests, in plain text`, async () => {
-    const { stops } = await finish(await open().start(file, { test: 'sums', env: { TERM: 'xterm' } }));
+    // Where CI is set, Jest colours its code frames in a plain run too.
+    const { stops } = await finish(await open().start(file, { test: 'sums', env: { TERM: 'xterm', CI: '' } }));
     const output = await host.output();
     assert.deepEqual([stops.map(at), /OTHER/.test(output), output.includes('\x1b')], [[`${file}:10`], true, false]);
   });

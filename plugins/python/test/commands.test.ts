@@ -26,7 +26,9 @@ const SHOP = {
     'commands = python -m unittest discover tests',
   ],
 };
-const TOX = 'VIRTUALENV_NO_SEED=1 VIRTUALENV_NO_PERIODIC_UPDATE=1 VIRTUALENV_OVERRIDE_APP_DATA=.data tox -e py';
+// Where CI is set, tox lists the dependencies with pip, which this environment lacks.
+const TOX =
+  'VIRTUALENV_NO_SEED=1 VIRTUALENV_NO_PERIODIC_UPDATE=1 VIRTUALENV_OVERRIDE_APP_DATA=.data tox -e py --no-list-dependencies';
 
 async function assertFails(host, start, exitCode = 1) {
   const stop = await host.move('start_debugging', start);

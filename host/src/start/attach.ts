@@ -1,6 +1,6 @@
 import { DebugError } from 'debugmcp-plugin-api';
 import type { AttachSpec } from '../session/start-spec.ts';
-import { ATTACH_TIMEOUT_MS, attachArguments, attachOptions, START_WAIT_MS, type AttachArguments } from './arguments.ts';
+import { ATTACH_TIMEOUT_MS, attachOptions, START_WAIT_MS, type AttachArguments } from './arguments.ts';
 import { withConfiguration } from './launch-json.ts';
 import { localFolder, resolveMappings, withBreakpoints, type StartPlan } from './plan.ts';
 import { runOptionsReader } from './run-options.ts';
@@ -14,7 +14,7 @@ export async function planAttach(
   chosen?: StartTarget,
 ): Promise<StartPlan<AttachSpec>> {
   const { catalog, policy } = context;
-  const { args: given, notes } = withConfiguration(asked, 'attach', attachArguments, catalog);
+  const { args: given, notes } = withConfiguration(asked, 'attach', catalog);
   const file = given.breakpoints?.find((breakpoint) => breakpoint.file)?.file;
   const target = chosen ?? (await findTarget({ ...given, file }, context));
   const { manifest } = target.language;

@@ -2,20 +2,25 @@ import { dirname, resolve } from 'node:path';
 import { DebugError } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
 import { checkArguments } from '../common/arguments.ts';
-import { closedObject, type Fields } from '../common/fields.ts';
+import { closedObject } from '../common/fields.ts';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
-import type { Schema } from '../common/schema.ts';
+import { precompiled, type Schema } from '../common/schema.ts';
 import { brief } from '../common/text.ts';
 import { readEnvFile } from '../config/env-file.ts';
 import { readLaunchEntry } from '../config/launch-json.ts';
 import type { Catalog } from '../plugins/catalog.ts';
+import { attachArguments, launchArguments } from './arguments.ts';
 
 type Settings = Record<string, unknown>;
 type Mode = 'launch' | 'attach';
 
 /** These only say how an editor shows a session. */
 const EDITORS_OWN = new Set(['name', 'type', 'request', 'console', 'internalConsoleOptions', 'presentation']);
+const SCHEMAS = {
+  launch: precompiled(closedObject(launchArguments)) as Schema,
+  attach: precompiled(closedObject(attachArguments)) as Schema,
+};
 const TASKS = ['preLaunchTask', 'postDebugTask'];
 const TOOLS = { launch: 'start_debugging', attach: 'attach_to_process' };
 const BAGS = { launch: 'adapterLaunchConfig', attach: 'adapterConfig' };
@@ -23,7 +28,7 @@ const BAGS = { launch: 'adapterLaunchConfig', attach: 'adapterConfig' };
 /** A call's arguments over those of the launch.json entry that it names. */
 export function withConfiguration<
   Args extends { configuration?: string; scriptPath?: string; cwd?: string; language?: string },
->(given: Args, mode: Mode, properties: Fields, catalog: Catalog): { args: Args; notes: string[] } {
+>(given: Args, mode: Mode, catalog: Catalog): { args: Args; notes: string[] } {
   const { configuration: name, scriptPath, cwd } = given;
   if (!name) return { args: given, notes: [] };
   const { workspaceRoot } = catalog.config;
@@ -62,10 +67,9 @@ export function withConfiguration<
   const renamed = Object.fromEntries(kept.map(([key, value]) => [keyOf(key), value]));
   if (Array.isArray(renamed.pathMappings)) renamed.pathMappings = renamed.pathMappings.map(mappingOf);
   const { own, rest } = mode === 'launch' ? forLaunch(renamed, workspace, notes) : forAttach(renamed);
-  const schema = closedObject(properties) as Schema;
   // Languages can share a type, as native ones do. Then the program tells.
   const language = rival && own.scriptPath ? null : manifest.language;
-  const fromFile = checkArguments(schema, { language, ...own, [BAGS[mode]]: rest }, ['configuration']);
+  const fromFile = checkArguments(SCHEMAS[mode], { language, ...own, [BAGS[mode]]: rest }, ['configuration']);
   const merged = Object.entries(given).map(([key, value]) => [
     key,
     isRecord(value) ? { ...(fromFile[key] as object), ...(value as Settings) } : value,

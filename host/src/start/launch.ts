@@ -6,7 +6,6 @@ import { requireExisting, requireFolder, resolvePath } from '../session/sources/
 import type { CommandSpec, LaunchSpec } from '../session/start-spec.ts';
 import {
   COMMAND_WAIT_MS,
-  launchArguments,
   launchOptions,
   pathMappings,
   START_WAIT_MS,
@@ -30,7 +29,7 @@ export async function planLaunch(
   context: StartContext,
 ): Promise<StartPlan<LaunchSpec | CommandSpec>> {
   const { catalog, policy } = context;
-  const { args: named, notes } = withConfiguration(asked, 'launch', launchArguments, catalog);
+  const { args: named, notes } = withConfiguration(asked, 'launch', catalog);
   const { workspaceRoot } = catalog.config;
   const bases = [resolvePath(named.cwd ?? '.', [workspaceRoot]), workspaceRoot];
   // The person who drives must get to see the first line.

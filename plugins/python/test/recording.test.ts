@@ -77,7 +77,7 @@ on(['3.14'], 'shop', 'xdist, Django, uv and tox are recorded', async ({ record, 
   assertTaxExplained(await record('PYTHONPATH=. django-admin test --settings site_settings'));
   assertTaxExplained(await record('uv run --offline --no-project --no-cache python -m unittest'));
   write({ folder }, 'tox.ini', lines('[testenv]', 'skip_install = true', 'commands = python -m unittest'));
-  assertTaxExplained(await record('VIRTUALENV_NO_SEED=1 tox -q'));
+  assertTaxExplained(await record('VIRTUALENV_NO_SEED=1 tox -q --no-list-dependencies'));
 });
 
 on(BOTH, 'odd', 'threads, tasks, generators and child processes have their true parents', async ({ record }) => {

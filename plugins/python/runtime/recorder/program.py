@@ -104,14 +104,22 @@ class Program:
         # By the id of a code object: a function to record, a watch, or False.
         self.known: dict[int, Any] = {}
         self.kept: list[CodeType] = []
+        # The ids of the code that a parent process recorded before it forked this one.
+        self.inherited: set[int] = set()
         self.sources: dict[str, Source | None] = {}
         self.file_count = self.function_count = self.statement_count = 0
         self._watched_names: frozenset[str] | None = None
 
     def forget(self) -> None:
         """A forked child has a file of its own, in which nothing is declared yet."""
+        self.inherited.update([key for key, found in list(self.known.items()) if type(found) is Function])
         self.known.clear()
         self.sources = {name: None for name, source in self.sources.items() if source is None}
+
+    def known_at(self, frame: FrameType) -> Any:
+        """A frame that began before a fork is declared when it turns out to be a caller."""
+        key = id(frame.f_code)
+        return self.learn(frame) if key in self.inherited and key not in self.known else self.known.get(key)
 
     def learn(self, frame: FrameType) -> Any:
         code = frame.f_code

@@ -202,7 +202,7 @@ class Recorder:
         unrecorded = [(frame, function)]
         below = frame.f_back
         while below and id(below) not in self.calls:
-            known = self.program.known.get(id(below.f_code))
+            known = self.program.known_at(below)
             if type(known) is Function:
                 unrecorded.append((below, known))
             below = below.f_back
@@ -290,10 +290,9 @@ class Recorder:
 
     def _parent_of(self, frame: FrameType) -> tuple[Call | None, int]:
         """The parent, and its statement if it only scheduled the frame's work."""
-        known = self.program.known
         below: FrameType | None = frame
         while below:
-            if below is not frame and type(known.get(id(below.f_code))) is Function:
+            if below is not frame and type(self.program.known_at(below)) is Function:
                 return self.current_call(below), 0
             scheduler = self.scheduler_of(below)
             if scheduler:

@@ -128,7 +128,7 @@ class Runners:
 
     def _on_worker_exit(self, frame: FrameType) -> None:
         """A worker of multiprocessing leaves without running exit handlers."""
-        if frame.f_back and frame.f_back.f_code.co_name == "_bootstrap":
+        if self.recorder.program.inherited or (frame.f_back and frame.f_back.f_code.co_name == "_bootstrap"):
             self._close()
 
     def _on_loading(self, frame: FrameType) -> None:

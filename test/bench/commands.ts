@@ -12,9 +12,9 @@ export async function commandCost({ language, env }: Subject, rounds: number, sc
   const { declaration } = await import(`../../plugins/${language}/test/declaration.ts`);
   const { command } = declaration;
   const sample = new Sample(declaration.sample, scratch, 'plain');
-  const how = { cwd: sample.folder, env: { ...process.env, ...env }, input: 'hello\n' };
+  const how = { cwd: sample.folder, env: { ...process.env, ...env, KIT_GREETING: 'hi' }, input: 'hello\n' };
   const args = { command, cwd: sample.folder, stdin: how.input, breakpoints: [sample.at('spin')], timeout: 170_000 };
-  const host = await startOurs(env);
+  const host = await startOurs({ ...env, KIT_GREETING: 'hi' });
   const [plain, debugged] = [[], []];
   let processes = 0;
   try {

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { startLogging } from '../common/log.ts';
 import type { Config } from '../config/config.ts';
 import { containStrayErrors } from '../plugins/containment.ts';
@@ -20,4 +21,9 @@ export function untilSignalled(): Promise<NodeJS.Signals> {
 /** For a tool call that a command makes itself, with no client to cancel it or to ask. */
 export function ownRequest(approval: 'once' | 'deny', progress: CallRequest['progress'] = () => {}): CallRequest {
   return { signal: new AbortController().signal, progress, ask: async () => approval };
+}
+
+/** The exit status that a shell reports for a process that this signal ended. */
+export function statusOf(signal: string): number {
+  return 128 + (constants.signals[signal as NodeJS.Signals] ?? 0);
 }

@@ -8,3 +8,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function readJson(file: string): unknown {
   return JSON.parse(decodeText(readFileSync(file)));
 }
+
+/** The characters that a value takes as JSON. */
+export function sizeOf(value: unknown): number {
+  return JSON.stringify(value)?.length ?? 0;
+}

@@ -1,7 +1,7 @@
 import { DebugError, type ManifestTool } from 'debugmcp-plugin-api';
-import { isRecord } from '../common/json.ts';
+import { isRecord, sizeOf } from '../common/json.ts';
 import type { Catalog } from '../plugins/catalog.ts';
-import { roomBeside, sizeOf } from './replies/budget.ts';
+import { roomBeside } from './replies/budget.ts';
 import type { Tool } from './tool.ts';
 
 const TIMEOUT_MS = 60_000;

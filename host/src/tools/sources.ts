@@ -1,9 +1,10 @@
 import { DebugError } from 'debugmcp-plugin-api';
+import { sizeOf } from '../common/json.ts';
 import { flag, FROM_ONE, FROM_ZERO, integer, list, path, text } from '../common/fields.ts';
 import { resolvePath } from '../session/sources/paths.ts';
 import { editWarning, linesOf, loadedSources } from '../session/sources/running-source.ts';
 import { excerpt, requireLine } from '../session/sources/source-file.ts';
-import { fit, nextStart, roomBeside, sizeOf } from './replies/budget.ts';
+import { fit, nextStart, roomBeside } from './replies/budget.ts';
 import * as shared from './replies/fields.ts';
 import { defineSessionTool } from './tool.ts';
 

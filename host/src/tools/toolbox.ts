@@ -1,6 +1,6 @@
 import { DebugError } from 'debugmcp-plugin-api';
 import { checkArguments } from '../common/arguments.ts';
-import { isRecord } from '../common/json.ts';
+import { isRecord, sizeOf } from '../common/json.ts';
 import { log } from '../common/log.ts';
 import { brief, nearest } from '../common/text.ts';
 import { loadConfig, type Config } from '../config/config.ts';
@@ -16,7 +16,6 @@ import { HOST_TOOLS } from './all.ts';
 import { CallQueue, Turn } from './call-queue.ts';
 import { describeFailure, shortenError, type Failure } from './failure.ts';
 import { pluginTools } from './plugin-tools.ts';
-import { sizeOf } from './replies/budget.ts';
 import { listed, objectionTo } from './selection.ts';
 import type { Call, Tool } from './tool.ts';
 

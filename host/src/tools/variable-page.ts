@@ -1,5 +1,6 @@
 import type { ChildrenPage, Variable } from 'debugmcp-plugin-api';
 import * as Type from 'typebox';
+import { sizeOf } from '../common/json.ts';
 import {
   closedObject,
   flag,
@@ -16,7 +17,7 @@ import { brief } from '../common/text.ts';
 import type { Stop } from '../session/stop.ts';
 import { readChildren } from '../session/variables/children.ts';
 import type { ShownVariable } from '../session/variables/show.ts';
-import { fit, nextStart, roomBeside, sizeOf } from './replies/budget.ts';
+import { fit, nextStart, roomBeside } from './replies/budget.ts';
 import * as shared from './replies/fields.ts';
 
 const PAGE = 32;

@@ -1,6 +1,5 @@
 // `debugmcp record`, `query` and `origin`: the recording tools with no MCP client.
 import { rmSync, writeFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { messageOf } from 'debugmcp-plugin-api';
 import { brief } from '../../common/text.ts';
@@ -11,7 +10,7 @@ import { findOrigin, queryRecording, recordRun } from '../../tools/recording.ts'
 import type { Tool } from '../../tools/tool.ts';
 import { Toolbox } from '../../tools/toolbox.ts';
 import { nameProgram } from '../name-program.ts';
-import { ownRequest, prepareProcess, untilSignalled } from '../process.ts';
+import { ownRequest, prepareProcess, statusOf, untilSignalled } from '../process.ts';
 import { fenced, inert, oneLine, paint } from '../terminal.ts';
 import { lastRecordingFolder, newRecordingFolder } from './cache.ts';
 import { renderPage } from './page.ts';
@@ -165,8 +164,4 @@ function printerFor({ format = 'text' }: RecordFlags): Printer {
 function placeOf(at = ''): { file?: string; line?: number } {
   const [, file, line] = /^(.*?)(?:(?:^|:)(\d+))?$/s.exec(at) ?? [];
   return { file: file || undefined, line: line ? Number(line) : undefined };
-}
-
-function statusOf(signal: string): number {
-  return 128 + (constants.signals[signal as NodeJS.Signals] ?? 0);
 }

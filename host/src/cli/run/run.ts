@@ -1,11 +1,10 @@
-import { constants } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { brief } from '../../common/text.ts';
 import { loadConfig } from '../../config/config.ts';
 import type { Flags } from '../../config/overrides.ts';
 import { Toolbox } from '../../tools/toolbox.ts';
 import { nameProgram } from '../name-program.ts';
-import { prepareProcess, untilSignalled } from '../process.ts';
+import { prepareProcess, statusOf, untilSignalled } from '../process.ts';
 import { inert } from '../terminal.ts';
 import { FORMATS } from './formats.ts';
 import { Watcher } from './watcher.ts';
@@ -48,7 +47,7 @@ export async function run(scriptPath: string, args: string[], flags: Flags & Run
       watching,
       untilSignalled().then((ours) => ({ exitCode: undefined, signal: ours })),
     ]);
-    process.exitCode = signal ? 128 + (constants.signals[signal as NodeJS.Signals] ?? 0) : (exitCode ?? 1);
+    process.exitCode = signal ? statusOf(signal) : (exitCode ?? 1);
   } finally {
     await toolbox.close();
   }

@@ -1,6 +1,7 @@
+import { sizeOf } from '../../common/json.ts';
 import type { Call, Fn } from '../events/model.ts';
 import type { Located } from '../recording.ts';
-import { sizeOf, type CallNode } from './shapes.ts';
+import type { CallNode } from './shapes.ts';
 import type { View } from './view.ts';
 
 export interface Candidate extends Located {

@@ -1,5 +1,6 @@
 // The account of a run, or of one of its tests.
 import { noSuchTest } from 'debugmcp-plugin-api';
+import { sizeOf } from '../../common/json.ts';
 import { cluesOf } from '../analysis/clues.ts';
 import { findHang } from '../analysis/hang.ts';
 import { callsIn, firstIncident, incidentOf, type Incident } from '../analysis/incident.ts';
@@ -13,7 +14,7 @@ import type { Located, Recording } from '../recording.ts';
 import { callTree, type Candidate } from './call-tree.ts';
 import { describeRecorded, type Recorded } from './gaps.ts';
 import { showHops } from './hops.ts';
-import { ROOM, sizeOf, type CallNode, type Place, type ShownHop, type ShownStep, type Values } from './shapes.ts';
+import { ROOM, type CallNode, type Place, type ShownHop, type ShownStep, type Values } from './shapes.ts';
 import type { View } from './view.ts';
 
 export interface Explanation {

@@ -1,7 +1,8 @@
+import { sizeOf } from '../../common/json.ts';
 import { isWrong } from '../analysis/clues.ts';
 import type { Hop, Search } from '../analysis/origin.ts';
 import { isSame } from '../events/model.ts';
-import { sizeOf, type ShownHop } from './shapes.ts';
+import type { ShownHop } from './shapes.ts';
 import type { View } from './view.ts';
 
 const GAP = 'crosses hot code that was not recorded';

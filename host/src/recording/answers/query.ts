@@ -1,11 +1,12 @@
 // The questions of query_recording.
+import { sizeOf } from '../../common/json.ts';
 import { hasAny, spellingsOf } from '../analysis/clues.ts';
 import { branchesPassing } from '../analysis/branches.ts';
 import { isAssignment } from '../analysis/sources.ts';
 import { lastName, ownerPath, type Call, type Fn, type Statement, type Test } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import { timesContaining } from './search.ts';
-import { ROOM, sizeOf, type Place, type ShownCall, type ShownStep, type Values } from './shapes.ts';
+import { ROOM, type Place, type ShownCall, type ShownStep, type Values } from './shapes.ts';
 import type { View } from './view.ts';
 
 export interface Filter {

@@ -41,9 +41,5 @@ export interface CallNode extends ShownCall {
   calls?: CallNode[];
 }
 
-export function sizeOf(value: unknown): number {
-  return JSON.stringify(value)?.length ?? 0;
-}
-
 /** The characters that an answer may take, with room left for its id and a note on redaction. */
 export const ROOM = 7600;

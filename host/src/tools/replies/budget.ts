@@ -1,13 +1,10 @@
+import { sizeOf } from '../../common/json.ts';
 import { wholeCharacterAt } from '../../common/text.ts';
 
 const REPLY_LIMIT = 8000;
 const RAISED_REPLY_LIMIT = 60_000;
 /** Room for a reply's small fields, and for the note that says what was cut. */
 const RESERVE = 400;
-
-export function sizeOf(value: unknown): number {
-  return JSON.stringify(value)?.length ?? 0;
-}
 
 /** The characters left for a reply's main content, beside its other fields. */
 export function roomBeside(otherFields: object, askedForMore = false): number {

@@ -1,8 +1,9 @@
+import { sizeOf } from '../../common/json.ts';
 import { closedObject, flag, integer, list, path, programData, record, text } from '../../common/fields.ts';
 import { clip, plural } from '../../common/text.ts';
 import { foldLoops } from '../../session/tracing/fold.ts';
 import type { TracedCall, Values } from '../../session/tracing/record.ts';
-import { fit, sizeOf } from './budget.ts';
+import { fit } from './budget.ts';
 
 const values = record<string>();
 

@@ -1,6 +1,7 @@
 export type { DebugProtocol } from '@vscode/debugprotocol';
 export type * from './command.ts';
 export type * from './context.ts';
+export type * from './dap/call-trace.ts';
 export type * from './dap/types.ts';
 export type * from './manifest.ts';
 export type * from './plan.ts';

@@ -89,6 +89,7 @@ export class Control {
     return this.#queue.run(async () => {
       if (this.stop) return;
       this.#operation = operation;
+      await operation.join?.(this.#parts.engine);
       await this.#parts.binder.setTemporary(operation.breakpoints);
     });
   }
@@ -143,7 +144,7 @@ export class Control {
       this.#parts.onChange();
     }
     const isHit = reason.endsWith('breakpoint') || (reason === 'entry' && event.hitBreakpointIds?.length);
-    const hit = isHit ? await applyHit(stop, event, this.#parts, this.#operation.entry) : undefined;
+    const hit = isHit ? await applyHit(stop, event, this.#parts, this.#operation) : undefined;
     if (hit?.cause || reason === 'entry') return this.#show(stop, hit?.cause);
     if (reason === 'pause') {
       if (this.#pause !== 'withdrawn') return this.#show(stop);

@@ -4,6 +4,7 @@ import {
   messageOf,
   type Arguments,
   type Body,
+  type CallTraceEvent,
   type Capabilities,
   type CodeKind,
   type Command,
@@ -29,6 +30,7 @@ export class Engine {
   readonly redactor: Redactor;
   readonly #ending: AbortSignal;
   capabilities: Capabilities = {};
+  onTraced: ((events: CallTraceEvent[]) => void) | undefined;
 
   constructor(plan: Plan, hooks: Hooks, redactor: Redactor, ending: AbortSignal) {
     this.plan = plan;

@@ -246,6 +246,7 @@ export class Run {
     else if (event === 'breakpoint') binder.onBreakpointEvent(body);
     else if (event === 'output' && body.category !== 'telemetry') this.#print(body.category, body.output);
     else if (event === 'loadedSource' && body.reason === 'changed') this.#onReload(body.source.path ?? '', binder);
+    else if (event === 'traced') engine.onTraced?.(body.events);
     else if (event === 'capabilities') Object.assign(engine.capabilities, body.capabilities);
     else if (event === 'child') this.#parts.onChild({ ...this.spec, mode: 'child', offer: body, hooks: engine.hooks });
     else if (event === 'failed') this.#fail((this.#strayError ??= body.error));

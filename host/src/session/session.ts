@@ -179,7 +179,7 @@ export class Session {
     const wasPaused = this.stop !== undefined;
     if (!wasPaused) await control.switchTo(trace);
     if (this.stop && wasPaused) await control.start(trace, this.stop);
-    await wait().finally(() => control.switchTo(new Continue({ ignoresSteps: true })));
+    await wait().finally(() => control.switchTo(new Continue({ ignoresSteps: true })).finally(() => trace.end()));
     const result = await trace.finish(this.stop);
     if (!wasPaused && trace.isComplete && this.stop) await this.resume();
     return result;

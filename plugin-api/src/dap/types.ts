@@ -1,5 +1,6 @@
 import type { DebugProtocol as P } from '@vscode/debugprotocol';
 import type { DebugError, ErrorCode } from '../errors.ts';
+import type { CallTrace, CallTraceEvent } from './call-trace.ts';
 
 /** What a plugin may add to DAP's description of a value. */
 export interface ValueFacts {
@@ -25,6 +26,8 @@ export interface EvaluateArguments extends P.EvaluateArguments {
 
 export interface Capabilities extends P.Capabilities {
   supportsRawCommand?: boolean;
+  /** It takes `setCallTrace`. Without this, the host traces calls by stepping. */
+  supportsCallTrace?: boolean;
   /** `evaluate` with no frame works while the program runs. */
   supportsEvaluateWhileRunning?: boolean;
   /** `source` gives the text of a file that is not on this machine. */
@@ -105,6 +108,11 @@ export interface Requests {
   rawCommand: [{ command: string; frameId?: number }, { output: string }];
   /** Not part of DAP, and not sent by the host: what a plan's `returnValue` can ask an engine for. */
   returnValue: [Nothing, { variable?: Variable & { thrown?: boolean } }];
+  /**
+   * Not part of DAP: begins a trace, in a paused or a running program. Unless `isOn`, the host steps through the calls.
+   * With no `trace` it ends the last one, after its last events, and withdraws the stop that was due.
+   */
+  setCallTrace: [{ trace?: CallTrace }, { isOn?: boolean }];
   /** Also asked after the program's end, to explain missed breakpoints. Reject if the answer is unknown. */
   loadedSources: [Nothing, P.LoadedSourcesResponse['body']];
 }
@@ -154,6 +162,8 @@ export interface EngineEvents {
   /** With `signal`, such as `SIGSEGV`, the exit code is not reported. */
   exited: P.ExitedEvent['body'] & { signal?: string };
   terminated: unknown;
+  /** Not part of DAP: what a `CallTrace` has seen, in order. Send what there is before a stop, and before the end. */
+  traced: { events: CallTraceEvent[] };
   /** Not part of DAP: ends the run with this error, for a fault that shows only once the program runs. */
   failed: { error: DebugError };
   /** Not part of DAP: the connection has ended, and this is the last event. */

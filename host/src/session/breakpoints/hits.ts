@@ -1,6 +1,7 @@
 import { causeOf, isDebugError, type Events } from 'debugmcp-plugin-api';
 import { realPath } from '../../common/files.ts';
 import { clip } from '../../common/text.ts';
+import type { Operation } from '../operations/operation.ts';
 import type { OutputLog } from '../output.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop, StopCause } from '../stop.ts';
@@ -27,14 +28,14 @@ interface HitContext {
 const EVALUATION = { timeout: 5000, maxLength: 1024 };
 
 /**
- * Applies conditions, hit counts and log messages at a breakpoint stop, the same way for every engine. Where `traced`
- * is reached too, the agent's breakpoints count and log, but do not stop.
+ * Applies conditions, hit counts and log messages at a breakpoint stop, the same way for every engine. Where a trace
+ * begins a call, the agent's breakpoints count and log, but do not stop.
  */
 export async function applyHit(
   stop: Stop,
   event: Events['stopped'],
   context: HitContext,
-  traced: Breakpoint | undefined,
+  operation: Operation,
 ): Promise<Hit> {
   const engineIds = event.hitBreakpointIds;
   const frame = await stop.location();
@@ -55,7 +56,7 @@ export async function applyHit(
     if (outcome === 'failed') failures.push(describeFailure(breakpoint));
   }
   const temporary = stopping.filter(({ isTemporary }) => isTemporary);
-  const isTraced = traced !== undefined && reached.includes(traced);
+  const isTraced = operation.passes?.(stop, frame, reached);
   const shown = stopping.filter(({ isTemporary, watchPlace }) => !isTemporary && (!isTraced || watchPlace));
   if (shown.length === 0 && failures.length === 0) return { temporary };
   const watchpoint = stopping.find(({ watchPlace }) => watchPlace);

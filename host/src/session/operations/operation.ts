@@ -1,5 +1,7 @@
 import type { Requests } from 'debugmcp-plugin-api';
 import type { Breakpoint } from '../breakpoints/breakpoint.ts';
+import type { Engine } from '../engine.ts';
+import type { Frame } from '../stack.ts';
 import type { Stop } from '../stop.ts';
 
 export interface Resume {
@@ -16,8 +18,10 @@ export interface Operation {
   readonly breakpoints: readonly Breakpoint[];
   /** The one of them that the agent asked for by name. */
   readonly goal?: Breakpoint;
-  /** One of them at which the agent's own breakpoints do not stop the program. */
-  readonly entry?: Breakpoint;
+  /** Whether the agent's own breakpoints among these only count and log, and do not stop the program. */
+  passes?(stop: Stop, frame: Frame, reached: Breakpoint[]): boolean;
+  /** In place of `begin`, when it takes over a running program. */
+  join?(engine: Engine): Promise<void>;
   begin(from: Stop): Promise<Decision>;
   /** At the end of one of the engine's steps, or at breakpoints that do not stop. `reached` has the temporary ones. */
   onStop(stop: Stop, reached: Breakpoint[]): Promise<Decision>;

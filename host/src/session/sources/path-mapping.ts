@@ -9,6 +9,12 @@ export function mapPaths(dap: Dap, mappings: PathMapping[]): Dap {
     source.path ? { ...source, path: rebase(source.path, roots) } : source;
   return wrapDap(dap, {
     event(event, emit) {
+      if (event.event === 'traced') {
+        const events = event.body.events.map((each) =>
+          each.kind === 'entry' && each.file ? { ...each, file: rebase(each.file, inward) } : each,
+        );
+        return emit({ ...event, body: { events } });
+      }
       if (event.event !== 'stopped' || !event.body.accessedAt) return emit(event);
       const { file, line } = event.body.accessedAt;
       emit({ ...event, body: { ...event.body, accessedAt: { file: rebase(file, inward), line } } });

@@ -2,13 +2,12 @@ import { Breakpoint } from '../breakpoints/breakpoint.ts';
 import { isNamed } from '../breakpoints/function-name.ts';
 import type { Frame } from '../stack.ts';
 import type { Stop } from '../stop.ts';
+import { LINE_LIMITS } from './call-lines.ts';
 import { OpenCall } from './open-call.ts';
 import { beginRecord, isPicked, valuesAt, valuesLeft } from './reading.ts';
 import type { TracedCall } from './record.ts';
 import type { Tracer, TraceRequest } from './tracer.ts';
 
-/** Lines stepped in a whole trace. Later calls have their arguments and results only. */
-const TRACE_BUDGET = 3000;
 /** How far past a long loop its exit is looked for. */
 const LINES_AFTER_LOOP = 12;
 
@@ -82,18 +81,15 @@ export class CallTracer implements Tracer {
     if (!call || call.depth === depth || isInBlock) this.#exits = loopEnd ? exitsAfter(frame, loopEnd) : [];
     if (!call) return this.calls.length < this.#request.maxCalls ? 'continue' : 'done';
     if (loopEnd) call.skipLoop();
-    const isSpent = call.isSpent || ++this.#steps > TRACE_BUDGET;
-    if (isSpent) call.record.partial = 'Its later lines were not stepped.';
+    const isSpent = call.isSpent || ++this.#steps > LINE_LIMITS.traceLines;
+    if (isSpent) call.skipRest();
     const direction = isSpent || loopEnd || (depth > call.depth && !isInBlock) ? 'out' : 'over';
     this.#isSteppingOver = direction === 'over';
     return direction;
   }
 
   finish(stop: Stop | undefined): void {
-    for (const { record } of this.#open.splice(0)) {
-      const isThrown = stop?.cause.reason === 'exception' && stop.cause.threadId === record.threadId;
-      Object.assign(record, isThrown ? { exception: stop.cause.text } : { partial: 'Its return was not seen.' });
-    }
+    for (const call of this.#open.splice(0)) call.abandon(stop);
   }
 
   /** A function that a thread began in has no caller to stop in. */

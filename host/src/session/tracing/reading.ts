@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { causeOf, DebugError, isDebugError, type Variable } from 'debugmcp-plugin-api';
+import { causeOf, DebugError, isDebugError, type TracedValue } from 'debugmcp-plugin-api';
 import type { Redactor } from '../../safety/redaction/redactor.ts';
 import { holds } from '../breakpoints/hits.ts';
 import type { Frame } from '../stack.ts';
@@ -27,7 +27,7 @@ export async function valuesLeft({ engine: { plan, hooks, redactor } }: Stop): P
   return previews((await hooks.call('variablesLeft', () => plan.variablesLeft?.())) ?? [], redactor);
 }
 
-function previews(variables: Variable[], redactor: Redactor): Values {
+export function previews(variables: TracedValue[], redactor: Redactor): Values {
   return Object.fromEntries(variables.map((each) => [each.name, redactor.value(each, PREVIEW_LIMIT)]));
 }
 
@@ -37,8 +37,12 @@ export async function isPicked(condition: string | undefined, stop: Stop, frame:
     return !condition || (await holds(condition, stop, frame));
   } catch (error) {
     if (isDebugError(error, 'engine_lost')) throw error;
-    throw new DebugError('evaluation_failed', `The trace's condition failed: ${causeOf(error)}`, 'Fix the condition.');
+    throw conditionFailure(causeOf(error));
   }
+}
+
+export function conditionFailure(cause: string): DebugError {
+  return new DebugError('evaluation_failed', `The trace's condition failed: ${cause}`, 'Fix the condition.');
 }
 
 /** The start of a record: where the program is, who called, and what the expressions give. */

@@ -177,7 +177,7 @@ const oneStartUpChunk = {
       };
       startUp ??= [importedBy('host/src/cli/commands.ts'), importedBy(...Object.values(HOST_ENTRIES))];
       // The contract's index reaches these, but no start-up needs Node's crypto.
-      if (id === resolve('plugin-api/src/cache.ts') || id === '\0node:crypto') return undefined;
+      if (/plugin-api.src.(cache|compile-c)\.ts$/.test(id) || id === '\0node:crypto') return undefined;
       return startUp[0].has(id) && !startUp[1].has(id) && !id.endsWith('commands.ts') ? 'core' : undefined;
     };
     return { ...options, manualChunks, onlyExplicitManualChunks: true };

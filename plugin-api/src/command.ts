@@ -1,4 +1,5 @@
 import type { Environment } from './context.ts';
+import type { KnownBreakpoint } from './dap/rules.ts';
 import type { Events } from './plan.ts';
 
 /** A command that the host is about to run. Any process under it, at any depth, may be of the plugin's language. */
@@ -18,6 +19,8 @@ export interface CatchRequest extends CommandRequest {
   interactive?: boolean;
   /** The files that have breakpoints now. A process that runs one of them is wanted, wherever the file lies. */
   breakpointFiles: () => string[];
+  /** Those that a process would start with now. */
+  breakpoints: () => KnownBreakpoint[];
   /** Hands over a process that runs the user's code and waits for a debugger. It becomes a child session. */
   offer: (process: Events['child']) => void;
   /** Tells of a process that runs without the debugger. `reason` is such as "it has no debug information". */

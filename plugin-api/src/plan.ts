@@ -108,13 +108,13 @@ export type StepDecision =
   | { action: 'step'; direction: StepDirection }
   | { action: 'run'; to: { file: string; line: number }[] };
 
-/** The host judges every breakpoint condition itself, through `evaluate`. These fit that to a language. */
+/** The host judges a condition through `evaluate`, unless the engine applies its rule. These fit that to a language. */
 export interface Conditions {
   /** An expression whose result reads `true` or `false`, in any case. By default, the condition as it is. */
   toBoolean?(condition: string): string;
   /**
-   * A condition for the engine that holds whenever the user's holds or fails to evaluate. With it, the
-   * engine passes over false hits at its own speed.
+   * For a stock engine, which knows no rules: a DAP `condition` that holds whenever the user's holds or fails to
+   * evaluate. With it, the engine passes over false hits at its own speed.
    */
   toPrefilter?(condition: string): string;
 }

@@ -1,5 +1,6 @@
 import type { CatchRequest, EnvironmentHook } from './command.ts';
 import type { Context, Environment } from './context.ts';
+import type { KnownBreakpoint } from './dap/rules.ts';
 import type { Plan } from './plan.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -74,6 +75,8 @@ export interface LaunchRequest {
   pathMappings: PathMapping[];
   stopOnEntry: boolean;
   justMyCode: boolean;
+  /** Those that the run starts with. `setBreakpoints` follows all the same. */
+  breakpoints?: KnownBreakpoint[];
 }
 
 /** It has a port (and perhaps a URL), a process id, or neither when the plugin's options say where the target is. */

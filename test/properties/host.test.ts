@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { picksHit } from 'debugmcp-plugin-api';
 import fc from 'fast-check';
 import { Check } from 'typebox/schema';
 import { mapLines } from '../../host/src/session/breakpoints/anchors.ts';
@@ -81,7 +82,7 @@ test('a log message gives back the text and the expressions that it was made of'
 test('hit conditions agree with arithmetic', () => {
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 20 }), (bound, hit) => {
-      const answers = ['', '>= ', '%', '<'].map((operator) => parseHitCondition(operator + bound)(hit));
+      const answers = ['', '>= ', '%', '<'].map((operator) => picksHit(parseHitCondition(operator + bound), hit));
       assert.deepEqual(answers, [hit === bound, hit >= bound, hit % bound === 0, hit < bound]);
     }),
   );

@@ -1,4 +1,4 @@
-import type { Context, DebugError, Plan } from 'debugmcp-plugin-api';
+import type { Context, DebugError, KnownBreakpoint, Plan } from 'debugmcp-plugin-api';
 import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
 import { checkedPlan } from '../plugins/plan-check.ts';
@@ -12,6 +12,7 @@ type Listeners = Pick<Context, 'progress' | 'warn'> & { onStray: (error: DebugEr
 export async function obtainPlan(
   spec: LaunchSpec | AttachSpec | ChildSpec,
   resources: Resources,
+  breakpoints: KnownBreakpoint[],
   { onStray, ...listeners }: Listeners,
 ): Promise<{ plan: Plan; hooks: Hooks; toolchain?: string }> {
   const mapped = (plan: Plan): Plan =>
@@ -26,7 +27,7 @@ export async function obtainPlan(
   const context = createContext(resources, { ...spec.language, ...listeners });
   const toolchain = await hooks.resolveToolchain(spec.target, context);
   const plan = await (spec.mode === 'launch'
-    ? hooks.launch(spec.request, toolchain, context)
+    ? hooks.launch({ ...spec.request, breakpoints }, toolchain, context)
     : hooks.attach(spec.request, toolchain, context));
   return { hooks, plan: mapped(plan), toolchain: toolchain.description };
 }

@@ -17,6 +17,7 @@ import type { Redactor } from '../safety/redaction/redactor.ts';
 import { followEdits } from './breakpoints/anchors.ts';
 import { Binder } from './breakpoints/binder.ts';
 import type { Breakpoint } from './breakpoints/breakpoint.ts';
+import { knownBreakpoints } from './breakpoints/rules.ts';
 import type { BreakpointStore } from './breakpoints/store.ts';
 import { Control } from './control.ts';
 import { Engine } from './engine.ts';
@@ -168,7 +169,8 @@ export class Run {
     const { spec } = this;
     if (spec.mode === 'command') return this.#runCommand(spec, progress);
     const onStray = (error: DebugError): void => this.#fail((this.#strayError ??= error));
-    const { plan, hooks, toolchain } = await obtainPlan(spec, this.#resources, {
+    const { breakpoints } = this.#parts;
+    const { plan, hooks, toolchain } = await obtainPlan(spec, this.#resources, knownBreakpoints(breakpoints.enabled), {
       progress,
       warn: this.#parts.notices.add,
       onStray,
@@ -176,9 +178,8 @@ export class Run {
 
     this.toolchain = toolchain;
 
-    const { breakpoints } = this.#parts;
     const engine = new Engine(plan, hooks, this.#parts.redactor, this.#resources.signal);
-    const binder = new Binder(engine, () => breakpoints.all, this.#parts.notices, spec.language.manifest);
+    const binder = new Binder(engine, breakpoints, this.#parts.notices, spec.language.manifest);
     const onFailure = (error: unknown): void => this.#fail(error);
     const control = new Control({ ...this.#parts, engine, binder, onFailure }, this.#started.promise);
     const live = (this.#live = { engine, binder, control });
@@ -193,20 +194,16 @@ export class Run {
       breakOnExceptions: spec.breakOnExceptions,
       initialized: this.#initialized.promise,
       timeout,
-      setBreakpoints: () => {
+      setBreakpoints: async () => {
         this.#isConfigured = true;
         if (spec.mode === 'child' && !spec.offer.isFork) this.#followEdits(breakpoints.all);
-        if (!this.#ending) breakpoints.binders.add(binder);
-        return binder.sync(binder.active);
+        if (!this.#ending) await breakpoints.addBinder(binder);
       },
     });
   }
 
   async #runCommand(spec: CommandSpec, progress: (message: string) => void): Promise<void> {
     const { breakpoints, notices, processes, onChild } = this.#parts;
-    const breakpointFiles = (): string[] => [
-      ...new Set(breakpoints.enabled.flatMap(({ linePlace }) => linePlace?.file ?? [])),
-    ];
     // Loaded on first use, as it brings in Node's crypto, which is a tenth of the start-up.
     const { startCommand } = await import('./start-command.ts');
     const program = await startCommand(spec, {
@@ -214,7 +211,7 @@ export class Run {
       processes,
       progress,
       warn: notices.add,
-      breakpointFiles,
+      breakpoints: () => knownBreakpoints(breakpoints.enabled),
       onChild,
     });
     this.#watchProgram(program);
@@ -238,6 +235,10 @@ export class Run {
   }
 
   #onEvent({ event, body }: DapEvent, { engine, binder, control }: Live): void {
+    // These may come after the program's exit.
+    if (event === 'tally' && !this.outcome) binder.rules.onTally(body);
+    else if (event === 'logged') this.#print('console', binder.rules.onLogged(body, engine.redactor));
+    else if (event === 'terminated' || event === 'closed') binder.drained.resolve();
     if (this.#ending) return;
     const { program } = engine.plan;
     if (event === 'initialized') this.#initialized.resolve();
@@ -308,6 +309,7 @@ export class Run {
   /** The program ended by itself. Before the start is through, that is for `start` to report. */
   async #finish(exit: Exit): Promise<void> {
     await this.#started.promise;
+    if (this.spec.mode !== 'child') await this.#parts.breakpoints.untilDrained();
     await this.#end(exit, async ({ engine, binder }) => {
       if (this.spec.mode === 'child' || binder.active.every(({ status }) => status.facts.reached)) return;
       const { sources } = await engine.request('loadedSources', {});

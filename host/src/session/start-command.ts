@@ -17,13 +17,13 @@ import type { ChildSpec, CommandSpec } from './start-spec.ts';
 interface CommandParts extends Pick<Context, 'progress' | 'warn'> {
   resources: Resources;
   processes: ProcessList;
-  breakpointFiles: () => string[];
+  breakpoints: CatchRequest['breakpoints'];
   onChild: (spec: ChildSpec) => void;
 }
 
 /** Runs a command with each plugin's hook in its environment. A process that a hook catches becomes a child session. */
 export async function startCommand(spec: CommandSpec, parts: CommandParts): Promise<Child> {
-  const { resources, processes, progress, warn, breakpointFiles } = parts;
+  const { resources, processes, progress, warn, breakpoints } = parts;
   const { argv, cwd, env, roots, justMyCode, interactive } = spec.request;
   let { stopOnEntry } = spec.request;
 
@@ -36,7 +36,8 @@ export async function startCommand(spec: CommandSpec, parts: CommandParts): Prom
       roots,
       justMyCode,
       interactive,
-      breakpointFiles,
+      breakpoints,
+      breakpointFiles: () => [...new Set(breakpoints().flatMap(({ file }) => file ?? []))],
       get stopOnEntry() {
         return stopOnEntry;
       },

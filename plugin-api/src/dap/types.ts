@@ -1,6 +1,7 @@
 import type { DebugProtocol as P } from '@vscode/debugprotocol';
 import type { DebugError, ErrorCode } from '../errors.ts';
 import type { CallTrace, CallTraceEvent } from './call-trace.ts';
+import type { Rule, RuleEvents } from './rules.ts';
 
 /** What a plugin may add to DAP's description of a value. */
 export interface ValueFacts {
@@ -37,6 +38,8 @@ export interface Capabilities extends P.Capabilities {
    * If the step ends where the breakpoint is, its own stop follows.
    */
   supportsResumeStep?: boolean;
+  /** A line or function breakpoint that is alone at its place comes with a `rule`, if it has one. */
+  supportsRules?: boolean;
 }
 
 export interface Thread extends P.Thread {
@@ -69,11 +72,11 @@ export interface Requests {
   configurationDone: [Nothing, unknown];
   disconnect: [P.DisconnectArguments, unknown];
   setBreakpoints: [
-    { source: P.Source; breakpoints?: (P.SourceBreakpoint & Suspension)[] },
+    { source: P.Source; breakpoints?: (P.SourceBreakpoint & Suspension & { rule?: Rule })[] },
     P.SetBreakpointsResponse['body'],
   ];
   setFunctionBreakpoints: [
-    { breakpoints: (P.FunctionBreakpoint & Suspension)[] },
+    { breakpoints: (P.FunctionBreakpoint & Suspension & { rule?: Rule })[] },
     P.SetFunctionBreakpointsResponse['body'],
   ];
   setExceptionBreakpoints: [P.SetExceptionBreakpointsArguments, unknown];
@@ -123,6 +126,8 @@ export type Arguments<C extends Command> = C extends keyof Requests ? Requests[C
 export type Body<C extends Command> = C extends keyof Requests ? Requests[C][1] : unknown;
 
 export interface StopFacts {
+  /** The keys of the rules that stop the program at this pass. The host does not test their conditions again. */
+  ruled?: string[];
   /** At a watchpoint. Without `oldValue`, the host takes the last value that it saw. */
   oldValue?: string;
   newValue?: string;
@@ -142,7 +147,7 @@ export interface StopFacts {
 }
 
 /** Event bodies, by name. */
-export interface EngineEvents {
+export interface EngineEvents extends RuleEvents {
   initialized: unknown;
   /**
    * On a breakpoint stop, an empty `hitBreakpointIds` says that it is for none of them, and the host resumes.
@@ -161,6 +166,7 @@ export interface EngineEvents {
   process: P.ProcessEvent['body'];
   /** With `signal`, such as `SIGSEGV`, the exit code is not reported. */
   exited: P.ExitedEvent['body'] & { signal?: string };
+  /** Send it, or close, soon after the program's end: a run with rules waits for that, for their last events. */
   terminated: unknown;
   /** Not part of DAP: what a `CallTrace` has seen, in order. Send what there is before a stop, and before the end. */
   traced: { events: CallTraceEvent[] };

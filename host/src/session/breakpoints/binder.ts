@@ -4,12 +4,15 @@ import {
   type DebugProtocol,
   type Events,
   type Manifest,
+  type Rule,
   type Suspension,
 } from 'debugmcp-plugin-api';
+import { deferred } from '../../common/deferred.ts';
 import { SerialQueue } from '../../common/serial-queue.ts';
 import type { Engine } from '../engine.ts';
 import type { Notices } from '../notices.ts';
 import type { Breakpoint } from './breakpoint.ts';
+import { Rules } from './rules.ts';
 
 /** DAP sets a file's breakpoints as one list, all function breakpoints as another, and watchpoints as a third. */
 const FUNCTIONS = Symbol('functions');
@@ -19,10 +22,19 @@ type ListKey = string | typeof FUNCTIONS | typeof WATCHES;
 /** Breakpoints at one place, which are one to the engine. */
 type Group = [Breakpoint, ...Breakpoint[]];
 
-/** Keeps the engine's breakpoints in step with the session's. The engine only ever learns the places. */
+/** The session's breakpoints, and the engines that have them. */
+interface Stored {
+  readonly all: readonly Breakpoint[];
+  readonly binders: { readonly size: number };
+}
+
+/** Keeps the engine's breakpoints in step with the session's. */
 export class Binder {
+  readonly rules = new Rules();
+  /** The engine has sent its last event. */
+  readonly drained = deferred();
   readonly #engine: Engine;
-  readonly #stored: () => readonly Breakpoint[];
+  readonly #stored: Stored;
   readonly #notices: Notices;
   readonly #manifest: Manifest;
   readonly #queue = new SerialQueue();
@@ -31,6 +43,7 @@ export class Binder {
   readonly #engineIds = new WeakMap<Breakpoint, number | undefined>();
   /** The other way round, for each list as it was last sent. */
   readonly #byEngineId = new Map<ListKey, Map<number, Breakpoint[]>>();
+  readonly #sentRules = new WeakMap<Breakpoint, Rule | undefined>();
   /** Those whose false hits the engine passes over itself. */
   readonly #prefiltered = new WeakSet<Breakpoint>();
   /** This engine's code stays as it was loaded, so its lines stay too when an edit moves a breakpoint for others. */
@@ -38,7 +51,7 @@ export class Binder {
   #temporary: readonly Breakpoint[] = [];
   #isWithdrawn = false;
 
-  constructor(engine: Engine, stored: () => readonly Breakpoint[], notices: Notices, manifest: Manifest) {
+  constructor(engine: Engine, stored: Stored, notices: Notices, manifest: Manifest) {
     this.#manifest = manifest;
     this.#notices = notices;
     this.#engine = engine;
@@ -48,7 +61,7 @@ export class Binder {
   get active(): Breakpoint[] {
     const isOurs = ({ enabled, watchPlace, status }: Breakpoint): boolean =>
       enabled && (!watchPlace || status.facts.watch?.engine === this.#engine);
-    return this.#isWithdrawn ? [] : [...this.#stored(), ...this.#temporary].filter(isOurs);
+    return this.#isWithdrawn ? [] : [...this.#stored.all, ...this.#temporary].filter(isOurs);
   }
 
   /** The line that it stops on in this engine. */
@@ -66,7 +79,9 @@ export class Binder {
   async sync(changed: readonly Breakpoint[]): Promise<void> {
     const keys = new Set(changed.map(listKeyOf));
     // A newcomer may share a place with a breakpoint whose condition the engine holds.
-    for (const each of this.active) if (keys.has(listKeyOf(each))) this.#prefiltered.delete(each);
+    const active = new Set(this.active);
+    for (const each of changed) if (!active.has(each)) this.rules.drop(each);
+    for (const each of active) if (keys.has(listKeyOf(each))) this.#prefiltered.delete(each);
     await this.#send(keys);
   }
 
@@ -94,10 +109,19 @@ export class Binder {
   /** Lets the engine pass over false hits, now that the host has seen that the line is reached. */
   async prefilter(breakpoint: Breakpoint): Promise<void> {
     const { linePlace, line } = breakpoint;
-    if (!this.#engine.plan.conditions?.toPrefilter || this.#prefiltered.has(breakpoint) || !linePlace || !line) return;
+    const { plan, capabilities } = this.#engine;
+    if (!plan.conditions?.toPrefilter || capabilities.supportsRules || this.#prefiltered.has(breakpoint)) return;
+    if (!linePlace || !line) return;
     if (this.active.some((other) => other !== breakpoint && other.isAt(linePlace.file, line))) return;
     this.#prefiltered.add(breakpoint);
+    breakpoint.status.loseCount();
     await this.#send(new Set([linePlace.file]));
+  }
+
+  /** Sends their lists again where a rule is no longer the one to give. */
+  async refreshRules(breakpoints: readonly Breakpoint[]): Promise<void> {
+    const keys = [...new Set(breakpoints.map(listKeyOf))].filter((key) => this.#hasStaleRule(this.#groupsOf(key)));
+    if (keys.length > 0) await this.#send(new Set(keys));
   }
 
   onBreakpointEvent({ reason, breakpoint: update }: Events['breakpoint']): void {
@@ -115,6 +139,7 @@ export class Binder {
     }
     for (const breakpoint of known) this.#bind(breakpoint, update);
     if (known.length === 0) this.#earlyUpdates.set(id, update);
+    else void this.refreshRules(known);
   }
 
   #askedLine(breakpoint: Breakpoint): number | undefined {
@@ -140,13 +165,37 @@ export class Binder {
     });
   }
 
-  async #sendList(key: ListKey): Promise<void> {
+  #groupsOf(key: ListKey): Group[] {
     const byPlace = new Map<string | number, Group>();
     for (const breakpoint of this.active.filter((each) => listKeyOf(each) === key)) {
       const place = this.#askedLine(breakpoint) ?? breakpoint.functionName ?? breakpoint.id;
       byPlace.set(place, [breakpoint, ...(byPlace.get(place) ?? [])]);
     }
-    const groups = [...byPlace.values()];
+    return [...byPlace.values()];
+  }
+
+  /** Of breakpoints that share a line, the host judges all, so that none hides a pass from another. */
+  #rulesOf(groups: Group[]): (Rule | undefined)[] {
+    if (!this.#engine.capabilities.supportsRules) return [];
+    const lines = groups.map(([first]) => first.linePlace && this.lineOf(first));
+    return groups.map(([first, ...others], index) => {
+      const line = lines[index];
+      const isAlone = others.length === 0 && (!line || lines.indexOf(line) === lines.lastIndexOf(line));
+      if (isAlone && !first.watchPlace) return this.rules.give(first, this.#stored.binders.size > 1);
+      for (const each of [first, ...others]) this.rules.drop(each);
+      return undefined;
+    });
+  }
+
+  #hasStaleRule(groups: Group[]): boolean {
+    const rules = this.#rulesOf(groups);
+    return groups.some(([first], index) => this.#sentRules.get(first) !== rules[index]);
+  }
+
+  async #sendList(key: ListKey): Promise<void> {
+    const groups = this.#groupsOf(key);
+    const rules = this.#rulesOf(groups);
+    groups.forEach(([first], index) => this.#sentRules.set(first, rules[index]));
     let answers: DebugProtocol.Breakpoint[];
     try {
       if (key === WATCHES) answers = await this.#setWatches(groups);
@@ -167,6 +216,8 @@ export class Binder {
         this.#engineIds.set(breakpoint, latest.id);
       }
     });
+    // The engine may have moved two of them to one line.
+    if (rules.some(Boolean) && this.#hasStaleRule(this.#groupsOf(key))) await this.#sendList(key);
   }
 
   async #setLines(path: string, groups: Group[]): Promise<DebugProtocol.Breakpoint[]> {
@@ -175,15 +226,21 @@ export class Binder {
       const [first] = group;
       const held = this.#prefiltered.has(first) ? first.spec.condition : undefined;
       const condition = held && hooks.callSync('conditions', () => plan.conditions?.toPrefilter?.(held));
-      return { line: this.#askedLine(first) ?? 0, condition, ...suspensionOf(group) };
+      return { line: this.#askedLine(first) ?? 0, condition, ...this.#extrasOf(group) };
     });
     return (await this.#engine.request('setBreakpoints', { source: { path }, breakpoints })).breakpoints;
   }
 
   async #setFunctions(groups: Group[]): Promise<DebugProtocol.Breakpoint[]> {
     requireFunctionBreakpoints(this.#engine);
-    const breakpoints = groups.map((group) => ({ name: group[0].functionName ?? '', ...suspensionOf(group) }));
+    const breakpoints = groups.map((group) => ({ name: group[0].functionName ?? '', ...this.#extrasOf(group) }));
     return (await this.#engine.request('setFunctionBreakpoints', { breakpoints })).breakpoints;
+  }
+
+  #extrasOf(group: Group): Suspension & { rule?: Rule } {
+    const rule = this.#sentRules.get(group[0]);
+    const isOneThread = group.every(({ spec }) => spec.suspendPolicy === 'thread');
+    return { ...(isOneThread && { suspendPolicy: 'thread' }), ...(rule && { rule }) };
   }
 
   async #setWatches(groups: Group[]): Promise<DebugProtocol.Breakpoint[]> {
@@ -205,8 +262,4 @@ export function requireFunctionBreakpoints(engine: Engine): void {
 
 function listKeyOf({ linePlace, watchPlace }: Breakpoint): ListKey {
   return linePlace?.file ?? (watchPlace ? WATCHES : FUNCTIONS);
-}
-
-function suspensionOf(group: Group): Suspension {
-  return group.every(({ spec }) => spec.suspendPolicy === 'thread') ? { suspendPolicy: 'thread' } : {};
 }

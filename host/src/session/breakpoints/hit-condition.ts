@@ -1,20 +1,9 @@
-import { DebugError } from 'debugmcp-plugin-api';
+import { DebugError, type HitCondition } from 'debugmcp-plugin-api';
 
-const TESTS: Record<string, (hit: number, bound: number) => boolean> = {
-  '==': (hit, bound) => hit === bound,
-  '>': (hit, bound) => hit > bound,
-  '>=': (hit, bound) => hit >= bound,
-  '<': (hit, bound) => hit < bound,
-  '<=': (hit, bound) => hit <= bound,
-  '%': (hit, bound) => hit % bound === 0,
-};
-
-/** A test of a hit's number, which counts from 1. */
-export function parseHitCondition(text: string): (hit: number) => boolean {
+export function parseHitCondition(text: string): HitCondition {
   const [, operator = '==', digits] = /^(==|[<>]=?|%)?\s*(\d+)$/.exec(text.trim()) ?? [];
-  const test = TESTS[operator];
-  const bound = Number(digits);
-  if (test && (bound > 0 || operator.startsWith('>'))) return (hit) => test(hit, bound);
+  const count = Number(digits);
+  if (count > 0 || operator.startsWith('>')) return { operator: operator as HitCondition['operator'], count };
   const forms = '"5" (the fifth hit only), ">=5" (also >, <, <=) or "%5" (every fifth)';
   throw new DebugError('invalid_argument', `\`hitCondition\` "${text}" is not understood`, `Write ${forms}.`);
 }

@@ -1,4 +1,4 @@
-import { causeOf, isDebugError, type Events } from 'debugmcp-plugin-api';
+import { causeOf, isDebugError, picksHit, type Events } from 'debugmcp-plugin-api';
 import { realPath } from '../../common/files.ts';
 import { clip } from '../../common/text.ts';
 import type { Operation } from '../operations/operation.ts';
@@ -10,7 +10,7 @@ import type { Binder } from './binder.ts';
 import type { Breakpoint } from './breakpoint.ts';
 import { lastName } from './function-name.ts';
 import { parseHitCondition } from './hit-condition.ts';
-import { parseLogMessage } from './log-message.ts';
+import { expressionsIn, LOGGED_LENGTH, parseLogMessage, renderLogMessage } from './log-message.ts';
 import { observe } from './watchpoints.ts';
 
 export interface Hit {
@@ -25,7 +25,7 @@ interface HitContext {
   output: OutputLog;
 }
 
-const EVALUATION = { timeout: 5000, maxLength: 1024 };
+const EVALUATION = { timeout: 5000, maxLength: LOGGED_LENGTH };
 
 /**
  * Applies conditions, hit counts and log messages at a breakpoint stop, the same way for every engine. Where a trace
@@ -51,10 +51,11 @@ export async function applyHit(
   const changes = new Map<Breakpoint, Partial<StopCause>>();
   for (const breakpoint of reached) {
     if (breakpoint.watchPlace) changes.set(breakpoint, observe(breakpoint, event, stop.engine.redactor));
-    const outcome = await visit(breakpoint, stop, frame, context);
+    const outcome = await visit(breakpoint, stop, frame, event.ruled, context);
     if (outcome !== 'pass') stopping.push(breakpoint);
     if (outcome === 'failed') failures.push(describeFailure(breakpoint));
   }
+  await context.binder.refreshRules(reached.filter(({ spec }) => spec.condition || spec.hitCondition));
   const temporary = stopping.filter(({ isTemporary }) => isTemporary);
   const isTraced = operation.passes?.(stop, frame, reached);
   const shown = stopping.filter(({ isTemporary, watchPlace }) => !isTemporary && (!isTraced || watchPlace));
@@ -88,13 +89,19 @@ async function visit(
   breakpoint: Breakpoint,
   stop: Stop,
   frame: Frame,
+  ruled: string[] | undefined,
   { binder, output }: HitContext,
 ): Promise<'stop' | 'pass' | 'failed'> {
   const { condition, hitCondition, logMessage } = breakpoint.spec;
   const { status } = breakpoint;
-  status.reach();
+  const verdict = binder.rules.verdictOn(breakpoint, ruled);
+  status.reach(verdict ? 0 : 1);
+  if (verdict === 'stop') {
+    status.fire();
+    return 'stop';
+  }
   try {
-    if (condition && !(await holds(condition, stop, frame))) {
+    if (!verdict && condition && !(await holds(condition, stop, frame))) {
       await binder.prefilter(breakpoint);
       return 'pass';
     }
@@ -105,9 +112,12 @@ async function visit(
     return 'failed';
   }
 
-  if (!status.hit(hitCondition ? parseHitCondition(hitCondition) : () => true)) return 'pass';
+  status.addHits(1);
+  binder.rules.noteHostHit(breakpoint);
+  if (hitCondition && !picksHit(parseHitCondition(hitCondition), status.facts.hits)) return 'pass';
+  status.fire();
   if (!logMessage) return 'stop';
-  output.append('console', `${await render(logMessage, stop, frame)}\n`);
+  output.append('console', await render(logMessage, stop, frame));
   return 'pass';
 }
 
@@ -124,10 +134,10 @@ export async function holds(condition: string, { engine }: Stop, frame: Frame): 
 }
 
 async function render(logMessage: string, { engine }: Stop, frame: Frame): Promise<string> {
-  let line = '';
-  for (const part of parseLogMessage(logMessage)) {
-    if ('text' in part) line += part.text;
-    else line += (await previewExpression(engine, frame, part.expression, EVALUATION)).replace(/^(["'])(.*)\1$/s, '$2');
+  const parts = parseLogMessage(logMessage);
+  const values: string[] = [];
+  for (const expression of expressionsIn(parts)) {
+    values.push(await previewExpression(engine, frame, expression, EVALUATION));
   }
-  return line;
+  return renderLogMessage(parts, values);
 }

@@ -1,4 +1,8 @@
-import { DebugError } from 'debugmcp-plugin-api';
+import { DebugError, type LoggedValue } from 'debugmcp-plugin-api';
+import { clip } from '../../common/text.ts';
+import type { Redactor } from '../../safety/redaction/redactor.ts';
+
+export const LOGGED_LENGTH = 1024;
 
 export type LogPart = { text: string } | { expression: string };
 
@@ -19,6 +23,24 @@ export function parseLogMessage(message: string): LogPart[] {
     text += character;
   }
   return [...parts, { text }];
+}
+
+export function expressionsIn(parts: LogPart[]): string[] {
+  return parts.flatMap((part) => ('expression' in part ? part.expression : []));
+}
+
+/** One line of output. A text loses its quotes. */
+export function renderLogMessage(parts: LogPart[], values: string[]): string {
+  let line = '';
+  let next = 0;
+  for (const part of parts) line += 'text' in part ? part.text : values[next++]?.replace(/^(["'])(.*)\1$/s, '$2');
+  return `${line}\n`;
+}
+
+/** A value that an engine has logged, as the host's own evaluation would show it. */
+export function showLogged(name: string, logged: LoggedValue, redactor: Redactor): string {
+  if (typeof logged === 'string') return redactor.value({ name, value: logged }, LOGGED_LENGTH);
+  return 'error' in logged ? `<${clip(logged.error, 200)}>` : redactor.value({ name, ...logged }, LOGGED_LENGTH);
 }
 
 function closingBrace(message: string, start: number): number {

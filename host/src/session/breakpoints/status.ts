@@ -21,6 +21,10 @@ interface Facts {
   message?: string;
   /** Whether the program came by, whatever the condition said. */
   reached: boolean;
+  /** How often it came by. */
+  passes: number;
+  /** An engine passes over false conditions without counting them. */
+  hasUncountedPasses?: boolean;
   /** Passes with the condition true. `hitCondition` counts these. */
   hits: number;
   /** Whether it has stopped the program, or logged. */
@@ -31,7 +35,7 @@ interface Facts {
 }
 
 const HISTORY_LENGTH = 10;
-const UNTOUCHED: Facts = { verified: false, reached: false, hits: 0, fired: false };
+const UNTOUCHED: Facts = { verified: false, reached: false, passes: 0, hits: 0, fired: false };
 
 /** What the current run has made of a breakpoint. Only these methods write it. */
 export class BreakpointStatus {
@@ -66,8 +70,12 @@ export class BreakpointStatus {
     this.note(`moved from line ${from} to ${to}`);
   }
 
-  reach(): void {
-    this.#update({ reached: true, verified: true, message: undefined });
+  reach(passes = 1): void {
+    this.#update({ reached: true, verified: true, message: undefined, passes: this.#facts.passes + passes });
+  }
+
+  loseCount(): void {
+    this.#update({ hasUncountedPasses: true });
   }
 
   failCondition(conditionError: string): void {
@@ -75,13 +83,14 @@ export class BreakpointStatus {
     this.note(`condition failed: ${conditionError}`);
   }
 
-  /** Counts a pass, and says whether `fires` picks it. */
-  hit(fires: (hit: number) => boolean): boolean {
-    const hits = this.#facts.hits + 1;
-    const isPicked = fires(hits);
-    this.#update({ hits, fired: this.#facts.fired || isPicked });
-    this.note(`hit ${hits}`);
-    return isPicked;
+  addHits(count: number): void {
+    if (count <= 0) return;
+    this.#update({ hits: this.#facts.hits + count });
+    this.note(`hit ${this.#facts.hits}`);
+  }
+
+  fire(): void {
+    this.#facts.fired = true;
   }
 
   /** A watchpoint has a variable, which the engine has yet to accept. */

@@ -1,8 +1,11 @@
 import { DebugError } from 'debugmcp-plugin-api';
+import { within } from '../../common/deadline.ts';
 import type { Binder } from './binder.ts';
 import { Breakpoint, type BreakpointSpec } from './breakpoint.ts';
 
 const MAX_BREAKPOINTS = 1000;
+/** A child that outlives the program never ends its events. */
+const DRAIN_MS = 1000;
 
 /** The breakpoints of a session and its children. They outlast its runs. */
 export class BreakpointStore {
@@ -13,6 +16,21 @@ export class BreakpointStore {
 
   get enabled(): Breakpoint[] {
     return this.all.filter(({ enabled }) => enabled);
+  }
+
+  /** Gives a new engine the breakpoints. The others hand their hit counts back first, as those now span processes. */
+  async addBinder(binder: Binder): Promise<void> {
+    const others = [...this.binders];
+    this.binders.add(binder);
+    const counted = this.enabled.filter(({ spec }) => spec.hitCondition);
+    await Promise.all(others.map((other) => other.refreshRules(counted)));
+    await binder.sync(binder.active);
+  }
+
+  /** After the program's exit: the last tallies and log lines may still be on their way. */
+  async untilDrained(): Promise<void> {
+    const ends = [...this.binders].filter(({ rules }) => !rules.isEmpty).map(({ drained }) => drained.promise);
+    if (ends.length > 0) await within<unknown>(DRAIN_MS, Promise.all(ends), () => {});
   }
 
   /** Adds all or none, and tells no engine yet. Asking again for a breakpoint that exists gives that one. */

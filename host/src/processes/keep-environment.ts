@@ -1,7 +1,4 @@
-import { writeFile } from 'node:fs/promises';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { digest, publish, type Context, type Environment, type EnvironmentHook } from 'debugmcp-plugin-api';
+import { compileC, messageOf, type Context, type Environment, type EnvironmentHook } from 'debugmcp-plugin-api';
 
 type Entry = NonNullable<EnvironmentHook['prepend']>[number];
 
@@ -72,24 +69,7 @@ function prepend(env: Environment, { name, separator, value }: Entry): void {
 
 /** Nothing where it cannot be had. The hooks then last until a command replaces their variables. */
 async function buildLibrary(context: Context): Promise<string | undefined> {
-  const [compiler] = process.platform === 'linux' ? await context.which('cc') : [];
-  if (!compiler) return undefined;
-  const name = `keep-${digest(LIBRARY, compiler, process.arch)}.so`;
-  const cached = join(await context.cacheDir(), name);
-  // LD_PRELOAD has no way to quote a space.
-  const library = /[\s:]/.test(cached) ? join(await context.tempDir(), name) : cached;
-  if (existsSync(library)) return library;
-  const source = join(await context.tempDir(), 'keep.c');
-  await writeFile(source, LIBRARY);
-  const build = async (draft: string): Promise<void> => {
-    const { exitCode, stderr } = await context.run(compiler, ['-shared', '-fPIC', '-O1', '-o', draft, source]);
-    if (exitCode !== 0) throw new Error(stderr);
-  };
-  return publish(library, build).then(
-    () => library,
-    (error: unknown) => {
-      context.log(`The library that keeps hooks did not build: ${String(error)}`);
-      return undefined;
-    },
+  return compileC({ name: 'keep', text: LIBRARY, flags: ['-O1'] }, context).catch(
+    (error: unknown) => void context.log(messageOf(error)),
   );
 }

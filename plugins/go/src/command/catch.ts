@@ -22,13 +22,12 @@ const NO_GATE = 'Under a command, Go is debugged only on Linux with a C compiler
 const NOT_USERS = 'it has none of your code, or was built with -trimpath';
 
 export async function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
-  const [compiler] = process.platform === 'linux' ? await context.which('cc') : [];
-  if (!compiler) {
+  const catcher = new Catcher(request, context);
+  const gate = await openGate(context, (arrival, opened) => catcher.handle(arrival, opened));
+  if (!gate) {
     if (existsSync(join(request.cwd, 'go.mod'))) context.warn(NO_GATE);
     return {};
   }
-  const catcher = new Catcher(request, context);
-  const gate = await openGate(compiler, context, (arrival, opened) => catcher.handle(arrival, opened));
   return {
     set: { DEBUGMCP_GO_GATE: gate.program, DEBUGMCP_GO_SOCKET: gate.address },
     prepend: [{ name: 'LD_PRELOAD', value: gate.library, separator: ':' }],

@@ -1,11 +1,10 @@
 // The host's side of runtime/gate.c.
 import { once } from 'node:events';
-import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { copyFile, mkdir } from 'node:fs/promises';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { digest, messageOf, publish, whileAlive, type Context, type Environment } from 'debugmcp-plugin-api';
+import { compileC, messageOf, whileAlive, type Context, type Environment } from 'debugmcp-plugin-api';
 
 export interface Gate {
   program: string;
@@ -30,12 +29,18 @@ export function runtimePath(name: string): string {
   return fileURLToPath(new URL(`../runtime/${name}`, import.meta.url));
 }
 
+/** Nothing where its C helpers cannot be had. */
 export async function openGate(
-  compiler: string,
   context: Context,
   onArrival: (arrival: Arrival, gate: Gate) => Promise<void>,
-): Promise<Gate> {
-  const gate = { ...(await buildGate(compiler, context)), address: join(await context.tempDir(), 'go') };
+): Promise<Gate | undefined> {
+  const textOf = (name: string): string => readFileSync(runtimePath(`${name}.c`), 'utf8');
+  const [program, library] = await Promise.all([
+    compileC({ name: 'gate', text: textOf('gate'), isProgram: true, flags: ['-s'] }, context),
+    compileC({ name: 'redirect', text: textOf('redirect'), flags: ['-s', '-ldl'] }, context),
+  ]);
+  if (!program || !library) return undefined;
+  const gate = { program, library, address: join(await context.tempDir(), 'go') };
   const serve = async (socket: Socket): Promise<void> => {
     const [pid] = (await once(socket, 'data', { signal: context.signal })) as [Buffer];
     await onArrival(arrivalOf(Number(pid.toString()), socket, gate), gate);
@@ -89,29 +94,4 @@ function arrivalOf(pid: number, socket: Socket, gate: Gate): Arrival {
       if (socket.writable) socket.end(fields.map((field) => `${field}\0`).join(''));
     },
   };
-}
-
-async function buildGate(compiler: string, context: Context): Promise<Omit<Gate, 'address'>> {
-  const [gate, redirect] = [runtimePath('gate.c'), runtimePath('redirect.c')];
-  const key = digest(readFileSync(gate), readFileSync(redirect), compiler, process.arch);
-  const folder = join(await context.cacheDir(), `gate-${key}`);
-  const compile = async (...args: string[]): Promise<void> => {
-    const { exitCode, stderr } = await context.run(compiler, ['-s', ...args]);
-    if (exitCode !== 0) throw new Error(`${compiler} could not build its helper: ${stderr.slice(0, 300)}`);
-  };
-  if (!existsSync(folder)) {
-    await publish(folder, async (draft) => {
-      await mkdir(draft);
-      await Promise.all([
-        compile('-o', join(draft, 'gate'), gate),
-        compile('-shared', '-fPIC', '-o', join(draft, 'redirect.so'), redirect, '-ldl'),
-      ]);
-    });
-  }
-  const built = { program: join(folder, 'gate'), library: join(folder, 'redirect.so') };
-  if (!/[\s:]/.test(built.library)) return built;
-  // LD_PRELOAD has no way to quote a space.
-  const library = join(await context.tempDir(), 'redirect.so');
-  await copyFile(built.library, library);
-  return { ...built, library };
 }

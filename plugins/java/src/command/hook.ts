@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { buildFailure, digest, publish, type Context, type Environment } from 'debugmcp-plugin-api';
+import { compileC, messageOf, type Context, type Environment } from 'debugmcp-plugin-api';
 import { RUNTIME } from '../launch/project.ts';
 
 /** A `java` that waits to be told how to start. */
@@ -26,25 +25,10 @@ export interface LauncherChanges {
 
 /** The library that makes each `java` ask first. Nothing where it cannot be built. */
 export async function hookLibrary(context: Context): Promise<string | undefined> {
-  if (process.platform !== 'linux') return undefined;
-  const source = join(RUNTIME, 'launcher-hook.c');
-  const name = `hook-${digest(await readFile(source), process.arch)}.so`;
-  const cached = join(await context.cacheDir(), name);
-  // LD_PRELOAD has no way to quote a space.
-  const library = /[\s:]/.test(cached) ? join(await context.tempDir(), name) : cached;
-  if (existsSync(library)) return library;
-  const [compiler] = await context.which('cc');
-  if (!compiler) return undefined;
-  try {
-    await publish(library, async (draft) => {
-      const { exitCode, stderr } = await context.run(compiler, ['-shared', '-fPIC', '-o', draft, source, '-ldl']);
-      if (exitCode !== 0) throw buildFailure('cc failed', stderr);
-    });
-    return library;
-  } catch (error) {
-    context.log(`The hook for Java's launcher did not build: ${String(error)}`);
-    return undefined;
-  }
+  const text = await readFile(join(RUNTIME, 'launcher-hook.c'), 'utf8');
+  return compileC({ name: 'hook', text, flags: ['-ldl'] }, context).catch(
+    (error: unknown) => void context.log(messageOf(error)),
+  );
 }
 
 /** Answers launchers until the run ends. Returns the socket's path. */

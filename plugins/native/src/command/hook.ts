@@ -1,11 +1,8 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { digest, messageOf, publish, type Context } from 'debugmcp-plugin-api';
-import { compile } from '../build/tools.ts';
+import { compileC, messageOf, type Context } from 'debugmcp-plugin-api';
 
 /** A process that has just started or forked, and waits for the answer. A static one does not wait. */
 export interface Question {
@@ -64,19 +61,7 @@ function encode({ isDebugged, isUnbuffered, hidesHook, restart }: Answer): strin
 }
 
 async function buildLibrary(context: Context): Promise<string | undefined> {
-  if (process.platform !== 'linux') return undefined;
   // Imported late, so that tests can load this library from its source, where nothing reads .c files.
   const { default: text } = await import('./hook.c');
-  const name = `hook-${digest(text, process.arch)}.so`;
-  const cached = join(await context.cacheDir(), name);
-  // LD_PRELOAD has no way to quote a space.
-  const library = /[\s:]/.test(cached) ? join(await context.tempDir(), name) : cached;
-  if (existsSync(library)) return library;
-  const [compiler] = await context.which('cc');
-  if (!compiler) return undefined;
-  const source = `${join(await context.tempDir(), name)}.${process.hrtime.bigint()}.c`;
-  await writeFile(source, text);
-  const flags = ['-shared', '-fPIC', '-pthread'];
-  await publish(library, (draft) => compile(compiler, [...flags, '-o', draft, source, '-ldl'], {}, context));
-  return library;
+  return compileC({ name: 'hook', text, flags: ['-pthread', '-ldl'] }, context);
 }

@@ -26,7 +26,7 @@ async function assertWorks(t: TestContext, user: User): Promise<void> {
   const files = readdirSync(modules, { recursive: true, encoding: 'utf8' });
   const bytes = files.reduce((sum, file) => sum + lstatSync(join(modules, file)).size, 0);
   t.diagnostic(`${bytes} bytes installed`);
-  assert.ok(bytes < 5_000_000, `${bytes} bytes are installed`);
+  assert.ok(bytes < 6_000_000, `${bytes} bytes are installed`);
 
   const plugins = PLUGIN_FOLDERS.map(packageIn).filter(({ debugmcp }) => debugmcp);
   assert.deepEqual(

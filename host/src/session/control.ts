@@ -1,4 +1,6 @@
 import { DebugError, isDebugError, messageOf, type Events } from 'debugmcp-plugin-api';
+import { within } from '../common/deadline.ts';
+import { deferred, type Deferred } from '../common/deferred.ts';
 import { SerialQueue } from '../common/serial-queue.ts';
 import type { Binder } from './breakpoints/binder.ts';
 import type { Breakpoint } from './breakpoints/breakpoint.ts';
@@ -10,6 +12,7 @@ import type { HandleCounter } from './handles.ts';
 import { Continue } from './operations/continue.ts';
 import type { Decision, Operation } from './operations/operation.ts';
 import type { OutputLog } from './output.ts';
+import type { Frame } from './stack.ts';
 import { Stop, type StopCause } from './stop.ts';
 
 export interface ControlParts {
@@ -22,6 +25,12 @@ export interface ControlParts {
   onFailure(error: unknown): void;
 }
 
+/** Where a running program was, a moment ago. */
+export interface Glimpse {
+  frame: Frame;
+  description?: string;
+}
+
 /** Runs one operation at a time. Each of the engine's stops is shown to the agent, or the operation moves on from it. */
 export class Control {
   readonly #parts: ControlParts;
@@ -30,6 +39,8 @@ export class Control {
   #pendingStops: Events['stopped'][] = [];
   #operation: Operation = new Continue();
   #pause: 'wanted' | 'withdrawn' | undefined;
+  /** Set from the pause of `glimpse` until the engine has made it. */
+  #glimpse: Deferred<Glimpse | undefined> | undefined;
   /** Set exactly while the agent is told `paused`. */
   stop: Stop | undefined;
 
@@ -71,6 +82,7 @@ export class Control {
   async start(operation: Operation, from: Stop): Promise<void> {
     if (from !== this.stop) throw new DebugError('wrong_state', 'The program resumed first', 'Call wait_for_stop.');
     this.#parts.output.forgetPrinted();
+    for (const { status } of this.#parts.binder.active) status.startLap();
     this.forgetStop();
     await this.#queue.run(async () => {
       try {
@@ -114,6 +126,18 @@ export class Control {
     if (this.stop?.cause.reason === 'pause') await this.start(new Continue(), this.stop);
   }
 
+  /** Pauses just long enough to read the stack. A pause would end the engine's step, so a step gets none. */
+  async glimpse(timeout: number): Promise<Glimpse | undefined> {
+    const look = async (): Promise<Glimpse | undefined> => {
+      const threadId = await this.#firstThread();
+      if (this.stop || this.#pause || !(this.#operation instanceof Continue)) return undefined;
+      const { promise } = (this.#glimpse = deferred<Glimpse | undefined>());
+      await this.#parts.engine.request('pause', { threadId });
+      return promise;
+    };
+    return within(timeout, look(), () => undefined).catch(() => undefined);
+  }
+
   #handleNextStopLater(): void {
     this.#queue
       .run(() => this.#handleNextStop())
@@ -146,8 +170,15 @@ export class Control {
     const isHit = reason.endsWith('breakpoint') || (reason === 'entry' && event.hitBreakpointIds?.length);
     const hit = isHit ? await applyHit(stop, event, this.#parts, this.#operation) : undefined;
     if (hit?.cause || reason === 'entry') return this.#show(stop, hit?.cause);
+    const glimpse = this.#glimpse;
+    if (glimpse) {
+      const frame = await stop.location().catch(() => undefined);
+      glimpse.resolve(frame && { frame, description: stop.cause.description });
+    }
     if (reason === 'pause') {
-      if (this.#pause !== 'withdrawn') return this.#show(stop);
+      const isOurs = this.#pause ? this.#pause === 'withdrawn' : glimpse && event.reason === 'pause';
+      if (!isOurs) return this.#show(stop);
+      if (!this.#pause) this.#glimpse = undefined;
       this.#pause = undefined;
     }
 
@@ -167,6 +198,7 @@ export class Control {
     this.#operation = new Continue();
     await this.#parts.binder.setTemporary([]);
     this.#pause = undefined;
+    this.#glimpse?.resolve(undefined);
     // A thread cannot have stopped twice.
     this.#pendingStops = this.#pendingStops.filter(({ threadId }) => threadId !== cause.threadId);
     stop.cause = cause;

@@ -1,4 +1,8 @@
+import type { Glimpse } from './control.ts';
 import type { Session } from './session.ts';
+
+const GLIMPSE_MS = 300;
+const GLIMPSED_SESSIONS = 4;
 
 /**
  * Pauses a session, and returns the one to report on. If it has none of the user's code on its stack, as a test runner
@@ -32,6 +36,20 @@ export async function pause(
   const others = [session, ...children].filter((each) => each !== chosen);
   await Promise.allSettled(others.map(async ({ run }) => run?.live?.control.withdrawPause()));
   return chosen;
+}
+
+/** Where a running session is. The user's own code, in a child too, says more than a runner that waits for it. */
+export async function glimpse(session: Session): Promise<(Glimpse & { session: Session }) | undefined> {
+  const running = [session, ...session.tree.below(session)].filter(
+    (each) => each.state === 'running' && !each.isCommand,
+  );
+  const all = await Promise.all(
+    running.slice(-GLIMPSED_SESSIONS).map(async (each) => {
+      const seen = await each.run?.live?.control.glimpse(GLIMPSE_MS);
+      return seen ? [{ ...seen, session: each }] : [];
+    }),
+  );
+  return all.flat().findLast(({ frame }) => frame.kind === 'user') ?? all.flat()[0];
 }
 
 async function isInUserCode({ stop }: Session): Promise<boolean> {

@@ -26,6 +26,8 @@ export interface Wait {
   scope?: 'below' | 'tree' | 'alone';
   /** Which of their stops count: those since the wait began, those that the agent has not seen, or any. */
   others?: 'new' | 'unseen' | 'any';
+  /** When the wait began, if it is the rest of an earlier one. */
+  since?: number;
   endsAtHandledError?: boolean;
   /** Asked at each change, for a wait that has a goal of its own. */
   isOver?: () => boolean;
@@ -120,7 +122,7 @@ export class SessionTree<Session extends Member> {
     const began = performance.now();
     for (;;) {
       const members = scope === 'alone' ? [] : [top, ...this.below(top)];
-      const paused = members.filter(({ stop }) => stop && (others !== 'new' || stop.shownAt > began));
+      const paused = members.filter(({ stop }) => stop && (others !== 'new' || stop.shownAt > (wait.since ?? began)));
       const unseen = paused.find(({ stop }) => !stop?.reportedAt);
       if (asked.stop && !(others === 'any' && asked.stop.reportedAt && unseen)) return asked;
       // Once a worker has ended, one that is still paused may be all that the rest is waiting for.

@@ -1,4 +1,5 @@
 import { untilListening } from '../processes/ports.ts';
+import { glimpse } from '../session/pause.ts';
 import type { Wait } from '../session/session-tree.ts';
 import type { Session } from '../session/session.ts';
 import { takeSnapshot } from '../session/snapshot.ts';
@@ -35,7 +36,12 @@ export async function waitAndReport(
     scope: isUnaddressed || asked.root.isCommand ? 'tree' : 'below',
     isOver: () => reached !== undefined,
   } as const;
-  const session = await asked.waitForStop(wait, signal).finally(() => goals.length > 0 && over.abort());
+  const began = performance.now();
+  let session = await asked.waitForStop(wait, signal).finally(() => goals.length > 0 && over.abort());
+  const hasTimedOut = wait.timeout > 0 && performance.now() - began >= wait.timeout;
+  const seen = hasTimedOut && session.state === 'running' && !reached ? await glimpse(session) : undefined;
+  // A stop may have come during the look.
+  if (hasTimedOut && !session.stop) session = await asked.waitForStop({ ...wait, timeout: 0, since: began }, signal);
   const reading = { brief: options.detail === 'brief', showsValues: policy.variableAccess === 'open' };
-  return formatReport(await takeSnapshot(session, reading, signal), { ...options, reached });
+  return formatReport(await takeSnapshot(session, reading, signal), { ...options, reached, seen });
 }

@@ -9,12 +9,14 @@ import { faultChecks } from './checks/faults.ts';
 import { lifecycleChecks } from './checks/lifecycle.ts';
 import { lowLevelChecks } from './checks/low-level.ts';
 import { recordingChecks } from './checks/recording.ts';
+import { ruleChecks } from './checks/rules.ts';
 import { truthChecks } from './checks/truth.ts';
 import { valueChecks } from './checks/values.ts';
 import type { Declaration, Setting } from './declaration.ts';
 
 const CHECKS = {
   ...breakpointChecks,
+  ...ruleChecks,
   ...executionChecks,
   ...valueChecks,
   ...truthChecks,

@@ -6,10 +6,12 @@ import {
   type Events,
   type Handlers,
   type LaunchRequest,
+  type Rule,
   type Variable,
 } from 'debugmcp-plugin-api';
 import { assign, evaluate, type Scope } from './expression.ts';
 import { Interpreter, type Happening } from './interpreter.ts';
+import { RuleBook } from './rules.ts';
 import type { Script } from './script.ts';
 import { Values } from './values.ts';
 
@@ -17,7 +19,7 @@ import { Values } from './values.ts';
 const SLICE = 1000;
 const THREAD = { id: 1, name: 'main' };
 
-/** A plain DAP engine around the interpreter. It has no conditions, hit counts or logpoints: the host supplies them. */
+/** A plain DAP engine around the interpreter. The host judges its breakpoints, unless it is given `supportsRules`. */
 export class MockEngine {
   readonly dap: Dap;
   readonly #script: Script;
@@ -25,7 +27,8 @@ export class MockEngine {
   readonly #values = new Values();
   readonly #interpreter: Interpreter;
   readonly #program: Generator<Happening>;
-  #lines = new Set<number>();
+  readonly #rules = new RuleBook(this.#events);
+  #lines = new Map<number | undefined, Rule | undefined>();
   #functions = new Set<string>();
   #stopsOnErrors = false;
   /** Stop at the next line that is at most this deep. */
@@ -68,7 +71,8 @@ export class MockEngine {
       setBreakpoints: ({ source, breakpoints = [] }) => {
         const isOurs = source.path === path;
         const lines = breakpoints.map(({ line }) => (isOurs ? codeLines.find((code) => code >= line) : undefined));
-        if (isOurs) this.#lines = new Set(lines.filter((line) => line !== undefined));
+        this.#rules.report();
+        if (isOurs) this.#lines = new Map(lines.map((line, index) => [line, breakpoints[index]?.rule]));
         return { breakpoints: lines.map((line) => ({ id: line, verified: line !== undefined, line })) };
       },
       setFunctionBreakpoints: ({ breakpoints }) => {
@@ -166,8 +170,13 @@ export class MockEngine {
     const line = stack[0]?.line ?? 0;
     const { entered = '' } = happening;
     const entryIds = this.#functions.has(entered) ? [this.#idOf(entered)] : [];
-    if (this.#lines.has(line))
-      return { reason: goal === 'entry' ? goal : 'breakpoint', hitBreakpointIds: [line, ...entryIds] };
+    const rule = this.#lines.get(line);
+    const show = (text: string): string => this.#values.describe(text, evaluate(text, stack[0]?.scope ?? {})).value;
+    const verdict = rule && this.#rules.apply(rule, show);
+    if (this.#lines.has(line) && verdict !== 'pass') {
+      const ruled = rule && verdict === 'stop' ? [rule.key] : undefined;
+      return { reason: goal === 'entry' ? goal : 'breakpoint', hitBreakpointIds: [line, ...entryIds], ruled };
+    }
     if (entryIds.length > 0) return { reason: 'function breakpoint', hitBreakpointIds: entryIds };
     return goal ? { reason: goal } : undefined;
   }
@@ -178,6 +187,7 @@ export class MockEngine {
   }
 
   #stop(body: Events['stopped']): void {
+    this.#rules.report();
     this.#events.emit({ event: 'stopped', body: { ...body, threadId: THREAD.id } });
   }
 
@@ -187,6 +197,7 @@ export class MockEngine {
   }
 
   #exit(exitCode: number): void {
+    this.#rules.report();
     this.#events.emit({ event: 'exited', body: { exitCode } });
     this.#events.emit({ event: 'terminated', body: {} });
   }

@@ -80,7 +80,10 @@ export class Binder {
     const keys = new Set(changed.map(listKeyOf));
     // A newcomer may share a place with a breakpoint whose condition the engine holds.
     const active = new Set(this.active);
-    for (const each of changed) if (!active.has(each)) this.rules.drop(each);
+    for (const each of changed) {
+      if (active.has(each)) each.status.startLap();
+      else this.rules.drop(each);
+    }
     for (const each of active) if (keys.has(listKeyOf(each))) this.#prefiltered.delete(each);
     await this.#send(keys);
   }

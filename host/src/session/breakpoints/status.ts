@@ -43,9 +43,20 @@ export class BreakpointStatus {
   /** The engines that have bound it: the program's, and its children's. */
   readonly #boundBy = new Set<object>();
   #facts = { ...UNTOUCHED };
+  #lap = { startedAt: 0, passes: 0 };
 
   get facts(): Readonly<Facts> {
     return this.#facts;
+  }
+
+  /** Since `startLap`. */
+  get passesPerSecond(): number {
+    return (1000 * (this.#facts.passes - this.#lap.passes)) / (performance.now() - this.#lap.startedAt);
+  }
+
+  /** The program runs on from here. */
+  startLap(): void {
+    this.#lap = { startedAt: performance.now(), passes: this.#facts.passes };
   }
 
   bind({ verified, line, message }: DebugProtocol.Breakpoint, engine: object): void {

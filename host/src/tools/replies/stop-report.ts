@@ -12,8 +12,9 @@ import {
   type ValuesOf,
 } from '../../common/fields.ts';
 import { clip, plural } from '../../common/text.ts';
+import type { Glimpse } from '../../session/control.ts';
 import { OUTPUT_ROOM, type Snapshot, type StopSnapshot } from '../../session/snapshot.ts';
-import { binding, showBinding, showPlace } from './breakpoint.ts';
+import { armedBreakpoint, binding, showArmed, showBinding, showPlace } from './breakpoint.ts';
 import { fit, fitText, roomBeside } from './budget.ts';
 import * as shared from './fields.ts';
 
@@ -50,7 +51,11 @@ export const stopReport = {
   pending: flag('No stop came in time'),
   message: text(),
   breakOnExceptions: choice(['uncaught', 'all', 'none'], 'While it runs'),
-  armed: list(closedObject(binding), 'While it runs: what can stop it'),
+  runningAt: group(
+    { function: programData(), file: path(), line: integer(), description: programData(), sessionId: text() },
+    'While it runs: where it was as the wait ended',
+  ),
+  armed: list(closedObject(armedBreakpoint), 'While it runs: what can stop it'),
   exitCode: integer('At the end'),
   signal: text('In place of `exitCode`'),
   detached: flag('The program runs on without the debugger'),
@@ -87,6 +92,7 @@ export interface ReportOptions {
   warnings?: (string | undefined)[];
   /** What the wait was for, if that came. */
   reached?: string;
+  seen?: Glimpse & { session: { id: string } };
 }
 
 /** What the state adds to a report. `list` is the part that gives way when the reply is full. */
@@ -118,7 +124,7 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
     ? describeStop(stop)
     : outcome
       ? describeEnd(snapshot)
-      : describeRunning(snapshot, options.reached);
+      : describeRunning(snapshot, options);
   const allUnbound = stop && options.start ? snapshot.armed.filter(({ status }) => !status.facts.verified) : [];
   const unbound = fit(allUnbound.map(showBinding), UNBOUND_ROOM);
   const shownOutput = output && fitText(output.text, OUTPUT_ROOM, 'end');
@@ -185,10 +191,19 @@ function describeStop({ cause, location, returned, context, callers, locals }: S
   return { fields, list: { name: 'locals', items, total, rest } };
 }
 
-function describeRunning({ armed, breakOnExceptions }: Snapshot, reached: string | undefined): Body {
+function describeRunning({ sessionId, armed, breakOnExceptions }: Snapshot, { reached, seen }: ReportOptions): Body {
   if (reached) return { fields: { message: reached } };
-  const fields = { pending: true, message: 'No stop yet. Call wait_for_stop or pause_execution.', breakOnExceptions };
-  return { fields, list: breakpointList('armed', armed.map(showBinding)) };
+  const { name = '', source, line } = seen?.frame.raw ?? {};
+  const runningAt = seen && {
+    function: clip(name, 200),
+    file: source?.path && clip(source.path, 1000),
+    line: line || undefined,
+    description: seen.description,
+    sessionId: seen.session.id === sessionId ? undefined : seen.session.id,
+  };
+  const message = 'No stop yet. Call wait_for_stop or pause_execution.';
+  const fields = { pending: true, message, runningAt, breakOnExceptions };
+  return { fields, list: breakpointList('armed', armed.map(showArmed)) };
 }
 
 function describeEnd({ outcome: { error, ...ending } = {}, missed }: Snapshot): Body {

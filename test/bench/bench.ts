@@ -12,6 +12,7 @@ import { DEATHS, JOBS } from './scale/jobs.ts';
 import { deaths, scale } from './scale/scale.ts';
 import { SESSION_COLUMNS, sessionsInARow } from './scale/sessions.ts';
 import { soak } from './soak.ts';
+import { speed, SPEED_PARTS } from './speed/speed.ts';
 import { LANGUAGES, prepare, type Subject } from './subjects.ts';
 
 const { values, positionals } = parseArgs({
@@ -22,6 +23,8 @@ const { values, positionals } = parseArgs({
     scale: { type: 'boolean' },
     job: { type: 'string', multiple: true, default: Object.keys(JOBS) },
     shrink: { type: 'string', default: '1' },
+    speed: { type: 'boolean' },
+    part: { type: 'string', multiple: true, default: SPEED_PARTS },
     commands: { type: 'boolean' },
     deaths: { type: 'boolean' },
     sessions: { type: 'string' },
@@ -46,6 +49,8 @@ async function rowsOf(measure: (subject: Subject) => Promise<string[]>): Promise
 try {
   if (values.scale) {
     console.log(await scale(languages, values.job, Number(values.shrink), scratch));
+  } else if (values.speed) {
+    console.log(await speed(languages, values.part, scratch));
   } else if (values.commands) {
     console.log(table(COMMAND_COLUMNS, await rowsOf((each) => commandCost(each, rounds, scratch))));
   } else if (values.deaths) {

@@ -5,7 +5,7 @@ import { round, spreadOf, timed } from './measure.ts';
 import { startOurs } from './servers.ts';
 import type { Subject } from './subjects.ts';
 
-const TRACE_GOALS = { python: 300, javascript: 150 };
+const TRACE_GOALS = { python: 8900, javascript: 3140, ruby: 3140 };
 const ITERATIONS = '1000000';
 
 /** Rows of what is measured in one language only: its name, the figure, and the goal. */

@@ -79,11 +79,15 @@ const RECIPES: Record<string, Recipe> = {
 
 export const LANGUAGES = Object.keys(RECIPES);
 
-/** `edit` may change the copy of the program before it is built. */
-export async function prepare(language: string, scratch: string, edit?: (sample: Sample) => void): Promise<Subject> {
+/** `edit` may change the copy of the program before it is built. `fixtures` is a folder of other programs. */
+export async function prepare(
+  language: string,
+  scratch: string,
+  { edit, fixtures = '' }: { edit?: (sample: Sample) => void; fixtures?: string } = {},
+): Promise<Subject> {
   const { env: findEnv, program, build, options, peer = () => ({}) } = RECIPES[language];
   const env = { LC_ALL: 'C.UTF-8', ...(await findEnv()) };
-  const sample = new Sample(new URL(`fixtures/${language}`, import.meta.url), scratch, 'plain');
+  const sample = new Sample(new URL(`fixtures/${fixtures}${language}`, import.meta.url), scratch, 'plain');
   edit?.(sample);
   const run: Run = (command, ...args) =>
     void execFileSync(command, args, { cwd: sample.folder, env: { ...process.env, ...env } });

@@ -69,7 +69,8 @@ function prepend(env: Environment, { name, separator, value }: Entry): void {
 
 /** Nothing where it cannot be had. The hooks then last until a command replaces their variables. */
 async function buildLibrary(context: Context): Promise<string | undefined> {
-  return compileC({ name: 'keep', text: LIBRARY, flags: ['-O1'] }, context).catch(
-    (error: unknown) => void context.log(messageOf(error)),
-  );
+  return compileC({ name: 'keep', text: LIBRARY, flags: ['-O1'] }, context).catch((error: unknown) => {
+    context.log(messageOf(error));
+    return undefined;
+  });
 }

@@ -13,7 +13,7 @@ export async function scale(languages: string[], names: string[], shrink: number
   const rows = [];
   for (const language of languages) {
     let first;
-    const subject = await prepare(language, scratch, (sample) => (first = repeatLine(sample)));
+    const subject = await prepare(language, scratch, { edit: (sample) => (first = repeatLine(sample)) });
     const source = readFileSync(first.file, 'utf8');
     const row = [language];
     for (const { mark, size: full, measure } of jobs) {

@@ -26,9 +26,10 @@ export interface LauncherChanges {
 /** The library that makes each `java` ask first. Nothing where it cannot be built. */
 export async function hookLibrary(context: Context): Promise<string | undefined> {
   const text = await readFile(join(RUNTIME, 'launcher-hook.c'), 'utf8');
-  return compileC({ name: 'hook', text, flags: ['-ldl'] }, context).catch(
-    (error: unknown) => void context.log(messageOf(error)),
-  );
+  return compileC({ name: 'hook', text, flags: ['-ldl'] }, context).catch((error: unknown) => {
+    context.log(messageOf(error));
+    return undefined;
+  });
 }
 
 /** Answers launchers until the run ends. Returns the socket's path. */

@@ -26,6 +26,7 @@ test('a new plugin type-checks, builds and passes the kit outside this repositor
   await run(['npm', 'install', '--prefer-offline', '--no-audit'], { cwd: folder });
   const report = await run(['npm', 'test'], { cwd: folder });
   assert.ok(Number(/ pass (\d+)/.exec(report)?.[1]) >= 19, report);
+  assert.match(report, /(ok \d+ -|✔) a recording has each call/);
 
   // Were the packed types to decay to `any`, the build above would still pass.
   const misuse = `import type { Plan } from 'debugmcp-plugin-api';

@@ -54,11 +54,9 @@ serve({
 function builtIns(args, input) {
   return {
     args,
-    env: process.env,
     input: () => input.shift(),
     print: (text) => emit('output', { category: 'stdout', output: `${text}\n` }),
     warn: (text) => emit('output', { category: 'stderr', output: `${text}\n` }),
-    sleep: (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
     exit: (code) => (exitCode = code),
   };
 }

@@ -8,14 +8,17 @@ export class Toy {
   stack = [];
   /** The numbers of the lines that it can stop on. */
   codeLines = [];
-  #lines;
+  lines;
+  /** The recorder's hooks. */
+  observer;
   #builtIns;
   #functions = new Map();
 
   constructor(source, builtIns) {
-    this.#lines = source.split('\n').map((text) => text.replace(/#.*/s, '').trim());
-    this.#builtIns = builtIns;
-    this.codeLines = this.#lines.flatMap((text, index) => (/^(def .*|end|)$/.test(text) ? [] : [index + 1]));
+    this.lines = source.split('\n').map((text) => text.replace(/#.*/s, '').trim());
+    const sleep = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    this.#builtIns = { env: process.env, sleep, ...builtIns };
+    this.codeLines = this.lines.flatMap((text, index) => (/^(def .*|end|)$/.test(text) ? [] : [index + 1]));
   }
 
   /** Yields before each line. */
@@ -28,21 +31,31 @@ export class Toy {
   }
 
   *#call(name, firstLine, args) {
-    this.stack.unshift({ name, variables: Object.assign(Object.create(this.#builtIns), args) });
-    const returned = yield* this.#block(firstLine);
-    this.stack.shift();
-    return returned?.value;
+    const [caller] = this.stack;
+    const frame = { name, firstLine, variables: Object.assign(Object.create(this.#builtIns), args) };
+    this.stack.unshift(frame);
+    this.observer?.call(frame, caller);
+    try {
+      const { value } = (yield* this.#block(firstLine)) ?? {};
+      this.observer?.return(frame, value);
+      this.stack.shift();
+      return value;
+    } catch (error) {
+      this.observer?.throw(frame, error, caller);
+      throw error;
+    }
   }
 
   *#block(firstLine) {
     const [frame] = this.stack;
-    for (let line = firstLine; line <= this.#lines.length && this.#lines[line - 1] !== 'end'; line++) {
-      const text = this.#lines[line - 1];
+    for (let line = firstLine; line <= this.lines.length && this.lines[line - 1] !== 'end'; line++) {
+      const text = this.lines[line - 1];
       frame.line = line;
-      if (this.codeLines.includes(line)) yield;
+      if (this.codeLines.includes(line)) yield this.observer?.before(frame);
       const returned = yield* this.#statement(text, line);
       if (returned) return returned;
-      if (/^(def|while) /.test(text)) line = this.#endOf(line);
+      if (/^(def|while) /.test(text)) line = this.endOf(line);
+      else if (text) this.observer?.after(frame);
     }
   }
 
@@ -56,7 +69,7 @@ export class Toy {
         const returned = yield* this.#block(line + 1);
         if (returned) return returned;
         frame.line = line;
-        yield;
+        yield this.observer?.before(frame);
       }
     } else if ((match = /^(\w+) = call (\w+)\((.*)\)$/.exec(text))) {
       const callee = this.#functions.get(match[2]);
@@ -68,10 +81,10 @@ export class Toy {
     else this.evaluate(text);
   }
 
-  #endOf(opening) {
-    for (let line = opening + 1; line <= this.#lines.length; line++) {
-      if (this.#lines[line - 1] === 'end') return line;
-      if (/^(def|while) /.test(this.#lines[line - 1])) line = this.#endOf(line);
+  endOf(opening) {
+    for (let line = opening + 1; line <= this.lines.length; line++) {
+      if (this.lines[line - 1] === 'end') return line;
+      if (/^(def|while) /.test(this.lines[line - 1])) line = this.endOf(line);
     }
     throw new Error(`Line ${opening} has no end`);
   }

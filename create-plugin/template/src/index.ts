@@ -13,6 +13,8 @@ interface Tools extends Toolchain {
 // The stand-in engine is a script that Node runs. Put your debug adapter's command and arguments here.
 const COMMAND = 'node';
 const ARGS = [fileURLToPath(new URL('../engine/main.js', import.meta.url))];
+/** Runs a program with no debugger. */
+const RUNNER = fileURLToPath(new URL('../engine/run.js', import.meta.url));
 const HOW_TO_INSTALL = 'Install Node.js, or give `executablePath`.';
 
 export default definePlugin<Options, Tools>({
@@ -43,5 +45,15 @@ export default definePlugin<Options, Tools>({
       step: ({ moves, current, stock }) =>
         moves > 0 && current.frame.name.startsWith('__') ? { action: 'step', direction: 'out' } : stock,
     };
+  },
+
+  // 5. Recording (optional): get into the language's processes through the environment. Each writes an event file.
+  recorder: {
+    prepare: async ({ folder, exclude, maxBytes }) => ({
+      set: { TOY_RECORDER: JSON.stringify({ folder, exclude, maxBytes }) },
+    }),
+    command: async ({ program = '', args, executablePath = COMMAND }) => ({
+      argv: [executablePath, RUNNER, program, ...args],
+    }),
   },
 });

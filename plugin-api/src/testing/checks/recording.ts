@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import type { Bench, Checks } from '../bench.ts';
 import type { Reply } from '../host.ts';
 
-function record({ host, sample, declaration }: Bench, args: object = {}): Promise<Reply> {
-  const start = { scriptPath: sample.path(declaration.program), cwd: sample.folder, timeout: 150_000 };
+function record({ host, sample, declaration, language }: Bench, args: object = {}): Promise<Reply> {
+  const start = { language, scriptPath: sample.path(declaration.program), cwd: sample.folder, timeout: 150_000 };
   return host.call('record_run', { ...start, stdin: 'hello\n', env: { KIT_GREETING: 'hi' }, ...args });
 }
 

@@ -56,8 +56,10 @@ const plainBuiltIns = {
     if (!id.startsWith('\0built-in/')) return null;
     const name = id.slice(id.lastIndexOf('node:'));
     const module = `process.getBuiltinModule('${name}')`;
-    // This one is slow to load, so it waits for its first use.
-    const value = name === 'node:crypto' ? `new Proxy({}, { get: (_, key) => ${module}[key] })` : module;
+    // These are slow to load, so they wait for their first use.
+    const value = /:(crypto|child_process|v8|stream.consumers)$/.test(name)
+      ? `new Proxy({}, { get: (_, key) => ${module}[key] })`
+      : module;
     return `export default /* @__PURE__ */ ${value};`;
   },
 };
@@ -73,6 +75,22 @@ const asciiOnly = {
 const withoutSdkValidator = {
   name: 'without-sdk-validator',
   load: (id) => (id.endsWith('/validation/ajv-provider.js') ? 'export class AjvJsonSchemaValidator {}' : null),
+};
+
+/** The SDK builds some 170 schemas as it loads. Once they are marked pure, those that the host never uses are dropped. */
+const pureSdkSchemas = {
+  name: 'pure-sdk-schemas',
+  transform(code, id) {
+    if (!/sdk.dist.esm.types\.js$/.test(id)) return null;
+    const values = this.parse(code)
+      .body.flatMap((node) => (node.declaration ?? node).declarations ?? [])
+      .filter(({ init }) => init?.type === 'CallExpression');
+    return values.reduceRight(
+      (text, { init: { start, end } }) =>
+        `${text.slice(0, start)}/* @__PURE__ */ (() => ${text.slice(start, end)})()${text.slice(end)}`,
+      code,
+    );
+  },
 };
 
 /** The host brings its own loaders, which run nothing. These would pull in a YAML parser and TypeScript. */
@@ -218,6 +236,7 @@ function bundle(dir, input, ...extra) {
       commonjs({ ignore: ['bufferutil', 'utf-8-validate'] }),
       json(),
       shortLocalNames,
+      pureSdkSchemas,
       esbuild({ target: 'node20', sourceMap: false }),
       // Names stay, so that a stack trace can still be read.
       minify({ minify: false, minifyWhitespace: true, legalComments: 'none', target: 'node20' }),

@@ -52,9 +52,9 @@ export type OutputEvent = [kind: 'o', call: number, text: string];
  * A preview, a preview with the object's identity, an identity alone, or null for unknown. A preview is one line in the
  * language's own notation, made without running the program's code: about 200 characters, or 1,000 for a string, with
  * `…` where it is cut, and the size of a container that is cut. Equal values have equal previews, so one holds no
- * address. Whatever can change has an identity, which no other living object has.
+ * address. Whatever can change has an identity, which no other living object has. For `sources`, see `namesSources`.
  */
-export type RecordedValue = string | [preview: string, identity: number] | number | null;
+export type RecordedValue = string | [preview: string, identity: number, sources?: number[]] | number | null;
 
 /**
  * A call with no parent belongs to the newest test that has no result yet, and any other to its parent's test. Begin a
@@ -93,6 +93,12 @@ export interface RecordedProcess {
    * The recorder then brings hot code back, and writes all that it holds. Without one, do so by the request's `deadline`.
    */
   wakeSignal?: string;
+  /**
+   * For variables that share storage, where a name does not tell who wrote a value. Each value that is read then has the
+   * identity 0, and as `sources` the writes that made it: the pairs of all `w` events, counted from 0. Any pair of a `w`
+   * event is an assignment, and its path may have a subscript or qualifiers after the name: `PRICE(3)`, `PRICE OF ROW`.
+   */
+  namesSources?: boolean;
 }
 
 export interface FunctionFacts {
@@ -110,8 +116,11 @@ export interface FunctionFacts {
   outer?: number;
   /** The identity of the object whose fields its variables are, as a module's may be. */
   owner?: number;
-  /** `module` is code that runs on loading, such as a file's top level. A `constructor` gives its first parameter. */
-  kind?: 'module' | 'constructor' | 'generator' | 'async';
+  /**
+   * `module` is code that runs on loading, such as a file's top level. A `constructor` gives its first parameter. A
+   * `subroutine` works on shared variables: its `params` are those that it reads, and its result shows what it wrote.
+   */
+  kind?: 'module' | 'constructor' | 'generator' | 'async' | 'subroutine';
 }
 
 /**

@@ -5,6 +5,8 @@ import type { Context, Environment } from './context.ts';
 export interface Recorder<Options = unknown> {
   /** Asked before every recorded command, in every plugin, so leave all slow work until a process turns up. */
   prepare(request: RecordRequest, context: Context<Options>): Promise<EnvironmentHook>;
+  /** Asked once the command has ended, in every plugin, before the folder is read. It may write event files. */
+  finish?(request: RecordRequest, context: Context<Options>): Promise<void>;
   /** How to run a program, or a test of it, as a user would. The host runs that with the hooks in its environment. */
   command(request: ProgramRequest, context: Context<Options>): Promise<PlainCommand>;
 }

@@ -95,6 +95,11 @@ export class Hooks {
     return this.call('recorder.prepare', async () => checkedHook(await recorder?.prepare(request, context)));
   }
 
+  async finishRecorder(request: RecordRequest, context: Context): Promise<void> {
+    const { recorder } = await this.#load();
+    await this.call('recorder.finish', () => recorder?.finish?.(request, context));
+  }
+
   async plainCommand(request: ProgramRequest, context: Context): Promise<PlainCommand> {
     const { recorder } = await this.#load();
     return this.call('recorder.command', async () => {

@@ -55,12 +55,13 @@ export async function record(spec: LaunchSpec | CommandSpec, options: RecordOpti
   const processes = new ProcessList();
   const languages = recordersFor(spec, catalog);
   try {
-    const child = await unlessAborted(
+    const { child, finish } = await unlessAborted(
       signal,
       start(spec, languages, { ...options, resources, run, roots: [...new Set([workspace, cwd])] }),
     );
     processes.watch(child.pid, resources.signal);
     Object.assign(run, await unlessAborted(signal, runToEnd(child, spec.request.stdin, options)));
+    await unlessAborted(signal, finish());
   } finally {
     await resources.release();
   }
@@ -89,7 +90,7 @@ async function start(
   spec: LaunchSpec | CommandSpec,
   languages: Language[],
   options: RecordOptions & { resources: Resources; run: RunFacts; roots: string[] },
-): Promise<Child> {
+): Promise<{ child: Child; finish: () => Promise<unknown> }> {
   const { resources, run, roots, folder, progress, redactor } = options;
   const warn = (reason: string): void => void run.notices.push({ reason });
   const hooksOf = (language: Language): Hooks => new Hooks(language, resources, ({ message }) => warn(message), warn);
@@ -126,7 +127,12 @@ async function start(
   const hooked = await withHooks(env, await Promise.all(languages.map(hookOf)), contextOf(COMMAND));
   const [command = '', ...args] = plain.argv;
   progress('Recording');
-  return resources.spawn(command, args, { cwd, env: hooked });
+  const finishIn = (language: Language): Promise<void> =>
+    hooksOf(language)
+      .finishRecorder(request, contextOf(language))
+      .catch((error: unknown) => warn(`The ${language.manifest.language} recording is not whole. ${messageOf(error)}`));
+  const child = await resources.spawn(command, args, { cwd, env: hooked });
+  return { child, finish: () => Promise.all(languages.map(finishIn)) };
 }
 
 async function runToEnd(child: Child, stdin: string | undefined, options: RecordOptions): Promise<Partial<RunFacts>> {

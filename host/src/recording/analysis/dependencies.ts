@@ -60,7 +60,7 @@ function resultsOf(timeline: Timeline, time: number, before: number): Link[] {
     return [{ step: timeline.stepAt(time), how: 'returned', value: timeline.resultAt(time) }];
   const call = timeline.callAt(time);
   const ending = timeline.endingOf(call);
-  if (!ending || call.last > before || call.fn.kind === 'module') return [];
+  if (!ending || call.last > before || call.fn.kind === 'module' || call.fn.kind === 'subroutine') return [];
   if (call.fn.kind === 'constructor' && ending === 'returned') return fieldsSetBy(timeline, call);
   // Its yields are what it gave.
   if (call.fn.kind === 'generator' && ending === 'returned') return [];

@@ -1,5 +1,5 @@
 // One chain from a value back to where it was made. At each step it takes the input most likely to carry the fault.
-import { isSame, lastName, type Value } from '../events/model.ts';
+import { bareName, isSame, lastName, type Value } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Recording } from '../recording.ts';
 import { decidingBranch } from './branches.ts';
@@ -181,9 +181,9 @@ function isEmpty(value: Value | undefined): boolean {
 function crossesGap(search: Search, from: Link, to: Link): boolean {
   const { timeline } = search;
   if (to.callee) return to.callee.isLate;
-  const name = lastName(to.path ?? '');
+  const name = lastName(bareName(to.path ?? ''));
   const isShared = to.how !== 'assigned' || timeline.callAt(from.step) !== timeline.callAt(to.step);
-  const canWrite = (paths: string[]): boolean => paths.some((path) => lastName(path) === name);
+  const canWrite = (paths: string[]): boolean => paths.some((path) => lastName(bareName(path)) === name);
   const isHidden = timeline.gaps.some(
     ({ fn, from: start, to: end }) =>
       start <= from.step &&

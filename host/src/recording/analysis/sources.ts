@@ -25,6 +25,11 @@ const CHANGES_KEPT = 24;
 
 /** The write that set a path, and then the changes to its object since, the latest last. */
 export function sourcesOf(timeline: Timeline, step: number, path: string, before = step): Link[] {
+  if (timeline.process.namesSources) {
+    const read = timeline.pairRead(step, path);
+    const written = read === undefined ? [] : timeline.namedSourcesOf(read);
+    return written.flatMap((pair) => linkOf(timeline, pair, false, undefined));
+  }
   const value = timeline.valueRead(step, path);
   const { pair, isGuess } = findWrite(timeline, step, path, value, before);
   const written = pair === undefined ? -1 : timeline.timeOf(pair);
@@ -62,6 +67,7 @@ export function changesOf(timeline: Timeline, value: Value | undefined, after: n
 export function isAssignment(timeline: Timeline, pair: number): boolean {
   const time = timeline.timeOf(pair);
   const kind = timeline.kindAt(time);
+  if (timeline.process.namesSources) return kind === 'w';
   return kind === 'c' || (kind === 'w' && timeline.statementAt(time)?.writes.includes(timeline.pathOf(pair)) === true);
 }
 

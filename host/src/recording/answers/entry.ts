@@ -15,7 +15,9 @@ export function entryOf(recording: Recording, { timeline, call }: Located): Entr
   const isIt = (other: Fn): boolean => other.path === fn.path && other.line === fn.line && other.name === fn.name;
   const all = recording.timelines.flatMap(({ functions }) => functions);
   const first = timeline.statementAt(timeline.stepsOf(call)[0] ?? -1);
-  const isHitOnce = first && first.kind !== 'loop' && first.endLine === first.line && first.line > fn.line;
+  const isHitOnce =
+    fn.kind === 'subroutine' ||
+    (first && first.kind !== 'loop' && first.endLine === first.line && first.line > fn.line);
   const isOnlyOfName = all.every((other) => isIt(other) || lastName(other.name) !== lastName(fn.name));
   const byName = !isHitOnce && isOnlyOfName && fn.kind === undefined && /^[\w$]+$/.test(lastName(fn.name));
 

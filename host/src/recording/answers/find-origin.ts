@@ -68,7 +68,10 @@ export function originOfValue(view: View, text: string, within?: Located): Shown
       timeline === incident?.timeline ? all.filter((time) => timeline.callAt(time).test === incident.failure.test) : [];
     // An exception's message repeats the value, and `10` is also in `100`.
     const times = (failing.length > 0 ? failing : all).slice(-2000);
-    const plain = times.filter((time) => timeline.kindAt(time) !== 'x');
+    // So does a subroutine's result.
+    const isEcho = (time: number): boolean =>
+      timeline.kindAt(time) === 'x' || (timeline.kindAt(time) === 'r' && timeline.process.namesSources === true);
+    const plain = times.filter((time) => !isEcho(time));
     const exact = plain.findLast((time) => timeline.textsAt(time).some((each) => whole.test(each)));
     const time = exact ?? plain.at(-1) ?? times.at(-1);
     return time === undefined
@@ -103,7 +106,7 @@ function chainAt(search: Search, time: number): Hop[] {
   }
   if (kind === 'w') return chainFrom(search, linkOfPair(timeline, pair));
   const [path, value] = [timeline.pathOf(pair), timeline.valueOf(pair)];
-  if (kind === 'c' && call.madeAt >= 0)
+  if (kind === 'c' && call.madeAt >= 0 && !timeline.process.namesSources)
     return chainFrom(search, { step: call.madeAt, how: 'argument', value, path, callee: call });
   const start: Link = { step, how: 'same value', value, path };
   const chain = followOrigin(search, start, sourcesOf(timeline, step, path));

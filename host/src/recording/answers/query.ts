@@ -3,7 +3,7 @@ import { sizeOf } from '../../common/json.ts';
 import { hasAny, spellingsOf } from '../analysis/clues.ts';
 import { branchesPassing } from '../analysis/branches.ts';
 import { isAssignment } from '../analysis/sources.ts';
-import { lastName, ownerPath, type Call, type Fn, type Statement, type Test } from '../events/model.ts';
+import { bareName, lastName, ownerPath, type Call, type Fn, type Statement, type Test } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import { timesContaining } from './search.ts';
 import { ROOM, type Place, type ShownCall, type ShownStep, type Values } from './shapes.ts';
@@ -169,8 +169,9 @@ export function listWrites(
       value,
     };
   });
+  const isIt = (path: string): boolean => lastName(bareName(path)) === lastName(bareName(variable));
   const mayWrite = ({ statements }: Fn): boolean =>
-    statements.some((each) => [...each.writes, ...each.changes].some((path) => lastName(path) === lastName(variable)));
+    statements.some((each) => [...each.writes, ...each.changes].some(isIt));
   const writers = view.recording.timelines.flatMap(({ functions }) => functions.filter(mayWrite));
   return { writes, ...page, gap: gapIn(view, new Set(writers)) };
 }
@@ -179,7 +180,7 @@ export function listWrites(
 function writesOfVariable(timeline: Timeline, variable: string, filter: Filter): number[] {
   const { pairs, paths } = timeline;
   const [name, owner] = [lastName(variable), ownerPath(variable)];
-  const isIt = paths.map((path) => path === variable || (!owner && lastName(path) === name));
+  const isIt = paths.map((path) => path === variable || (!owner && lastName(bareName(path)) === name));
   const ownerId = owner ? paths.indexOf(owner) : -1;
   const found = new Set<number>();
   // An identity may be used again once its object is gone, so only the time in which the name held it counts.
@@ -190,7 +191,8 @@ function writesOfVariable(timeline: Timeline, variable: string, filter: Filter):
     const [time, object] = [timeline.timeOf(pair), pairs.object.get(pair)];
     const call = timeline.callAt(time);
     if (!isWanted(call, filter)) continue;
-    if (isIt[path] && 'cw'.includes(timeline.kindAt(time) ?? '')) found.add(pair);
+    const kind = timeline.kindAt(time);
+    if (isIt[path] && (kind === 'w' || (kind === 'c' && call.fn.kind !== 'subroutine'))) found.add(pair);
     const to = call.fn.kind === 'module' || !timeline.endingOf(call) ? Infinity : call.last;
     if (object)
       held.set(object, {

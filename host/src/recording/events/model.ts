@@ -72,6 +72,11 @@ export function lastName(path: string): string {
   return path.slice(path.lastIndexOf('.') + 1);
 }
 
+/** Without the subscripts or qualifiers that a path can have where sources are named. */
+export function bareName(path: string): string {
+  return path.replace(/[( ].*/, '');
+}
+
 /** Empty for a plain variable. */
 export function ownerPath(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf('.'), 0));

@@ -66,6 +66,8 @@ export class Timeline {
   readonly changes = new Map<number, number[]>();
   /** The pairs that wrote a field, or a variable that outlives their call, by its last name. */
   readonly sharedWrites = new Map<string, number[]>();
+  /** The pairs of all `w` events, if the process names its sources. */
+  readonly writtenPairs = new IntList();
   /** The function whose variables are an object's fields. */
   readonly namespaces = new Map<number, Fn>();
 
@@ -156,11 +158,15 @@ export class Timeline {
   }
 
   valueOf(pair: number): Value {
-    const time = this.timeOf(pair);
-    const [event, place] = [this.#eventAt(time), pair - this.events.firstPair.get(time)];
-    const kind = event[0];
-    const value = kind === 'c' ? (event[4] as unknown[])[place] : event[(kind === 's' ? 4 : 3) + 2 * place];
-    return this.#decode(value as RecordedValue);
+    return this.#decode(this.#recordedValueOf(pair));
+  }
+
+  /** The writes that made a pair's value, if the process names its sources. */
+  namedSourcesOf(pair: number): number[] {
+    if (this.kindAt(this.timeOf(pair)) === 'w') return [pair];
+    const value = this.#recordedValueOf(pair);
+    const sources = Array.isArray(value) && Array.isArray(value[2]) ? value[2] : [];
+    return sources.flatMap((each) => (each >= 0 && each < this.writtenPairs.length ? this.writtenPairs.get(each) : []));
   }
 
   /** The pair that tells what a path held when a step read it. */
@@ -198,6 +204,13 @@ export class Timeline {
       ? this.pairsAt(time).map((pair) => this.valueOf(pair))
       : [this.resultAt(time)];
     return values.flatMap(({ text }) => text ?? []);
+  }
+
+  #recordedValueOf(pair: number): RecordedValue {
+    const time = this.timeOf(pair);
+    const [event, place] = [this.#eventAt(time), pair - this.events.firstPair.get(time)];
+    const kind = event[0];
+    return (kind === 'c' ? (event[4] as unknown[])[place] : event[(kind === 's' ? 4 : 3) + 2 * place]) as RecordedValue;
   }
 
   #eventAt(time: number): unknown[] {

@@ -29,8 +29,13 @@ export const recordingChecks: Checks = {
     assert.deepEqual(readdirSync(sample.folder), before);
 
     const calls = (await host.call('query_recording', { function: names.add })).calls as Reply[];
+    // A call that returns nothing shows what it wrote.
+    const sumIn = (result: string): string | undefined =>
+      bench.declaration.cannot?.includes('returnValues') && result.startsWith('{')
+        ? new RegExp(`${names.sum}: (\\d+)`).exec(result)?.[1]
+        : result;
     assert.deepEqual(
-      calls.map(({ args, returnValue }) => `${args[names.a]} + ${args[names.b]} = ${returnValue}`),
+      calls.map(({ args, returnValue }) => `${args[names.a]} + ${args[names.b]} = ${sumIn(returnValue)}`),
       ['0 + 1 = 1', '1 + 2 = 3', '3 + 3 = 6', '6 + 4 = 10', '10 + 5 = 15'],
     );
     const callId: unknown = calls[2]?.id;

@@ -24,7 +24,7 @@ const REBUILD = 'Build it with -g -O0: `make -B CFLAGS=-g CXXFLAGS=-g`, or `cmak
 export type Verdict =
   | { skip: string }
   | { restart: NonNullable<Answer['restart']> }
-  | { wrap: (plan: Plan, stopOnEntry: boolean) => Plan }
+  | { wrap: (plan: Plan, stopOnEntry: boolean, isFork: boolean) => Plan }
   | 'debug'
   | undefined;
 
@@ -108,7 +108,7 @@ class Catcher {
   async #offer(
     { pid, executable, cwd }: WaitingProcess,
     isFork: boolean,
-    wrap: ((plan: Plan, stopOnEntry: boolean) => Plan) | undefined,
+    wrap: ((plan: Plan, stopOnEntry: boolean, isFork: boolean) => Plan) | undefined,
   ): Promise<Answer> {
     const request = this.#request;
     const engine = await (this.#engine ??= findEngine(request, this.#context));
@@ -119,7 +119,7 @@ class Catcher {
       this.#context,
     );
     this.#offered.add(pid);
-    request.offer({ name: basename(executable), pid, isFork, plan: wrap?.(plan, stopOnEntry) ?? plan });
+    request.offer({ name: basename(executable), pid, isFork, plan: wrap?.(plan, stopOnEntry, isFork) ?? plan });
     return { isDebugged: await attached, isUnbuffered: request.interactive };
   }
 }

@@ -39,6 +39,8 @@ export interface ProgramRequest {
   test?: string;
   executablePath?: string;
   shebang?: string[];
+  /** What `prepare` is going to be asked to record, for a plugin that builds the program first. */
+  scope: Pick<RecordRequest, 'roots' | 'include' | 'exclude'>;
 }
 
 export interface PlainCommand {

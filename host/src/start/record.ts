@@ -96,22 +96,21 @@ async function start(
   const hooksOf = (language: Language): Hooks => new Hooks(language, resources, ({ message }) => warn(message), warn);
   const contextOf = (language: Language): Context => createContext(resources, { ...language, progress, warn });
   const { cwd } = spec.request;
-  const plain =
-    spec.mode === 'command'
-      ? { argv: spec.request.argv }
-      : await hooksOf(spec.language).plainCommand({ ...spec.target, ...spec.request }, contextOf(spec.language));
-  const env = { ...spec.request.env, ...plain.env };
-  redactor.learnLaunch({ env, args: plain.argv });
   const [include, exclude] = [options.include, options.exclude].map((globs) =>
     globs.map((glob) => patternOf(glob, cwd)),
   ) as [string[], string[]];
+  const scope = { roots, include, exclude };
+  const plain =
+    spec.mode === 'command'
+      ? { argv: spec.request.argv }
+      : await hooksOf(spec.language).plainCommand({ ...spec.target, ...spec.request, scope }, contextOf(spec.language));
+  const env = { ...spec.request.env, ...plain.env };
+  redactor.learnLaunch({ env, args: plain.argv });
   const request: RecordRequest = {
     cwd,
     env,
-    roots,
+    ...scope,
     folder,
-    include,
-    exclude,
     maxBytes: MAX_FILE_BYTES,
     deadline: Date.now() + options.timeout,
   };

@@ -4,12 +4,14 @@ import { attachBuiltIn, launchBuiltIn } from './engine/plan.ts';
 import { attachNetcoredbg, launchNetcoredbg } from './netcoredbg/plan.ts';
 import type { Options } from './options.ts';
 import { recognize } from './program/locate.ts';
+import { recorder } from './recorder.ts';
 import { resolveToolchain, type DotnetToolchain } from './toolchain.ts';
 
 export default definePlugin<Options, DotnetToolchain>({
   resolveToolchain,
   recognize,
   catchProcesses,
+  recorder,
 
   launch: (request, tools, context) =>
     tools.engine === 'builtin' ? launchBuiltIn(request, tools, context) : launchNetcoredbg(request, tools, context),

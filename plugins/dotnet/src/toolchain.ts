@@ -1,6 +1,13 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { DebugError, findExecutable, missingToolchain, type Context, type Target } from 'debugmcp-plugin-api';
+import {
+  DebugError,
+  findExecutable,
+  missingToolchain,
+  type CommandRequest,
+  type Context,
+  type Target,
+} from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 
 export interface Sdk {
@@ -67,7 +74,24 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   return { engine: 'builtin', description, dotnet, sdk };
 }
 
-async function findDotnet({ executablePath, shebang, env, cwd }: Target, context: Context): Promise<string> {
+/** The command may name a `dotnet` that is on no PATH. */
+export async function toolsFor(
+  executablePath: string | undefined,
+  { cwd, env }: CommandRequest,
+  context: Context<Options>,
+): Promise<BuiltInTools> {
+  const tools = await resolveToolchain({ mode: 'launch', cwd, env }, context).catch((error: unknown) => {
+    if (!executablePath) throw error;
+    return resolveToolchain({ mode: 'launch', cwd, env, executablePath }, context);
+  });
+  if (tools.engine === 'builtin') return tools;
+  throw new Error("netcoredbg cannot catch a command's processes; the built-in engine can");
+}
+
+export async function findDotnet(
+  { executablePath, shebang, env, cwd }: Omit<Target, 'mode'>,
+  context: Context,
+): Promise<string> {
   const roots = [env.DOTNET_ROOT, env.CONDA_PREFIX && join(env.CONDA_PREFIX, 'lib/dotnet'), join(homedir(), '.dotnet')];
   const usual = ['dotnet', ...roots.map((root) => root && join(root, 'dotnet'))];
   const candidates = executablePath ? [executablePath] : [shebang?.[0], ...usual];

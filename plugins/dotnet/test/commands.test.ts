@@ -63,6 +63,18 @@ describe('commands', { skip }, () => {
     assert.match(end.processes.find(({ name }: Reply) => name === 'Shop').reason, /engine did not build/);
   });
 
+  it('records the tests of dotnet test, and each child of an app', async () => {
+    const given = { cwd: bench.sample.folder, timeout: 150_000, env: { DOTNET_ROOT: dirname(sdk) } };
+    const { tests, failure } = await bench.host.call('record_run', {
+      command: 'dotnet test Shop --no-build',
+      ...given,
+    });
+    assert.deepEqual(tests, { passed: 1, failed: ['CartTests.Adds', 'CartTests.AddsLater', 'CartTests.Loads'] });
+    assert.equal(failure.location.line, bench.sample.at('assert').line);
+    const { exitCode, recorded } = await bench.host.call('record_run', { command: `${BIN}/Shop parent`, ...given });
+    assert.deepEqual([exitCode, recorded.processes], [4, 3]);
+  });
+
   it('stops at each failing test under dotnet test, and not at an expected exception', async () => {
     const first = await run('dotnet test Shop --no-build');
     bench.sample.assertAt(first, 'assert');

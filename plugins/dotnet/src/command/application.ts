@@ -1,5 +1,5 @@
 import { existsSync, readlinkSync } from 'node:fs';
-import { basename, resolve, sep } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import { fileContains, type CatchRequest } from 'debugmcp-plugin-api';
 import { readProc } from '../engine/runtime-files.ts';
 
@@ -10,7 +10,11 @@ export interface Application {
   dotnet?: string;
   /** The assemblies that may be the user's: its own, and those that a test host is told to load. None for the SDK's tools. */
   assemblies: string[];
+  /** The folder whose assemblies the runtime binds to. */
+  folder?: string;
 }
+
+type Interest = Pick<CatchRequest, 'roots' | 'breakpointFiles'>;
 
 const HOST_OPTION = /^--(runtimeconfig|depsfile|additionalprobingpath|additional-deps|fx-version|roll-forward.*)$/;
 const ASSEMBLY = /\.(dll|exe)$/i;
@@ -34,13 +38,14 @@ export function applicationOf(pid: number): Application {
   const settings = args.filter((_, index) => args[index - 1] === '--runtimeconfig');
   const hosted = settings.map((path) => path.replace(/runtimeconfig\.json$/, 'dll'));
   const assemblies = [...hosted, main, ...args].filter((word) => ASSEMBLY.test(word)).map((path) => resolve(cwd, path));
-  return { name, dotnet, assemblies: [...new Set(assemblies)].filter((path) => existsSync(path)) };
+  const folder = dirname(resolve(cwd, args.find((_, index) => args[index - 1] === '--depsfile') ?? main));
+  return { name, dotnet, folder, assemblies: [...new Set(assemblies)].filter((path) => existsSync(path)) };
 }
 
 /** The user's assembly, or why the process is not debugged. */
 export async function chooseAssembly(
   { assemblies }: Application,
-  request: CatchRequest,
+  request: Interest,
 ): Promise<{ assembly: string } | { reason: string }> {
   let reason = 'it ran none of your code';
   for (const assembly of assemblies) {
@@ -51,7 +56,7 @@ export async function chooseAssembly(
   return { reason };
 }
 
-async function isUsers(assembly: string, { roots, breakpointFiles }: CatchRequest): Promise<boolean> {
+async function isUsers(assembly: string, { roots, breakpointFiles }: Interest): Promise<boolean> {
   const folders = roots.map((root) => (root.endsWith(sep) ? root : root + sep));
   const folder = folders.find((each) => assembly.startsWith(each));
   if (folder) return !DEPENDENCY.test(assembly.slice(folder.length - 1));

@@ -10,6 +10,7 @@ export interface RuntimeFiles {
   /** The semaphores of the start-up handshake. */
   started: string;
   mayContinue: string;
+  diagnostics: string;
   /** With those that only the start-up and the diagnostics tools use. */
   all: string[];
 }
@@ -25,12 +26,14 @@ export function runtimeFiles(pid: number, tempFolder: string | undefined): Runti
   const [toRuntime, fromRuntime] = [inTemp('clr-debug-pipe', 'in'), inTemp('clr-debug-pipe', 'out')];
   const key = pid.toString(16).padStart(8, '0') + BigInt(startTime).toString(16).padStart(16, '0');
   const [started, mayContinue] = [`/dev/shm/sem.clrst${key}`, `/dev/shm/sem.clrco${key}`];
+  const diagnostics = inTemp('dotnet-diagnostic', 'socket');
   return {
+    diagnostics,
     toRuntime,
     fromRuntime,
     started,
     mayContinue,
-    all: [toRuntime, fromRuntime, inTemp('dotnet-diagnostic', 'socket'), started, mayContinue],
+    all: [toRuntime, fromRuntime, diagnostics, started, mayContinue],
   };
 }
 
@@ -57,6 +60,11 @@ export function tempFolderOf(pid: number): string | undefined {
 export function runtimeVersionOf(pid: number): number | undefined {
   const [, major] = /\/Microsoft\.NETCore\.App\/(\d+)\.[^/]*\/libcoreclr\.so$/m.exec(readProc(pid, 'maps')) ?? [];
   return major ? Number(major) : undefined;
+}
+
+/** The folder of a shared runtime's own assemblies. */
+export function frameworkFolderOf(pid: number): string | undefined {
+  return /(\/.*\/Microsoft\.NETCore\.App\/[^/]*)\/libcoreclr\.so$/m.exec(readProc(pid, 'maps'))?.[1];
 }
 
 /** A zombie has no memory. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import { DebugError, fileContains, upwardsFrom, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, fileContains, upwardsFrom, type Context, type ProgramRequest } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
 import { buildProject } from './project.ts';
 
@@ -17,7 +17,7 @@ export async function recognize(path: string): Promise<'certain' | undefined> {
 }
 
 /** The dll to run, built first if the request names its source. */
-export async function assemblyFor(request: LaunchRequest, dotnet: string, context: Context<Options>): Promise<string> {
+export async function assemblyFor(request: ProgramRequest, dotnet: string, context: Context<Options>): Promise<string> {
   const { program, env } = request;
   if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run', WHAT_TO_GIVE);
   const isBuilt = extname(program) === '.dll';

@@ -1,8 +1,11 @@
 import type { Events } from 'debugmcp-plugin-api';
+import { withoutColours } from '../common/noise.ts';
 import { clip } from '../common/text.ts';
 import type { Stop, StopCause } from './stop.ts';
 
 const MESSAGE_LIMIT = 600;
+/** `text` has the message already, so only a short one is given apart too. */
+const REPEATED_LIMIT = 80;
 
 /** By DAP's `breakMode`. */
 const DESCRIPTIONS: Record<string, string> = {
@@ -18,11 +21,11 @@ export async function describeException(stop: Stop, event: Events['stopped']): P
     ? await engine.request('exceptionInfo', { threadId: cause.threadId }).catch(() => undefined)
     : undefined;
   const exceptionId = clip(info?.exceptionId ?? event.text ?? 'exception', MESSAGE_LIMIT);
-  const message = clip(info?.description ?? event.description ?? '', MESSAGE_LIMIT);
+  const message = clip(withoutColours(info?.description ?? event.description ?? ''), MESSAGE_LIMIT);
   return {
     ...cause,
     description: DESCRIPTIONS[info?.breakMode ?? 'unhandled'] ?? DESCRIPTIONS.always,
     text: message ? `${exceptionId}: ${message}` : exceptionId,
-    exceptionInfo: { exceptionId, description: message },
+    exceptionInfo: { exceptionId, description: message.length <= REPEATED_LIMIT ? message : undefined },
   };
 }

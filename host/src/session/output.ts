@@ -1,4 +1,5 @@
 import { keepHeapSmall } from '../common/heap.ts';
+import { unfinishedEscapeAt, withoutColours } from '../common/noise.ts';
 import { wholeCharacterAt } from '../common/text.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
 
@@ -42,6 +43,7 @@ export class OutputLog {
   #readSeq = 0;
   #reportedSeq = 0;
   #unflushed = '';
+  readonly #unfinishedEscapes = new Map<OutputCategory, string>();
   /** The end of what was printed since the program last got input, moved, or matched a wait. */
   #recent = '';
   readonly #waiters = new Set<() => void>();
@@ -57,7 +59,12 @@ export class OutputLog {
     return this.#lastSeq;
   }
 
-  append(category: OutputCategory, text: string): void {
+  /** Colours go first, as one inside a secret would hide it from the redactor. */
+  append(category: OutputCategory, piece: string): void {
+    const raw = (this.#unfinishedEscapes.get(category) ?? '') + piece;
+    const held = unfinishedEscapeAt(raw);
+    this.#unfinishedEscapes.set(category, raw.slice(held));
+    const text = withoutColours(raw.slice(0, held));
     for (let start = 0; start < text.length;) {
       const end = wholeCharacterAt(text, start + ENTRY_CHARACTERS);
       this.#add(category, text.slice(start, end));
@@ -134,6 +141,15 @@ export class OutputLog {
     return entries.length > 0 ? { ...this.endOf(entries, characters), since, nextSince: this.#lastSeq } : undefined;
   }
 
+  /** Call it before something that may print. What it gives takes that output, which no report then repeats. */
+  capture(): (characters: number) => string {
+    const since = (this.#readSeq = this.#lastSeq);
+    return (characters) => {
+      if (this.#reportedSeq === since) this.#reportedSeq = this.#lastSeq;
+      return this.endOf(this.after(since), characters).text;
+    };
+  }
+
   /** The redacted part of a program's own buffer that the last report lacked. */
   takeUnflushed(buffer = ''): string | undefined {
     const known = buffer.startsWith(this.#unflushed) ? this.#unflushed : '';
@@ -153,6 +169,7 @@ export class OutputLog {
     this.discard(() => true);
     this.dropped = 0;
     this.#unflushed = this.#recent = '';
+    this.#unfinishedEscapes.clear();
   }
 
   #add(category: OutputCategory, output: string): void {

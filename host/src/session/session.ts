@@ -1,6 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import { causeOf, DebugError, type StepDirection, type Thread } from 'debugmcp-plugin-api';
 import { deferred } from '../common/deferred.ts';
 import { countRun } from '../common/heap.ts';
+import { withoutColours } from '../common/noise.ts';
 import { clip } from '../common/text.ts';
 import type { Redactor } from '../safety/redaction/redactor.ts';
 import { addressScopeOf, type AddressScope } from './breakpoints/address.ts';
@@ -21,6 +23,8 @@ import { isLaunched, type ChildSpec, type SessionSetup, type StartSpec } from '.
 import type { Stop, StopCause } from './stop.ts';
 import { evaluate, type Bounds } from './variables/evaluate.ts';
 import { showVariable, type Reference, type ShownVariable } from './variables/show.ts';
+
+export const EVALUATION_OUTPUT = 3000;
 
 const STATES: Record<State, [is: string, advice: string]> = {
   created: ['has not been started', 'Call start_debugging or attach_to_process.'],
@@ -186,12 +190,23 @@ export class Session {
   }
 
   /** In the frame of that id, or the stop's. Some engines also evaluate while the program runs. */
-  async evaluate(expression: string, frameId: number | undefined, bounds: Bounds): Promise<ShownVariable> {
+  async evaluate(
+    expression: string,
+    frameId: number | undefined,
+    bounds: Bounds,
+  ): Promise<ShownVariable & { output: string }> {
     const { engine } = this.requireLive();
     const isFrameless = !this.stop && !frameId && engine.capabilities.supportsEvaluateWhileRunning;
     const { stop, frame } = isFrameless ? {} : await this.frame(frameId);
-    const variable = await evaluate(engine, frame, expression, bounds);
-    return showVariable(variable, this.redactor, stop?.references, { limit: bounds.maxLength });
+    const takeOutput = this.output.capture();
+    const { printed = '', ...variable } = await evaluate(engine, frame, expression, bounds);
+    // What was written before the engine answered is in the pipes, and the next turn of the event loop reads it.
+    await setImmediate();
+    await setImmediate();
+    // What a running program prints is not the evaluation's.
+    const output =
+      (stop ? takeOutput(EVALUATION_OUTPUT) : '') + this.redactor.output([withoutColours(printed)]).join('');
+    return { ...showVariable(variable, this.redactor, stop?.references, { limit: bounds.maxLength }), output };
   }
 
   async threads(): Promise<Thread[]> {

@@ -28,7 +28,8 @@ export interface StopSnapshot {
   unflushedOutput?: string;
   returned?: { thrown: boolean; variable: ShownVariable };
   context?: Excerpt;
-  callers?: { first: ShownFrame[]; total: number };
+  /** `via` counts the library frames left out just before a caller, and `hidden` all of them. */
+  callers?: { first: (ShownFrame & { via?: number })[]; hasMore: boolean; hidden: number };
   locals?: { first: (Pick<ShownVariable, 'name'> & Partial<ShownVariable> & { changed?: true })[]; total: number };
 }
 
@@ -127,7 +128,7 @@ async function readStop(
       warnings.push(`The locals could not be read. ${messageOf(error)}`);
       return undefined;
     }),
-    readCallers(stop, frame),
+    readCallers(stop, frame, run.spec.request.justMyCode),
     file ? linesOf(session, file).catch(() => undefined) : undefined,
   ]);
   return { cause, location, returned, context: contextAt(lines, frame.raw.line, session.redactor), callers, locals };
@@ -151,9 +152,34 @@ async function readFirstLocals(
   return { first, total: variables.length };
 }
 
-async function readCallers(stop: Stop, { index }: Frame): Promise<StopSnapshot['callers']> {
-  const top = await stop.stack().top();
-  const frames = index + MAX_CALLERS < top.length ? top : await stop.stack().all();
-  const callers = frames.slice(index + 1).filter(({ kind }) => kind !== 'internal');
-  return { first: callers.slice(0, MAX_CALLERS).map((caller) => stop.showFrame(caller)), total: callers.length };
+async function readCallers(stop: Stop, frame: Frame, justMyCode: boolean): Promise<StopSnapshot['callers']> {
+  const choose = (frames: Frame[]): ReturnType<typeof foldCallers> => foldCallers(frames, frame, justMyCode);
+  const near = choose(await stop.stack().top());
+  const { shown, hidden } = near.shown.length > MAX_CALLERS ? near : choose(await stop.stack().all());
+  const first = shown
+    .slice(0, MAX_CALLERS)
+    .map(({ caller, via }) => ({ ...stop.showFrame(caller), via: via || undefined }));
+  return { first, hasMore: shown.length > MAX_CALLERS, hidden };
+}
+
+/** Library callers become counts. At a stop in a library, those up to the user's own code say how it got there. */
+function foldCallers(
+  frames: Frame[],
+  { index, kind }: Frame,
+  justMyCode: boolean,
+): { shown: { caller: Frame; via: number }[]; hidden: number } {
+  const shown: { caller: Frame; via: number }[] = [];
+  let [folds, via, hidden] = [justMyCode && kind === 'user', 0, 0];
+  for (const caller of frames.slice(index + 1)) {
+    if (caller.kind === 'internal' || shown.length > MAX_CALLERS) continue;
+    if (caller.kind === 'library' && folds) {
+      via++;
+      hidden++;
+      continue;
+    }
+    shown.push({ caller, via });
+    via = 0;
+    folds ||= justMyCode && caller.kind === 'user';
+  }
+  return { shown, hidden };
 }

@@ -14,6 +14,7 @@ import {
 } from 'debugmcp-plugin-api';
 import { unlessAborted, within } from '../common/deadline.ts';
 import { realPath } from '../common/files.ts';
+import { withoutColours } from '../common/noise.ts';
 import type { Catalog, Language } from '../plugins/catalog.ts';
 import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
@@ -149,7 +150,7 @@ async function runToEnd(child: Child, stdin: string | undefined, options: Record
     await child.exited;
   }
   options.progress('Reading the recording');
-  return { ...(exit ?? { timedOutAfter: timeout }), output: redactor.output([output]).join('') };
+  return { ...(exit ?? { timedOutAfter: timeout }), output: redactor.output([withoutColours(output)]).join('') };
 }
 
 /** Only the command's own processes get a signal, since the id of one that has ended may be another's by now. */

@@ -1,5 +1,6 @@
 import { DebugError, isDebugError, messageOf, type ErrorCode } from 'debugmcp-plugin-api';
 import { log } from '../common/log.ts';
+import { withoutColours } from '../common/noise.ts';
 import { brief, clip } from '../common/text.ts';
 import { fitText, roomBeside } from './replies/budget.ts';
 
@@ -22,7 +23,7 @@ export function describeFailure(thrown: unknown): Failure {
         `debugmcp failed: ${messageOf(thrown)}`,
         'This is its own bug; please report it.',
       );
-  return { success: false, error: message, code };
+  return { success: false, error: withoutColours(message), code };
 }
 
 /** The agent has its own input, so an error repeats at most a line of it. Engines and compilers repeat it whole. */

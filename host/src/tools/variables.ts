@@ -1,5 +1,6 @@
 import { DebugError } from 'debugmcp-plugin-api';
 import { closedObject, flag, group, integer, list, programData, required, text, timeout } from '../common/fields.ts';
+import { EVALUATION_OUTPUT } from '../session/session.ts';
 import { readChildren } from '../session/variables/children.ts';
 import { assign } from '../session/variables/evaluate.ts';
 import { findUnlisted, isSpecial, listScopes, readLocals } from '../session/variables/scopes.ts';
@@ -85,13 +86,15 @@ export const evaluateExpression = defineSessionTool({
     type: programData(),
     variablesReference: integer(),
     truncated: flag(),
+    output: programData('What it printed'),
     truncation: shared.truncation,
   },
   code: ({ expression }) => [{ use: 'expression', text: expression }],
   async run(session, { expression, maxLength = RESULT_LIMIT, ...args }) {
     const bounds = { maxLength, timeout: args.timeout || EVALUATE_TIMEOUT_MS };
     const { value, type, variablesReference = 0, ...shown } = await session.evaluate(expression, args.frameId, bounds);
-    const result = fitText(value, roomBeside({ type }, maxLength > RESULT_LIMIT), 'start');
+    const output = fitText(shown.output, EVALUATION_OUTPUT, 'end') || undefined;
+    const result = fitText(value, roomBeside({ type, output }, maxLength > RESULT_LIMIT), 'start');
     const truncated = shown.truncated || result.length < value.length || undefined;
     const ways = variablesReference ? 'call get_variables on its reference' : 'evaluate a slice';
     return {
@@ -99,7 +102,8 @@ export const evaluateExpression = defineSessionTool({
       type,
       variablesReference,
       truncated,
-      truncation: truncated ? `For more, raise maxLength or ${ways}.` : undefined,
+      output,
+      truncation: truncated ? `For more, ${maxLength < MAX_RESULT ? 'raise maxLength or ' : ''}${ways}.` : undefined,
     };
   },
 });

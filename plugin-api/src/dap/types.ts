@@ -3,7 +3,15 @@ import type { DebugError, ErrorCode } from '../errors.ts';
 import type { CallTrace, CallTraceEvent } from './call-trace.ts';
 import type { Rule, RuleEvents } from './rules.ts';
 
-/** What a plugin may add to DAP's description of a value. */
+/**
+ * What a plugin may add to DAP's description of a value. A preview is one line in the language's own notation, with
+ * these marks in every language, and in recordings:
+ *
+ *     [0, 10, 20, … 100 items]    A collection that is cut, with its whole count. `[… 100 items]` shows none
+ *     Cart{owner: "ann", …}       An object that is cut. `Cart{…}` shows no field
+ *     "The start of a long…"      A text that is cut
+ *     Node{next: [Circular]}      A value inside itself
+ */
 export interface ValueFacts {
   /** Equal for the same object. With it, the host can mark cycles. */
   identity?: string;
@@ -15,14 +23,24 @@ export interface ValueFacts {
 export interface Variable extends P.Variable, ValueFacts {
   /** Set it to true or false on a local, unless arguments have a scope of their own. */
   isArgument?: boolean;
+  /** On a local: differs once anything inside the value does, as deep as is cheap to read. It finds changes that the preview hides. */
+  digest?: string;
 }
 
 /** The expression is always the agent's own, so it and the text of its result may run the program's code. */
 export interface EvaluateArguments extends P.EvaluateArguments {
-  /** How much of the result the host will show. */
+  /** How much of the result the host will show. Cut nothing, at any depth, from a value that fits. */
   maxLength?: number;
   /** In milliseconds. An engine that can interrupt an evaluation should do so then, and fail with `timeout`. */
   timeout?: number;
+}
+
+export interface EvaluationFacts {
+  /**
+   * What the evaluation printed that has not reached the program's stdout or stderr, as it lies in a buffer or a test
+   * runner took it. The host adds what did reach them before this answer.
+   */
+  printed?: string;
 }
 
 export interface Capabilities extends P.Capabilities {
@@ -95,7 +113,7 @@ export interface Requests {
   exceptionInfo: [P.ExceptionInfoArguments, P.ExceptionInfoResponse['body']];
   scopes: [P.ScopesArguments, P.ScopesResponse['body']];
   variables: [P.VariablesArguments, { variables: Variable[] }];
-  evaluate: [EvaluateArguments, P.EvaluateResponse['body'] & ValueFacts];
+  evaluate: [EvaluateArguments, P.EvaluateResponse['body'] & ValueFacts & EvaluationFacts];
   setExpression: [P.SetExpressionArguments, P.SetExpressionResponse['body'] & ValueFacts];
   source: [{ source: P.Source }, P.SourceResponse['body']];
   readMemory: [P.ReadMemoryArguments, NonNullable<P.ReadMemoryResponse['body']>];

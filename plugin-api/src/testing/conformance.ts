@@ -8,6 +8,7 @@ import { executionChecks } from './checks/execution.ts';
 import { faultChecks } from './checks/faults.ts';
 import { lifecycleChecks } from './checks/lifecycle.ts';
 import { lowLevelChecks } from './checks/low-level.ts';
+import { previewChecks } from './checks/previews.ts';
 import { recordingChecks } from './checks/recording.ts';
 import { ruleChecks } from './checks/rules.ts';
 import { truthChecks } from './checks/truth.ts';
@@ -32,6 +33,7 @@ export function conformance(declaration: Declaration, setting: Setting = {}): vo
     'conformance',
     {
       ...CHECKS,
+      ...(declaration.hasCommonPreviews && previewChecks),
       ...(declaration.child && childChecks),
       ...(declaration.command && commandChecks),
       ...(manifestOf(declaration).records && recordingChecks),

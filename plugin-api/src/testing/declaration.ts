@@ -65,6 +65,8 @@ export interface Declaration {
   child?: { program: string };
   /** For a plugin with `catchProcesses`: a shell line that runs the sample in its folder, and builds it first if need be. */
   command?: string;
+  /** Set if its previews have the format that `ValueFacts` describes. */
+  hasCommonPreviews?: boolean;
   /** Set if the plugin serves an `interactive` launch. */
   interactive?: boolean;
   /** What makes the toolchain go missing. By default, an `executablePath` that does not exist. */

@@ -1,5 +1,6 @@
 // The account of a run, or of one of its tests.
 import { noSuchTest } from 'debugmcp-plugin-api';
+import { foldRepeatedLines, withoutRepeatOf } from '../../common/noise.ts';
 import { sizeOf } from '../../common/json.ts';
 import { cluesOf } from '../analysis/clues.ts';
 import { findHang } from '../analysis/hang.ts';
@@ -59,7 +60,9 @@ export function explainRun(view: View, baseline: Recording | undefined, room = R
   const tail = {
     hang: timedOut ? describeHang(view) : undefined,
     recorded: describeRecorded(view),
-    output: endOf(output, kept) || undefined,
+    output:
+      endOf(foldRepeatedLines(withoutRepeatOf(incident?.failure.text ?? '', output, '[failure.text]')), kept) ||
+      undefined,
   };
   room -= sizeOf(head) + sizeOf(tail);
   if (incident) return { ...head, ...explainIncident(view, incident, baseline, room), ...tail };

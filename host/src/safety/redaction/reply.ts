@@ -1,4 +1,5 @@
 import { mapTexts } from '../../common/fields.ts';
+import { withoutColours } from '../../common/noise.ts';
 import type { Schema } from '../../common/schema.ts';
 import type { Redactor } from './redactor.ts';
 
@@ -12,7 +13,7 @@ const METHODS = { data: 'text', source: 'source', path: 'path' } as const;
 export function redactReply<Reply extends object>(schema: Schema | undefined, reply: Reply, redactor: Redactor): Reply {
   const kinds = new Set<string>();
   const redacted = mapTexts(schema, reply, (text, holds) => {
-    const masked = redactor[METHODS[holds]](text);
+    const masked = redactor[METHODS[holds]](holds === 'data' ? withoutColours(text) : text);
     for (const [, kind = ''] of masked.matchAll(MARKER)) kinds.add(kind);
     return masked;
   });

@@ -14,8 +14,12 @@ export class ChangeTracker {
     const key = `${raw.source?.path}\0${raw.name}`;
     if (!this.#baselines.has(stop)) this.#baselines.set(stop, this.#latest.get(key));
     const baseline = this.#baselines.get(stop);
-    this.#latest.set(key, new Map(variables.map(({ name, value }) => [name, value])));
-    const changed = baseline ? variables.filter(({ name, value }) => baseline.get(name) !== value) : [];
+    this.#latest.set(key, new Map(variables.map((variable) => [variable.name, stateOf(variable)])));
+    const changed = baseline ? variables.filter((each) => baseline.get(each.name) !== stateOf(each)) : [];
     return new Set(changed.map(({ name }) => name));
   }
+}
+
+function stateOf({ value, digest = '' }: Variable): string {
+  return `${value}\0${digest}`;
 }

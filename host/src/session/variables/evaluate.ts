@@ -1,4 +1,4 @@
-import { causeOf, DebugError, isDebugError, type Variable } from 'debugmcp-plugin-api';
+import { causeOf, DebugError, isDebugError, type EvaluationFacts, type Variable } from 'debugmcp-plugin-api';
 import { clip } from '../../common/text.ts';
 import type { Engine } from '../engine.ts';
 import type { Frame } from '../stack.ts';
@@ -18,7 +18,7 @@ export async function evaluate(
   frame: Frame | undefined,
   expression: string,
   bounds: Bounds,
-): Promise<Variable> {
+): Promise<Variable & EvaluationFacts> {
   const { result, ...rest } = await engine.request(
     'evaluate',
     // In the `repl` context some engines run their own commands.

@@ -11,6 +11,7 @@ import {
   text,
   type ValuesOf,
 } from '../../common/fields.ts';
+import { foldRepeatedLines, withoutRepeatOf } from '../../common/noise.ts';
 import { clip, plural } from '../../common/text.ts';
 import type { Glimpse } from '../../session/control.ts';
 import { OUTPUT_ROOM, type Snapshot, type StopSnapshot } from '../../session/snapshot.ts';
@@ -41,7 +42,11 @@ export const stopReport = {
   returnValue: group(shared.value, 'After a step out'),
   thrown: group(shared.value, 'After a step out that an exception ended'),
   context: group(shared.excerpt, 'The source around the location'),
-  stack: list(closedObject(shared.frame), "Up to 8 callers, without the runtime's own frames"),
+  stack: list(
+    closedObject({ ...shared.frame, via: integer() }),
+    'Up to 8 callers in your own code. `via` counts the library frames between one and the frame before it',
+  ),
+  libraryFrames: integer('How many library and test-runner frames are left out. `get_stack_trace` has them'),
   moreFrames: flag('There are more callers'),
   locals: list(
     closedObject({ ...shared.variable, changed: flag() }),
@@ -127,7 +132,8 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
       : describeRunning(snapshot, options);
   const allUnbound = stop && options.start ? snapshot.armed.filter(({ status }) => !status.facts.verified) : [];
   const unbound = fit(allUnbound.map(showBinding), UNBOUND_ROOM);
-  const shownOutput = output && fitText(output.text, OUTPUT_ROOM, 'end');
+  const tidied = output && foldRepeatedLines(withoutRepeatOf(stop?.cause.text ?? '', output.text, '[lastStop.text]'));
+  const shownOutput = tidied && fitText(tidied, OUTPUT_ROOM, 'end');
   const handled = fit(snapshot.handledErrors.newest, HANDLED_ROOM);
   const processes = explainsMiss(snapshot) ? snapshot.processes : undefined;
   const shownProcesses = processes && fit(processes, PROCESSES_ROOM);
@@ -137,7 +143,7 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
     unbound.length < allUnbound.length &&
       `${allUnbound.length - unbound.length} more are unbound: see list_breakpoints.`,
     output &&
-      (!output.isWhole || shownOutput !== output.text) &&
+      (!output.isWhole || shownOutput !== tidied) &&
       `This is the output's end; all of it: get_output {since: ${output.since}}.`,
   ];
 
@@ -182,7 +188,8 @@ function describeStop({ cause, location, returned, context, callers, locals }: S
     ...(returned && { [returned.thrown ? 'thrown' : 'returnValue']: { ...returned.variable, name: undefined } }),
     context,
     stack,
-    moreFrames: (stack && stack.length < callers.total) || undefined,
+    libraryFrames: callers?.hidden || undefined,
+    moreFrames: (stack && (callers.hasMore || stack.length < callers.first.length)) || undefined,
   };
   if (!locals) return { fields };
   const { first: items, total } = locals;

@@ -12,4 +12,6 @@ case $0 in */debugmcp-java/surefire/*) [ -z "$JAVA_HOME" ] || java=$JAVA_HOME/bi
 agent=
 [ -z "$DEBUGMCP_JAVA_SOCKET" ] ||
   agent=$(NODE_OPTIONS= "$ours/node" "$ours/ask.mjs" $$ "$java" "$@" </dev/null 2>/dev/null)
-exec "$java" ${agent:+"$agent"} "$@"
+IFS='
+'
+exec "$java" $agent "$@"

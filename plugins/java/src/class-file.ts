@@ -1,12 +1,69 @@
 import { ConstantPool } from './mirrors/constant-pool.ts';
 
 export interface ClassFile {
+  bytes: Buffer;
+  version: number;
+  pool: ConstantPool;
   name: string;
   sourceFile: string | undefined;
-  methods: string[];
+  methods: MethodInfo[];
+}
+
+export interface MethodInfo {
+  name: string;
+  signature: string;
+  isStatic: boolean;
+  /** The compiler made it, and it is not a lambda's body. */
+  isGenerated: boolean;
+  code: Attribute | undefined;
+}
+
+export interface Attribute {
+  name: string;
+  /** Where `data` starts among the bytes that were read. */
+  start: number;
+  data: Buffer;
 }
 
 const MAGIC = 0xcafebabe;
+export const POOL_START = 10;
+const [STATIC, SYNTHETIC] = [0x8, 0x1000];
+
+/** Throws a RangeError at the end of its bytes. */
+export class Reader {
+  readonly #bytes: Buffer;
+  offset = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  take(size: number): Buffer {
+    if (this.offset + size > this.#bytes.length) throw new RangeError('The class file is cut short.');
+    return this.#bytes.subarray(this.offset, (this.offset += size));
+  }
+
+  byte(): number {
+    return this.#bytes.readUInt8(this.offset++);
+  }
+
+  short(): number {
+    return this.#bytes.readUInt16BE((this.offset += 2) - 2);
+  }
+
+  /** Bytes that follow their count. */
+  block(): Buffer {
+    return this.take(this.take(4).readUInt32BE());
+  }
+
+  list<T>(read: () => T): T[] {
+    return Array.from({ length: this.short() }, read);
+  }
+
+  attributes(pool: ConstantPool): Attribute[] {
+    return this.list(() => ({ name: pool.text(this.short()), start: this.offset + 4, data: this.block() }));
+  }
+}
 
 /** Nothing if the bytes are not a class file. */
 export function parseClassFile(bytes: Buffer): ClassFile | undefined {
@@ -19,28 +76,23 @@ export function parseClassFile(bytes: Buffer): ClassFile | undefined {
 }
 
 function parse(bytes: Buffer): ClassFile {
-  let offset = 8;
-  const take = (size: number): Buffer => {
-    if (offset + size > bytes.length) throw new RangeError('The class file is cut short.');
-    return bytes.subarray(offset, (offset += size));
+  const input = new Reader(bytes);
+  const version = input.take(8).readUInt16BE(6);
+  const pool = new ConstantPool(input.short(), bytes.subarray(POOL_START));
+  input.take(pool.length);
+  const member = (): MethodInfo => {
+    const [access, name, signature] = [input.short(), pool.text(input.short()), pool.text(input.short())];
+    return {
+      name,
+      signature,
+      isStatic: (access & STATIC) !== 0,
+      isGenerated: (access & SYNTHETIC) !== 0 && !name.startsWith('lambda$'),
+      code: input.attributes(pool).find((each) => each.name === 'Code'),
+    };
   };
-  const short = (): number => take(2).readUInt16BE();
-  const list = <T>(read: () => T): T[] => Array.from({ length: short() }, read);
-
-  const pool = new ConstantPool(short(), bytes.subarray(offset));
-  take(pool.length);
-  const text = (index: number): string => pool.text(index);
-  const attribute = (): [string, Buffer] => [text(short()), take(take(4).readUInt32BE())];
-  const member = (): string => {
-    const [, name] = [short(), text(short()), short(), list(attribute)];
-    return name;
-  };
-
-  const [, self, , , , methods] = [short(), short(), short(), list(short), list(member), list(member)];
-  const source = new Map(list(attribute)).get('SourceFile');
-  return {
-    name: pool.className(self),
-    sourceFile: source && text(source.readUInt16BE()),
-    methods,
-  };
+  const self = input.take(6).readUInt16BE(2);
+  const [, , methods] = [input.list(() => input.short()), input.list(member), input.list(member)];
+  const source = input.attributes(pool).find(({ name }) => name === 'SourceFile');
+  const sourceFile = source && pool.text(source.data.readUInt16BE());
+  return { bytes, version, pool, name: pool.className(self), sourceFile, methods };
 }

@@ -5,6 +5,7 @@ import { agentOption } from './launch/agent.ts';
 import { programFor } from './launch/program.ts';
 import { withUtf8 } from './launch/build-context.ts';
 import type { Options } from './options.ts';
+import { recorder } from './recorder/recorder.ts';
 import { findSource } from './sources/find-source.ts';
 import { Sources } from './sources/sources.ts';
 import { resolveToolchain, type Jdk } from './toolchain.ts';
@@ -14,6 +15,7 @@ export default definePlugin<Options, Jdk>({
   resolveToolchain,
   findSource,
   catchProcesses,
+  recorder,
 
   async launch(request, jdk, context) {
     const { cwd, pathMappings } = request;

@@ -34,4 +34,6 @@ export async function bothJdks(): Promise<[string, Jdk][]> {
 export const surefire = () =>
   debianToolchain(['libsurefire-java'], '/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin');
 
+export const jacoco = () => debianToolchain(['libjacoco-java'], '/usr/share/java/org.jacoco.agent.rt.jar');
+
 export const jetty = () => debianToolchain(['libjetty9-java'], '/usr/share/java/jetty9-servlet.jar');

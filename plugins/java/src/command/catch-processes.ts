@@ -1,20 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import {
-  messageOf,
-  type CatchRequest,
-  type Context,
-  type Environment,
-  type EnvironmentHook,
-} from 'debugmcp-plugin-api';
+import { messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
 import { JavaEngine } from '../engine.ts';
 import { agentOption } from '../launch/agent.ts';
 import { Connection } from '../wire/connection.ts';
 import { roleOf } from './build-tools.ts';
-import { hookLibrary, serveLaunchers, type Launcher, type LauncherChanges } from './hook.ts';
+import { hookLaunchers, withoutHooks, type Launcher, type LauncherChanges } from './hook.ts';
 import { parseInvocation, type Invocation } from './invocation.ts';
-import { installShim } from './shim.ts';
 import { findUserCode, type UserCode } from './user-code.ts';
 
 const BUILD_TOOL = 'it is a build tool';
@@ -23,46 +16,38 @@ const NO_USER_CODE = 'it ran no class whose source is under the workspace or `cw
 const OWN_AGENT = 'it has a JDWP agent of its own, and a JVM takes only one; remove that, or use attach_to_process';
 const NO_AGENT = 'its Java runtime lacks the module jdk.jdwp.agent';
 
-export async function catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
-  const library = await hookLibrary(context);
-  const prepend = library
-    ? [{ name: 'LD_PRELOAD', value: library, separator: ':' }]
-    : await installShim(request.env, context);
-  if (!prepend) return {};
-  const catcher = new JvmCatcher(request, context, !library);
-  const socket = await serveLaunchers((launcher) => catcher.answer(launcher), context);
-  return { set: { DEBUGMCP_JAVA_SOCKET: socket }, prepend };
+export function catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
+  const catcher = new JvmCatcher(request, context);
+  return hookLaunchers(request.env, context, (launcher, usesShim) => catcher.answer(launcher, usesShim));
 }
 
 /** Gives the debug agent to each JVM that may run the user's code, and offers it once it does. */
 class JvmCatcher {
   readonly #request: CatchRequest;
   readonly #context: Context;
-  readonly #usesShim: boolean;
   /** A JVM may pass its own options on to one that it starts, but each port serves once. */
   readonly #agents: string[] = [];
 
-  constructor(request: CatchRequest, context: Context, usesShim: boolean) {
-    this.#usesShim = usesShim;
+  constructor(request: CatchRequest, context: Context) {
     this.#request = request;
     this.#context = context;
   }
 
-  async answer(launcher: Launcher): Promise<LauncherChanges> {
+  async answer(launcher: Launcher, usesShim: boolean): Promise<LauncherChanges> {
     const remove = launcher.args.filter((word) => this.#agents.includes(word));
     const invocation = parseInvocation({ ...launcher, args: launcher.args.filter((word) => !remove.includes(word)) });
     const changes = invocation
-      ? await this.#changesFor(launcher, invocation).catch((error: unknown) =>
+      ? await this.#changesFor(launcher, invocation, usesShim).catch((error: unknown) =>
           this.#skip(invocation.main, launcher, `the debugger could not start: ${messageOf(error)}`),
         )
       : undefined;
     return { ...changes, remove: [...remove, ...(changes?.remove ?? [])] };
   }
 
-  async #changesFor(launcher: Launcher, invocation: Invocation): Promise<LauncherChanges> {
+  async #changesFor(launcher: Launcher, invocation: Invocation, usesShim: boolean): Promise<LauncherChanges> {
     const { name, kind, changes = {} } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program') {
-      if (this.#usesShim) return this.#skip(name, launcher, BUILD_TOOL_WITH_SHIM);
+      if (usesShim) return this.#skip(name, launcher, BUILD_TOOL_WITH_SHIM);
       this.#skip(name, launcher, BUILD_TOOL);
       return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : changes;
     }
@@ -119,11 +104,4 @@ function obstacleTo({ executable, env }: Launcher, { vmArgs }: Invocation): stri
   if (/-agentlib:jdwp|-Xrunjdwp|-agentpath:\S*libjdwp/.test(options)) return OWN_AGENT;
   const lib = join(dirname(dirname(executable)), 'lib');
   return existsSync(join(lib, 'modules')) && !existsSync(join(lib, 'libjdwp.so')) ? NO_AGENT : undefined;
-}
-
-/** Undoes every plugin's hook. Each has our name in its variable, or in the path that it holds. */
-function withoutHooks(env: Environment, plain: Environment): Environment {
-  const hooked = Object.keys(env).filter((name) => /debugmcp/i.test(`${name}=${env[name]}`));
-  // The launcher has put these options among its arguments already.
-  return { ...Object.fromEntries(hooked.map((name) => [name, plain[name]])), JDK_JAVA_OPTIONS: undefined };
 }

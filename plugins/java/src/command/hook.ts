@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { compileC, messageOf, type Context, type Environment } from 'debugmcp-plugin-api';
+import { compileC, messageOf, type Context, type Environment, type EnvironmentHook } from 'debugmcp-plugin-api';
 import { RUNTIME } from '../launch/project.ts';
+import { installShim } from './shim.ts';
 
 /** A `java` that waits to be told how to start. */
 export interface Launcher {
@@ -23,8 +24,28 @@ export interface LauncherChanges {
   restartWith?: Environment;
 }
 
+/** Has each `java` under a command ask how to start. A shim reaches fewer of them than the library does. */
+export async function hookLaunchers(
+  env: Environment,
+  context: Context,
+  answer: (launcher: Launcher, usesShim: boolean) => Promise<LauncherChanges>,
+): Promise<EnvironmentHook> {
+  const library = await hookLibrary(context);
+  const prepend = library ? [{ name: 'LD_PRELOAD', value: library, separator: ':' }] : await installShim(env, context);
+  if (!prepend) return {};
+  const socket = await serveLaunchers((launcher) => answer(launcher, !library), context);
+  return { set: { DEBUGMCP_JAVA_SOCKET: socket }, prepend };
+}
+
+/** Undoes every plugin's hook. Each has our name in its variable, or in the path that it holds. */
+export function withoutHooks(env: Environment, plain: Environment): Environment {
+  const hooked = Object.keys(env).filter((name) => /debugmcp/i.test(`${name}=${env[name]}`));
+  // The launcher has put these options among its arguments already.
+  return { ...Object.fromEntries(hooked.map((name) => [name, plain[name]])), JDK_JAVA_OPTIONS: undefined };
+}
+
 /** The library that makes each `java` ask first. Nothing where it cannot be built. */
-export async function hookLibrary(context: Context): Promise<string | undefined> {
+async function hookLibrary(context: Context): Promise<string | undefined> {
   const text = await readFile(join(RUNTIME, 'launcher-hook.c'), 'utf8');
   return compileC({ name: 'hook', text, flags: ['-ldl'] }, context).catch((error: unknown) => {
     context.log(messageOf(error));
@@ -33,7 +54,7 @@ export async function hookLibrary(context: Context): Promise<string | undefined>
 }
 
 /** Answers launchers until the run ends. Returns the socket's path. */
-export async function serveLaunchers(
+async function serveLaunchers(
   answer: (launcher: Launcher) => Promise<LauncherChanges>,
   context: Context,
 ): Promise<string> {

@@ -20,7 +20,7 @@ const DEPENDENCY_FOLDER = /[\\/](\.|node_modules[\\/])/;
 export async function findUserCode(
   { sourceFile, classpath }: Invocation,
   cwd: string,
-  request: CatchRequest,
+  request: Pick<CatchRequest, 'roots' | 'breakpointFiles'>,
 ): Promise<UserCode | undefined> {
   const rootOf = (path: string): string | undefined =>
     request.roots.find((root) => (path + sep).startsWith(root.endsWith(sep) ? root : root + sep));

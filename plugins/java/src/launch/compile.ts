@@ -39,7 +39,7 @@ interface CachedCompile {
 
 const UNMAPPABLE = 'unmappable character';
 /** A compiler that runs for a second gains nothing from the optimising JIT or a parallel collector. */
-const QUICK_START = ['-J-XX:TieredStopAtLevel=1', '-J-XX:+UseSerialGC', '-J-XX:-UsePerfData'];
+export const QUICK_START = ['-J-XX:TieredStopAtLevel=1', '-J-XX:+UseSerialGC', '-J-XX:-UsePerfData'];
 
 /** Compiles a file and the sources that it needs, outside the user's tree. Unchanged sources are compiled once. */
 export async function compile(job: CompileJob, builder: BuildContext): Promise<Compiled> {
@@ -81,7 +81,7 @@ async function build(job: CompileJob, root: string, output: string, builder: Bui
   ];
   const own = classes.filter((each) => keyOf(each) === keyOfFile(job.file));
   const namesake = own.find(({ name }) => `.${name}.java`.endsWith(`.${basename(job.file)}`));
-  const mainClass = [namesake, ...own].find((each) => each?.methods.includes('main'))?.name;
+  const mainClass = [namesake, ...own].find((each) => each?.methods.some(({ name }) => name === 'main'))?.name;
   return { mainClass, sources: sources.map((path) => relative(root, path)) };
 }
 

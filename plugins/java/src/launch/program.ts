@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, dirname, resolve } from 'node:path';
-import { DebugError, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, type Context, type ProgramRequest } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
 import type { Options } from '../options.ts';
 import { findSource } from '../sources/find-source.ts';
@@ -21,7 +21,7 @@ export interface Program {
   isSourceMode?: boolean;
 }
 
-interface RunSettings extends Pick<LaunchRequest, 'args' | 'test'> {
+interface RunSettings extends Pick<ProgramRequest, 'args' | 'test'> {
   classpath: string[];
   vmArgs: string[];
   /** The user has given the whole class path, so no build tool is asked for it. */
@@ -32,7 +32,11 @@ interface RunSettings extends Pick<LaunchRequest, 'args' | 'test'> {
 const PROJECT_CLASSPATH = /^\$(Auto|Runtime|Test)$/;
 
 /** Works out what to run, and builds it if need be. */
-export async function programFor(request: LaunchRequest, jdk: Jdk, context: Context<Options>): Promise<Program> {
+export async function programFor(
+  request: Omit<ProgramRequest, 'scope'>,
+  jdk: Jdk,
+  context: Context<Options>,
+): Promise<Program> {
   const { cwd, env, args, test } = request;
   const { classpath: entries = env.CLASSPATH ?? [], vmArgs: words = [], sourcePaths = [] } = context.options;
   const classpath = [entries]
@@ -90,7 +94,10 @@ function asksForProject(classpath: string | string[]): boolean {
 }
 
 /** launch.json names a main class, or its file, and leaves it to the editor to build that. */
-async function sourceOfMainClass({ program, cwd, env }: LaunchRequest, options: Options): Promise<string | undefined> {
+async function sourceOfMainClass(
+  { program, cwd, env }: Omit<ProgramRequest, 'scope'>,
+  options: Options,
+): Promise<string | undefined> {
   const { mainClass, classpath = env.CLASSPATH } = options;
   if (!mainClass || program || (classpath && !asksForProject(classpath))) return undefined;
   if (existsSync(resolve(cwd, `${mainClass.replaceAll('.', '/')}.class`))) return undefined;

@@ -8,6 +8,13 @@ export function withoutComments(text: string): string {
   return text.replace(LITERAL_OR_COMMENT, (match, comment?: string) => (comment ? ' ' : match));
 }
 
+/** Without comments and the contents of literals, and with every line in its place. */
+export function codeOnly(text: string): string {
+  return text.replace(LITERAL_OR_COMMENT, (match, comment?: string) =>
+    match.replace(/[^\r\n]+/g, comment ? ' ' : '""'),
+  );
+}
+
 /** Nothing for a file that cannot be read. */
 export function readSource(path: string): string | undefined {
   try {

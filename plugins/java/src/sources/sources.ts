@@ -39,8 +39,12 @@ export class Sources {
 
   async pathOf(type: ClassType): Promise<string | undefined> {
     const key = await this.keyOf(type);
-    if (!key) return undefined;
-    return this.#named.get(key) ?? remember(this.#found, key, () => this.#find(key, isInternal(type.name)));
+    return key && this.find(key, isInternal(type.name));
+  }
+
+  /** An unlikely file is looked for only where it belongs. */
+  async find(key: string, isUnlikely = false): Promise<string | undefined> {
+    return this.#named.get(key) ?? remember(this.#found, key, () => this.#find(key, isUnlikely));
   }
 
   /** The user's code is the code whose source is here. */

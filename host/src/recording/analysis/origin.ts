@@ -41,7 +41,9 @@ export function followOrigin(search: Search, start: Link, firstChoices?: Link[])
     const data = (current === start && firstChoices) || dataBehind(timeline, current);
     const isNew = (link: Link): boolean => !visited.has(keyOf(link));
     const { chose, skipped } = controlBehind(timeline, current, data);
-    const control = branches < MAX_BRANCHES ? [chose ?? [], skipped].flat().filter(isNew) : [];
+    // Why the first step ran says nothing of a variable that was asked about there.
+    const reason = current === start && firstChoices?.length ? undefined : chose;
+    const control = branches < MAX_BRANCHES ? [reason ?? [], skipped].flat().filter(isNew) : [];
     const next = choose(search, current, data.filter(isNew), control, chose);
     if (!next) break;
     if (next.how === 'branch') branches++;

@@ -1,9 +1,10 @@
-// Checks the Python, Ruby and C# files that are given, or all that are not exempt. `--fix` corrects what it can.
+// Checks the Python, Ruby, C# and Go files that are given, or all that are not exempt. `--fix` corrects what it can.
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { dotnetSdk } from '../../plugins/dotnet/test/toolchains.ts';
+import { goToolchain } from '../../plugins/go/test/toolchains.ts';
 import { condaToolchain, debianToolchain, npmPackages } from './toolchains.ts';
 import { trackedFiles } from './tracked-files.ts';
 
@@ -46,4 +47,12 @@ if (csharp.length > 0) {
   const sdk = await dotnetSdk();
   const args = ['format', 'whitespace', '--folder', ...(values.fix ? [] : ['--verify-no-changes'])];
   run(sdk.dotnet, [...args, '--include', ...csharp], { ...sdk, env: { ...sdk.env, DOTNET_NOLOGO: '1' } });
+}
+const goSource = files.filter((file) => /^plugins\/go\/runtime\/.*\.go$/.test(file));
+if (goSource.length > 0) {
+  const go = await goToolchain();
+  if (values.fix) run(go.bin('gofmt'), ['-w', ...goSource], go);
+  else run(go.bin('gofmt'), ['-d', ...goSource], go);
+  // The recorder reads the program's memory by address.
+  run(go.bin('go'), ['vet', '-C', 'plugins/go/runtime/rewriter', '-unsafeptr=false', './...'], go);
 }

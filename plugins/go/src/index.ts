@@ -4,6 +4,14 @@ import { catchProcesses } from './command/catch.ts';
 import { launch } from './launch/launch.ts';
 import type { Options } from './options.ts';
 import { recognize } from './recognize.ts';
+import { recorder } from './recording/recorder.ts';
 import { resolveToolchain, type GoToolchain } from './toolchain.ts';
 
-export default definePlugin<Options, GoToolchain>({ resolveToolchain, launch, attach, catchProcesses, recognize });
+export default definePlugin<Options, GoToolchain>({
+  resolveToolchain,
+  launch,
+  attach,
+  catchProcesses,
+  recognize,
+  recorder,
+});

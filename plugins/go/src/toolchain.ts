@@ -27,10 +27,12 @@ export interface Found {
   description: string;
 }
 
+export const OLDEST_GO = 21;
+
 const GO: Tool = {
   title: 'Go',
   version: /\bgo(?<whole>1\.(?<minor>\d+)\S*)/,
-  oldestMinor: 21,
+  oldestMinor: OLDEST_GO,
   install: "Install it from go.dev/dl or conda-forge, or name its `go` in create_debug_session's `executablePath`.",
 };
 const DELVE: Tool = {
@@ -54,7 +56,10 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   };
 }
 
-function findGo({ env, executablePath }: Target, context: Context<Options>): Promise<Found> {
+export function findGo(
+  { env, executablePath }: Pick<Target, 'env' | 'executablePath'>,
+  context: Context<Options>,
+): Promise<Found> {
   const named = (isDelve(executablePath) ? undefined : executablePath) ?? context.options.go;
   const folders = [env.GOROOT, '/usr/local/go'].flatMap((root) => (root ? [join(root, 'bin')] : []));
   return find(GO, named ? [named] : ['go', ...folders.map((folder) => join(folder, 'go'))], env, context);

@@ -1,21 +1,20 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { mkdir, symlink } from 'node:fs/promises';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import {
   fileContains,
   messageOf,
   stampOf,
   type CatchRequest,
   type Context,
-  type Environment,
   type EnvironmentHook,
 } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
 import { findDelve } from '../toolchain.ts';
-import { planDebugBuild, usesOwnCache } from './debug-build.ts';
+import { planDebugBuild } from './debug-build.ts';
 import { debugProcess } from './debug-process.ts';
-import { openGate, releaseStopped, type Arrival, type Gate } from './gate.ts';
-import { formatGoLine, lastValue, parseGoLine, quoteWords, type Flag } from './go-line.ts';
+import { GateLink, hookOf, openGate, releaseStopped, type Arrival, type Gate } from './gate.ts';
+import { formatGoLine, lastValue, parseGoLine, purposeOf, quoteWords, type Flag } from './go-line.ts';
+import { usesOwnCache } from './settings.ts';
 import { Twins } from './twins.ts';
 
 const NO_GATE = 'Under a command, Go is debugged only on Linux with a C compiler (`cc`). Give a file as `scriptPath`.';
@@ -28,10 +27,7 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
     if (existsSync(join(request.cwd, 'go.mod'))) context.warn(NO_GATE);
     return {};
   }
-  return {
-    set: { DEBUGMCP_GO_GATE: gate.program, DEBUGMCP_GO_SOCKET: gate.address },
-    prepend: [{ name: 'LD_PRELOAD', value: gate.library, separator: ':' }],
-  };
+  return hookOf(gate);
 }
 
 /** Decides how each Go binary under a command runs. */
@@ -42,12 +38,13 @@ class Catcher {
   readonly #verdicts = new Map<string, Promise<boolean>>();
   /** Go records the paths of sources as the shell spells them, with their links. */
   readonly #folders: Set<string>;
-  #linkFolder: Promise<string> | undefined;
+  readonly #link: GateLink;
 
   constructor(request: CatchRequest, context: Context<Options>) {
     this.#request = request;
     this.#context = context;
-    this.#twins = new Twins(request, context);
+    this.#twins = new Twins((call) => planDebugBuild(call, request, context), context);
+    this.#link = new GateLink(context);
     this.#folders = new Set(request.roots);
   }
 
@@ -69,11 +66,9 @@ class Catcher {
     const line = parseGoLine(argv.slice(1));
     const call = { go, line, cwd, env };
     const keepsBinary = line.flags.some(([name]) => name === 'c' || name === 'o');
-    const compilesOnly = line.verb === 'build' || line.verb === 'install' || lastValue(line.flags, 'c') === 'true';
-    if (compilesOnly) return this.#twins.noteBuild(call);
-    // `go run tool@version` builds nothing of the user's.
-    const isTool = line.verb === 'run' && /@/.test(line.rest.find((word) => !word.startsWith('-')) ?? '');
-    if (isTool || (line.verb !== 'test' && line.verb !== 'run')) return;
+    const purpose = purposeOf(line);
+    if (purpose === 'build') this.#twins.noteBuild(call);
+    if (purpose !== 'run') return;
 
     const debug = await planDebugBuild(call, this.#request, this.#context);
     if (!debug) return;
@@ -92,7 +87,7 @@ class Catcher {
     const twin = arrival.isFromGoTool ? undefined : await this.#twins.of(path);
     if (!(await this.#hasUsersCode(twin ?? path))) {
       this.#request.skip({ name, pid, reason: NOT_USERS });
-      return arrival.release({ env: { ...env, ...(await this.#leadToGate(arrival.env, gate)) } });
+      return arrival.release({ env: { ...env, ...(await this.#link.to(gate, arrival.env)) } });
     }
     if (!(await fileContains(twin ?? path, ['.debug_info\0', '.zdebug_info\0']))) {
       return this.#request.skip({ name, pid, reason: 'it has no debug information' });
@@ -115,21 +110,5 @@ class Catcher {
   #noteSpelling({ cwd, env: { PWD } }: Arrival): void {
     if (!PWD || PWD === cwd || !existsSync(PWD) || realpathSync(PWD) !== cwd) return;
     if (this.#request.roots.some((root) => !relative(root, cwd).startsWith('..'))) this.#folders.add(resolve(PWD));
-  }
-
-  /** A tool that is written in Go, such as a task runner, takes no preloaded library. It finds the gate as `go` instead. */
-  async #leadToGate(env: Environment, gate: Gate): Promise<Environment> {
-    const [go] = await this.#context.which('go', env);
-    if (!go) return {};
-    const folder = await (this.#linkFolder ??= this.#link(gate));
-    if (dirname(go) === folder) return {};
-    return { PATH: `${folder}${delimiter}${env.PATH}`, DEBUGMCP_GO_TOOL: go };
-  }
-
-  async #link(gate: Gate): Promise<string> {
-    const folder = join(await this.#context.tempDir(), 'go-bin');
-    await mkdir(folder);
-    await symlink(gate.program, join(folder, 'go'));
-    return folder;
   }
 }

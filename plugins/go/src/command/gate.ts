@@ -1,10 +1,18 @@
 // The host's side of runtime/gate.c.
 import { once } from 'node:events';
 import { readFileSync, readlinkSync } from 'node:fs';
+import { mkdir, symlink } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
-import { basename, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { compileC, messageOf, whileAlive, type Context, type Environment } from 'debugmcp-plugin-api';
+import {
+  compileC,
+  messageOf,
+  whileAlive,
+  type Context,
+  type Environment,
+  type EnvironmentHook,
+} from 'debugmcp-plugin-api';
 
 export interface Gate {
   program: string;
@@ -52,6 +60,39 @@ export async function openGate(
   });
   await once(server.listen({ path: gate.address, signal: context.signal }), 'listening', { signal: context.signal });
   return gate;
+}
+
+export function hookOf(gate: Gate, set: Record<string, string> = {}): EnvironmentHook {
+  return {
+    set: { ...set, DEBUGMCP_GO_GATE: gate.program, DEBUGMCP_GO_SOCKET: gate.address },
+    prepend: [{ name: 'LD_PRELOAD', value: gate.library, separator: ':' }],
+  };
+}
+
+/** A tool that is written in Go, such as a task runner, takes no preloaded library. It finds the gate as `go` instead. */
+export class GateLink {
+  readonly #context: Context;
+  #folder: Promise<string> | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** The changes to such a tool's environment. */
+  async to(gate: Gate, env: Environment): Promise<Environment> {
+    const [go] = await this.#context.which('go', env);
+    if (!go) return {};
+    const folder = await (this.#folder ??= this.#make(gate));
+    if (dirname(go) === folder) return {};
+    return { PATH: `${folder}${delimiter}${env.PATH}`, DEBUGMCP_GO_TOOL: go };
+  }
+
+  async #make(gate: Gate): Promise<string> {
+    const folder = join(await this.#context.tempDir(), 'go-bin');
+    await mkdir(folder);
+    await symlink(gate.program, join(folder, 'go'));
+    return folder;
+  }
 }
 
 /** Releases the process, and returns once it is stopped at its program's first instruction. SIGCONT lets it go. */

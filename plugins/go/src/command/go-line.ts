@@ -11,11 +11,11 @@ export interface GoLine {
 
 export type Flag = [name: string, value: string];
 
-const VALUED = new Set(['C', 'o', 'exec', 'gcflags', 'ldflags', 'timeout']);
+const VALUED = new Set(['C', 'o', 'exec', 'gcflags', 'ldflags', 'timeout', 'toolexec']);
 const SWITCHES = new Set(['c', 'trimpath']);
 /** The other flags whose value may be the next word. */
 const OTHER_VALUED = new RegExp(
-  '^(p|asmflags|buildmode|compiler|gccgoflags|installsuffix|mod|modfile|overlay|pgo|pkgdir|tags|toolexec|covermode|' +
+  '^(p|asmflags|buildmode|compiler|gccgoflags|installsuffix|mod|modfile|overlay|pgo|pkgdir|tags|covermode|' +
     'coverpkg|run|skip|bench|fuzz|list)$',
 );
 const FLAG = /^--?([^-=][^=]*)(?:=(.*))?$/s;
@@ -41,10 +41,21 @@ export function formatGoLine({ folder, verb, flags, rest }: GoLine): string[] {
   return [...(folder ? ['-C', folder] : []), verb, ...flags.map(([name, value]) => `-${name}=${value}`), ...rest];
 }
 
-/** GOFLAGS has words that may be quoted as a whole, with no escapes. */
+/** Whether a line only builds the user's code, or runs it too. */
+export function purposeOf({ verb, flags, rest }: GoLine): 'build' | 'run' | undefined {
+  if (verb === 'build' || verb === 'install' || lastValue(flags, 'c') === 'true') return 'build';
+  // `go run tool@version` builds nothing of the user's.
+  const isTool = rest.find((word) => !word.startsWith('-'))?.includes('@');
+  return verb === 'test' || (verb === 'run' && !isTool) ? 'run' : undefined;
+}
+
+/** GOFLAGS, `-exec` and `-toolexec` have words that may be quoted as a whole, with no escapes. */
+export function splitWords(text: string): string[] {
+  return [...text.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, single, double]) => single ?? double ?? all);
+}
+
 export function parseGoFlags(text: string): Flag[] {
-  const words = [...text.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, single, double]) => single ?? double ?? all);
-  return parseGoLine(['test', ...words]).flags;
+  return parseGoLine(['test', ...splitWords(text)]).flags;
 }
 
 export function lastValue(flags: Flag[], wanted: string): string | undefined {

@@ -1,26 +1,28 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { fileContains, stampOf, type CatchRequest, type Context } from 'debugmcp-plugin-api';
+import { fileContains, stampOf, type Context } from 'debugmcp-plugin-api';
 import { isFolder } from '../recognize.ts';
-import { planDebugBuild, type GoCall } from './debug-build.ts';
 import { formatGoLine, lastValue, type Flag } from './go-line.ts';
+import type { BuildPlan, GoCall } from './settings.ts';
+
+type Planner = (call: GoCall) => Promise<BuildPlan | undefined>;
 
 /** File times come from a coarser clock. */
 const CLOCK_SLACK_MS = 20;
 
 /**
  * What `go build` writes is the user's to keep, so it is built as they asked. If the command goes on to run it, a twin
- * without optimisation runs in its place.
+ * that is built for us runs in its place.
  */
 export class Twins {
-  readonly #request: CatchRequest;
+  readonly #plan: Planner;
   readonly #context: Context;
   readonly #builds: (GoCall & { startedAt: number })[] = [];
   readonly #twins = new Map<string, Promise<string | undefined>>();
 
-  constructor(request: CatchRequest, context: Context) {
-    this.#request = request;
+  constructor(plan: Planner, context: Context) {
+    this.#plan = plan;
     this.#context = context;
   }
 
@@ -41,14 +43,14 @@ export class Twins {
     const call = this.#builds.findLast((each) => each.startedAt <= mtimeMs && mayWrite(each, binary));
     // A program that asks where it is would get another answer.
     if (!call || (await fileContains(binary, ['/proc/self/exe']))) return undefined;
-    const debug = await planDebugBuild(call, this.#request, this.#context);
-    if (!debug) return undefined;
+    const plan = await this.#plan(call);
+    if (!plan) return undefined;
     const folder = await mkdtemp(join(await this.#context.tempDir(), 'twin-'));
     const twin = join(folder, basename(binary));
     const output: Flag = ['o', outputOf(call) === binary ? twin : `${folder}/`];
     const verb = call.line.verb === 'install' ? 'build' : call.line.verb;
-    const args = formatGoLine({ ...call.line, verb, flags: [...debug.flags, output] });
-    const { stderr } = await this.#context.run(call.go, args, { cwd: call.cwd, env: { ...call.env, ...debug.env } });
+    const args = formatGoLine({ ...call.line, verb, flags: [...plan.flags, output] });
+    const { stderr } = await this.#context.run(call.go, args, { cwd: call.cwd, env: { ...call.env, ...plan.env } });
     if (existsSync(twin)) return twin;
     this.#context.log(`No twin of ${binary} was built: ${stderr}`);
     return undefined;

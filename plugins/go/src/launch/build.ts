@@ -19,8 +19,7 @@ export async function build({ go, env, folder, patterns, isTest }: Build, contex
   const name = `${basename(folder)}${isTest ? '.test' : ''}${process.platform === 'win32' ? '.exe' : ''}`;
   const verb = isTest ? ['test', '-c', '-vet=off'] : ['build'];
   const flags = [`-gcflags=all=${compilerFlags(go)}`, '-trimpath=false', '-buildvcs=false', ...linkerFlags(env)];
-  const { buildFlags = [] } = context.options;
-  const args = [...flags, ...(Array.isArray(buildFlags) ? buildFlags : parseArgsStringToArgv(buildFlags)), ...patterns];
+  const args = [...flags, ...userFlags(context.options), ...patterns];
 
   const binaryIn = (output: string): string => join(output, name || 'main');
 
@@ -32,15 +31,26 @@ export async function build({ go, env, folder, patterns, isTest }: Build, contex
       env: { ...env, PWD: folder },
     });
     if (result.exitCode !== 0) throw buildFailure(`The build failed, in ${folder}`, result.stderr + result.stdout);
-    if (!existsSync(binary) || !(await isGoBinary(binary)) || (!isTest && !(await isExecutable(binary)))) {
-      const advice = 'Give a file or the folder of a main package, or a _test.go file with `test`.';
-      throw new DebugError('launch_failed', `The package in ${folder} is not a program`, advice);
-    }
+    await assertProgram(binary, { folder, isTest });
     return {};
   };
   // Go does not link again when the output is there and current.
   const built = await cachedBuild({ key: [go.path, folder, verb, args], incremental: true, build: run }, context);
   return binaryIn(built.folder);
+}
+
+export function userFlags({ buildFlags = [] }: Options): string[] {
+  return Array.isArray(buildFlags) ? buildFlags : parseArgsStringToArgv(buildFlags);
+}
+
+export async function assertProgram(
+  binary: string,
+  { folder, isTest }: Pick<Build, 'folder' | 'isTest'>,
+): Promise<void> {
+  if (!existsSync(binary) || !(await isGoBinary(binary)) || (!isTest && !(await isExecutable(binary)))) {
+    const advice = 'Give a file or the folder of a main package, or a _test.go file with `test`.';
+    throw new DebugError('launch_failed', `The package in ${folder} is not a program`, advice);
+  }
 }
 
 /** Since 1.25, even `-N` puts a literal in place of a variable that the source never changes, and a debugger may. */

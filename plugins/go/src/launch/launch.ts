@@ -7,16 +7,16 @@ import type { GoToolchain } from '../toolchain.ts';
 import { build } from './build.ts';
 import { openCore } from './core.ts';
 import { sourcesOf } from './sources.ts';
-import { planTests } from './tests.ts';
+import { planTests, testNameOf } from './tests.ts';
 
 export async function launch(request: LaunchRequest, toolchain: GoToolchain, context: Context<Options>): Promise<Plan> {
   const { program, cwd, env } = request;
   const { go, dlv } = toolchain;
   if (!program || !dlv) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
-  const { coreFile, mode } = context.options;
+  const { coreFile } = context.options;
   if (coreFile) return openCore({ program, coreFile, cwd, dlv }, context);
 
-  const testName = request.test ?? (mode === 'test' || program.endsWith('_test.go') ? '*' : undefined);
+  const testName = testNameOf(program, request.test, context.options);
   if (testName && !go)
     throw new DebugError('invalid_argument', '`test` needs source', 'Give a _test.go file or its folder.');
   const tests = testName ? planTests(program, testName, request.args) : undefined;

@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import { noSuchTest, type DebugError } from 'debugmcp-plugin-api';
 import { assertionTraps } from '../engine/assertions.ts';
 import { readText, scopeOf, type Trap } from '../engine/failures.ts';
+import type { Options } from '../options.ts';
 import { isFolder } from '../recognize.ts';
 import { escapeRegExp } from '../values/values.ts';
 import { goFilesIn } from './sources.ts';
@@ -10,12 +11,18 @@ export interface TestRun {
   args: string[];
   /** The test function that runs first. */
   entry: string;
+  /** The whole name, as Go gives it, if it is a subtest's. */
+  subtest?: string;
   traps: Trap[];
   /** Once the program has ended: the error, if the name matched nothing. */
   verdict(): DebugError | undefined;
 }
 
 const TEST_FUNCTION = /^func ((?:Test|Example|Fuzz)(?!\p{Ll})[\p{L}\p{N}_]*)\s*\(/gmu;
+
+export function testNameOf(program: string, test: string | undefined, { mode }: Options): string | undefined {
+  return test ?? (mode === 'test' || program.endsWith('_test.go') ? '*' : undefined);
+}
 
 /** How to run one test of a file or a package, a subtest as `TestName/its name`, or all of them for `*`. */
 export function planTests(program: string, name: string, args: string[]): TestRun {
@@ -28,6 +35,7 @@ export function planTests(program: string, name: string, args: string[]): TestRu
   return {
     args: [`-test.run=${levels.map((level) => `^(${level})$`).join('/')}`],
     entry: chosen[0],
+    subtest: subtests && asGoNamesIt(name),
     traps: [...assertionTraps(args), ...(subtests ? [subtests.trap] : [])],
     verdict: () => subtests?.verdict(),
   };

@@ -1,0 +1,3 @@
+module debugmcp
+
+go 1.21

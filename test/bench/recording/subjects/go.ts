@@ -1,0 +1,52 @@
+import { goToolchain } from '../../../../plugins/go/test/toolchains.ts';
+import { lines } from '../../../support.ts';
+import type { Subject } from '../subject.ts';
+
+export const subject: Subject = {
+  env: async () => (await goToolchain()).env,
+  run: 'go run .',
+  test: 'go test -count=1 .',
+  files: {
+    'main.go': lines(
+      'package main',
+      'import ("os"; "strconv")',
+      'type item struct { name string; cost int }',
+      'func price(item *item, count int) int {',
+      '\ttotal := item.cost * count',
+      '\tlabel := item.name + strconv.Itoa(count)',
+      '\treturn total + len(label)',
+      '}',
+      'func work(passes int) int {',
+      '\ttotal := 0',
+      '\tfor count := range passes {',
+      '\t\ttotal += price(&item{"fig", 3}, count)',
+      '\t}',
+      '\treturn total',
+      '}',
+      'func half(number int) int { return number >> 1 }',
+      'func loop() (total int) {',
+      '\tfor number := range 20_000_000 {',
+      '\t\ttotal += half(number)',
+      '\t}',
+      '\treturn',
+      '}',
+      'func main() {',
+      '\tif passes, err := strconv.Atoi(os.Args[1]); err != nil {',
+      '\t\tprintln(loop())',
+      '\t} else if total := work(passes); total != 0 {',
+      '\t\tpanic(total)',
+      '\t}',
+      '}',
+    ),
+    'main_test.go': lines(
+      'package main',
+      'import "testing"',
+      'func TestWork(t *testing.T) {',
+      '\tif work(500) != 0 {',
+      '\t\tt.Fail()',
+      '\t}',
+      '}',
+    ),
+    'go.mod': lines('module example.com/costs', 'go 1.22'),
+  },
+};

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { byName, lines, where, write } from '../../../test/support.ts';
 import { on, onBoth, onNewest, onTools, project } from './support.ts';
@@ -245,6 +245,18 @@ on('debugpy 1.6', 'coverage keeps its tracer, unless there is a breakpoint', asy
   const stop = await host.move('start_debugging', { command, cwd, breakpoints: [{ file: 'src/shop.py', line: 2 }] });
   assert.equal(where(stop), 'tax:2');
   assert.match(stop.warning, /coverage's tracer/);
+});
+
+on('debugpy 1.6', 'coverage keeps its tracer through a pause', async ({ host }) => {
+  const program = ['import os', 'print("ready", flush=True)', 'while not os.path.exists("go"): pass', 'done = True'];
+  const cwd = project(host, { 'wait.py': program });
+  const command = 'python3 -m coverage run wait.py; python3 -m coverage report';
+  await host.call('start_debugging', { command, cwd, timeout: 0 });
+  while (!(await host.output('stdout')).includes('ready')) await host.call('wait_for_stop', { timeout: 50 });
+  assert.equal(where(await host.move('pause_execution')), '<module>:3');
+  writeFileSync(join(cwd, 'go'), '');
+  await host.move('continue_execution');
+  assert.match(await host.output('stdout'), /-\nwait.py +4 +0 +100%\n-/);
 });
 
 onNewest('a breakpoint in the source stops in its installed copy', async ({ host, toolchain }) => {

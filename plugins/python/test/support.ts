@@ -1,14 +1,23 @@
 import { mkdtempSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { TestHost } from 'debugmcp-plugin-api/testing';
 import { lines, write } from '../../../test/support.ts';
-import { debians, newest, tools } from './toolchains.ts';
+import { debians, newest, recordedOldest, tools } from './toolchains.ts';
 
 export const config = { plugins: [fileURLToPath(new URL('..', import.meta.url))] };
 export const toolchains = { 'debugpy 1.8': await newest(), 'debugpy 1.6': await debians() };
 const withTools = await tools();
+const oldest = await recordedOldest();
+/** Each finds breakpoints in its own way. Python 3.9 borrows the debugpy of 3.13, which is second on its PATH. */
+const others = {
+  'Python 3.12': withTools,
+  'Python 3.9': {
+    ...oldest,
+    env: { PATH: [join(oldest.prefix, 'bin'), toolchains['debugpy 1.8'].env.PATH].join(delimiter) },
+  },
+};
 
 /** The tests of a file share a server for each version. */
 const hosts = new Map();
@@ -16,7 +25,7 @@ after(() => Promise.all([...hosts.values()].map((host) => host.close())));
 
 /** Runs a test under one version of debugpy. `run` launches a program given by its lines. */
 export function on(version, title, body, skip?) {
-  const toolchain = toolchains[version] ?? withTools;
+  const toolchain = toolchains[version] ?? others[version];
   test(`${title} (${version})`, { skip: toolchain.skip ?? skip, timeout: 120_000 }, async (t) => {
     if (!hosts.has(version)) hosts.set(version, await TestHost.start({ config, env: toolchain.env }));
     const host = hosts.get(version);
@@ -38,6 +47,10 @@ export function onTools(title, body) {
 
 export function onBoth(title, body, skip?) {
   for (const version of Object.keys(toolchains)) on(version, title, body, skip);
+}
+
+export function onAll(title, body) {
+  for (const version of Object.keys({ ...toolchains, ...others })) on(version, title, body);
 }
 
 export async function logged(host) {

@@ -62,7 +62,9 @@ export class Trace implements Operation {
   async onStop(stop: Stop, reached: Breakpoint[]): Promise<Decision> {
     if (this.#inEngine) {
       this.isComplete = this.#inEngine.isDoneAt(stop);
-      return this.isComplete ? 'show' : runOn(stop.cause.threadId);
+      if (!this.isComplete) return runOn(stop.cause.threadId);
+      await stop.readReturned();
+      return 'show';
     }
     const own = reached.filter((each) => this.#tracer.breakpoints.includes(each));
     if (own.length > 0 && (await this.#tracer.wants(stop, own))) return this.#record(stop);

@@ -131,7 +131,7 @@ class OtherTracer:
 
     def restore(self, *, may_rest: bool) -> bool:
         if sys.gettrace() is not self.function:
-            if not (may_rest and failures.call_rest("begin", self.function)):
+            if not (may_rest and failures.give_way(self.function)):
                 return False
             for frame, function in self.frames:
                 frame.f_trace = function

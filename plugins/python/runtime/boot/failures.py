@@ -66,11 +66,10 @@ def current_debugger() -> Any:
     return pydevd and pydevd.GlobalDebuggerHolder.global_dbg
 
 
-def call_rest(method: str, *args: Any) -> bool:
-    """See helper/rest.py."""
-    debugger = current_debugger()
-    rest = getattr(debugger, "debugmcp_rest", None)
-    return bool(rest and unmeasured(getattr(rest, method), *args))
+def give_way(tracer: Any) -> bool:
+    """Whether the debugger has left this thread to that trace function."""
+    action = getattr(current_debugger(), "debugmcp_give_way", None)
+    return bool(action and unmeasured(action, tracer))
 
 
 def is_coverage(tracer: Any) -> bool:
@@ -134,15 +133,7 @@ def watch_pytest(runner: Any) -> None:
             error = getattr(error, "exc_info", (None, None))[1]
         fail(error)
 
-    def begin_rest() -> None:
-        call_rest("begin")
-
-    def end_rest() -> None:
-        call_rest("end_with_test")
-
     runner.pytest_exception_interact = pytest_exception_interact
-    runner.pytest_collectstart = runner.pytest_itemcollected = runner.pytest_runtest_logstart = begin_rest
-    runner.pytest_unconfigure = end_rest
 
 
 def watch_unittest(case: Any) -> None:
@@ -155,11 +146,8 @@ def watch_unittest(case: Any) -> None:
 
         def __enter__(self) -> None:
             self.block.__enter__()
-            self.has_begun_rest = call_rest("begin")
 
         def __exit__(self, kind: Any, error: Any, trace: Any) -> Any:
-            if self.has_begun_rest:
-                call_rest("end_with_test")
             is_failure = kind and not self.outcome.expecting_failure and not is_skip(kind)
             # Under pytest, it is for pytest to say what has failed.
             if is_failure and tests_under_way(sys._getframe()) == [UNITTEST_TEST]:

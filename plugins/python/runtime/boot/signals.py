@@ -9,6 +9,7 @@ import sys
 import threading
 import types
 
+from .failures import unmeasured
 from .settings import FOLDER  # pyright: ignore[reportMissingImports]
 
 stacks_file: int | None = None
@@ -18,7 +19,7 @@ def on_urgent(_number: int, frame: types.FrameType | None) -> None:
     """Runs inside native code that checks for signals, as a regular expression does."""
     handle = getattr(sys.modules["pydevd"].get_global_debugger(), "debugmcp_on_signal", None)
     if handle:
-        handle(frame)
+        unmeasured(handle, frame)
 
 
 vars(on_urgent)["is_debugmcp"] = True

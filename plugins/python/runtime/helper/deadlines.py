@@ -14,6 +14,15 @@ class TimeIsUp(BaseException):
     pass
 
 
+def can_signal():
+    return WAKE and hasattr(_signal.getsignal(WAKE), "is_debugmcp")
+
+
+def signal_main():
+    with contextlib.suppress(OSError):
+        _signal.pthread_kill(engine.MAIN_IDENT, WAKE)
+
+
 class Deadlines:
     def __init__(self):
         self.lock = engine.allocate_lock()
@@ -43,9 +52,8 @@ class Deadlines:
                 self.working.remove(thread)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeIsUp))
                 # A call that blocks ends only for a signal, whose handler then meets the exception.
-                if thread == engine.MAIN_IDENT and WAKE and hasattr(_signal.getsignal(WAKE), "is_debugmcp"):
-                    with contextlib.suppress(OSError):
-                        _signal.pthread_kill(thread, WAKE)
+                if thread == engine.MAIN_IDENT and can_signal():
+                    signal_main()
 
     def end(self):
         self.are_over = True

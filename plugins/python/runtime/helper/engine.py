@@ -1,8 +1,6 @@
 """pydevd's internals, alike for debugpy 1.6 and 1.8. What is missing fails on import, before anything is changed."""
 
 import _thread
-import contextlib
-import itertools
 import os
 import sys
 import threading
@@ -13,7 +11,7 @@ import debugpy
 import pydevd
 import pydevd_file_utils
 import pydevd_tracing
-from _pydevd_bundle import pydevd_additional_thread_info, pydevd_api
+from _pydevd_bundle import pydevd_additional_thread_info
 from _pydevd_bundle import pydevd_comm_constants as codes
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info as info_of
 from _pydevd_bundle.pydevd_constants import PYTHON_SUSPEND, STATE_RUN, STATE_SUSPEND
@@ -23,7 +21,8 @@ debugger = pydevd.get_global_debugger()
 USES_MONITORING = getattr(pydevd, "PYDEVD_USE_SYS_MONITORING", False)
 TRACES_BY_THREAD = "thread_ident" in debugger.set_trace_for_frame_and_parents.__code__.co_varnames
 monitoring = pydevd.pydevd_sys_monitoring if USES_MONITORING else None
-code_lines = pydevd_api._get_code_lines
+is_any_stepping = pydevd_additional_thread_info.any_thread_stepping if USES_MONITORING else None
+OWN_FILE = pydevd.__file__
 OWN_FOLDERS = (os.path.dirname(debugpy.__file__) + os.sep,)
 NO_STEP = -1
 HALTING_STEP = codes.CMD_THREAD_SUSPEND if USES_MONITORING else codes.CMD_STEP_INTO
@@ -136,22 +135,35 @@ def trace(thread, frame):
         debugger.set_trace_for_frame_and_parents(frame)
 
 
-def trace_all(*_, **__):
-    """After a change of breakpoints. pydevd's own leaves a cycle that keeps every thread's frames alive."""
-    if USES_MONITORING:
-        monitoring.update_monitor_events()
+def trace_all():
+    """pydevd's own leaves a cycle that keeps every thread's frames alive."""
     for ident, frame in top_frames().items():
         thread = MAIN_THREAD if ident == MAIN_IDENT else threading._active.get(ident)
         if thread is None or "is_pydev_daemon_thread" not in vars(thread):
             trace(thread, frame)
-    publish()
 
 
-def dispatch_quickly(dispatch, frame, event, arg):
-    """Without sys.monitoring, pydevd walks the whole stack for each frame that it begins to trace, to find the last."""
-    own = getattr(debugger._local_thread_trace_func, "thread_trace_func", None)
-    is_deep = next(itertools.islice(callers_from(frame), 10, None), None)
-    return (own if own and is_deep else dispatch)(frame, event, arg)
+def thread_tracer(thread):
+    """pydevd's trace function for any event of a thread, without its watch on the first frame's exceptions."""
+    from _pydevd_bundle import pydevd_trace_dispatch as dispatch
+
+    kind = sys.modules[dispatch.fix_top_level_trace_and_get_trace_func.__module__].ThreadTracer
+    return kind((debugger, thread, info_of(thread), dispatch.global_cache_skips, dispatch.global_cache_frame_skips))
+
+
+def traced_path(name):
+    """The real path for a code object's file name, or None if pydevd never stops there."""
+    paths = pydevd_file_utils.get_abs_path_real_path_and_base_from_file(name)
+    is_untraced = debugger._internal_get_file_type(paths) is not None or debugger.dont_trace_external_files(paths[0])
+    return None if is_untraced or name == OWN_FILE or paths[0].startswith(OWN_FOLDERS) else paths[1]
+
+
+def is_own_thread():
+    thread = threading._active.get(get_ident())
+    if thread is not None and "is_pydev_daemon_thread" in vars(thread):
+        return True
+    first = list(callers_from(sys._getframe(1)))[-1].f_code
+    return (first.co_filename, first.co_name) == (OWN_FILE, "run")
 
 
 def first_traced(top):
@@ -171,23 +183,6 @@ def is_pydevd_file(path):
 
 def is_library(frame):
     return debugger.apply_files_filter(frame, frame.f_code.co_filename, True)
-
-
-@contextlib.contextmanager
-def breakpoints_in_one_go(lines_of):
-    """For each breakpoint of a list, pydevd would compile the file, and trace every thread anew."""
-    pydevd_api._get_code_lines = lines_of
-    debugger.on_breakpoints_changed = lambda removed=False: None
-    try:
-        yield
-    finally:
-        pydevd_api._get_code_lines = code_lines
-        del debugger.on_breakpoints_changed
-        debugger.on_breakpoints_changed()
-
-
-def has_breakpoint(frame):
-    return frame.f_lineno in debugger.breakpoints.get(paths_of(frame)[1], ())
 
 
 def callers_from(frame):

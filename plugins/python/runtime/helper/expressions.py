@@ -92,14 +92,3 @@ def assign(frame: types.FrameType, target: str, source: str, extra: dict[str, An
             raise RefusalError("evaluation_failed", cause, "get_local_variables lists the names in scope.")
     run(frame, f"{target} = ({source}\n)", extra, has_ended=has_ended)
     return run(frame, target, extra)
-
-
-def may_hold(frame: types.FrameType, condition: str) -> bool:
-    """For a breakpoint's condition, which runs at every pass. If it fails, the program stops and the host says why."""
-    try:
-        code = compile_for(frame, condition)
-        if any(type(constant) is types.CodeType for constant in code.co_consts):
-            return bool(run(frame, condition, {}))
-        return bool(eval(code, frame.f_globals, variables.read(frame, code.co_names)))
-    except Exception:
-        return True

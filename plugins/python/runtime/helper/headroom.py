@@ -10,8 +10,10 @@ import functools
 import itertools
 import operator
 import sys
+import types
 from typing import Any, Callable, Iterator
 
+from . import engine
 from .reflect import THREAD_LOCAL
 
 ROOM = 300
@@ -36,21 +38,43 @@ def find_counter() -> int:
 OFFSET = find_counter()
 
 
+class State(ctypes.Structure):
+    """Python 3.11's `PyThreadState`, from its counter on."""
+
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("remaining", "limit", "headroom", "tracing", "event")),
+        *((name, ctypes.c_void_p) for name in ("frame", "profile_function", "trace_function")),
+    )
+
+
 class OwnThread(THREAD_LOCAL):
     def __init__(self) -> None:
         self.counter = ctypes.c_int.from_address(thread_state() + OFFSET)
+        self.state = State.from_address(thread_state() + OFFSET)
         self.has_reserve = False
+        # It runs the debugger's code, in which no breakpoint counts. None until that is known.
+        self.is_busy: bool | None = None
+
+    def __reduce__(self) -> Any:
+        """It is a constant of code with gates, which may be sent to another process."""
+        return types.SimpleNamespace, (), {"state": types.SimpleNamespace()}
 
 
 own = OwnThread()
 
 
+def is_busy() -> bool:
+    if own.is_busy is None:
+        own.is_busy = engine.is_own_thread()
+    return own.is_busy
+
+
+def read(name: str) -> Iterator[Any]:
+    return map(operator.attrgetter(name), itertools.repeat(own))
+
+
 def changes(amount: int) -> Iterator[None]:
     """Each `next` adds to the calling thread's room. It is all compiled code, so it needs no room itself."""
-
-    def read(name: str) -> Iterator[Any]:
-        return map(operator.attrgetter(name), itertools.repeat(own))
-
     sums = map((SIGN * amount).__add__, read("counter.value"))
     return map(setattr, read("counter"), itertools.repeat("value"), sums)
 
@@ -61,13 +85,11 @@ class Call(functools.partial):  # pyright: ignore[reportMissingTypeArgument]
     __del__ = staticmethod(functools.partial(next, changes(-ROOM)))
 
 
-def with_room(callback: Callable[..., Any], choose: Callable[[Any], Call] | None = None) -> Any:
-    """A callable that adds no frame, since pydevd's callbacks take their caller for the program's frame.
+def with_room(choose: Callable[[Any], Callable[..., Any]]) -> Any:
+    """A callback that adds no frame, since pydevd's callbacks take their caller for the program's frame.
 
-    Looking up its `__call__` takes the room, and gives a `Call` of `callback`, or the one that `choose` makes.
+    Looking up its `__call__` runs `choose`, and gives what that returns. Near the limit, both get room.
     """
-    if choose:
-        calls = map(choose, changes(ROOM))
-    else:
-        calls = map(Call, map(operator.itemgetter(1), zip(changes(ROOM), itertools.repeat(callback))))
+    ways = (map(Call, map(choose, changes(ROOM))), map(choose, itertools.repeat(None)))
+    calls = map(next, map(ways.__getitem__, map(ROOM.__lt__, read("counter.value"))))
     return type("WithRoom", (), {"__call__": property(functools.partial(next, calls))})()

@@ -19,22 +19,49 @@ JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_ABSOLUTE", "JUMP_BACKWARD")
 
 
-def is_new_pass(frame: types.FrameType) -> bool:
-    code = frame.f_code
-    # Code objects compare equal across files.
-    return frame.f_lasti not in repeats(code.co_filename, code, frame.f_lineno)
+def lines_of(code: types.CodeType) -> set[int]:
+    return {line for _, line in dis.findlinestarts(code)}
 
 
-@functools.lru_cache(maxsize=4096)
-def repeats(path: str, code: types.CodeType, line: int) -> frozenset[int]:
+def new_passes(code: types.CodeType, line: int) -> frozenset[int]:
+    """The offsets at which an event of this line is a new pass."""
+    on_line = frozenset(offset for offset, each in lines_by_offset(code).items() if each == line)
+    return on_line - repeats(code, line, on_line)
+
+
+def same_line_jumps(code: types.CodeType) -> dict[int, int]:
+    """The targets of backward jumps within one line, by their offsets."""
+    lines = lines_by_offset(code)
+    jumps = (each for each in instructions_of(code) if each.opcode in JUMPS and each.argval <= each.offset)
+    return {each.offset: each.argval for each in jumps if lines.get(each.offset) == lines.get(each.argval) is not None}
+
+
+@functools.lru_cache(maxsize=256)
+def turns(code: types.CodeType) -> dict[int, int]:
+    """Those of them that begin a new pass."""
+    lines, jumps = lines_by_offset(code), same_line_jumps(code)
+    return {offset: target for offset, target in jumps.items() if target in new_passes(code, lines[target] or 0)}
+
+
+def ahead_of(frame: types.FrameType) -> set[int]:
+    """The offsets that it may yet come to."""
+    edges = successors(frame.f_code)
+    at = max((offset for offset in edges if offset <= frame.f_lasti), default=0)
+    return reached(edges[at], frozenset(), edges)
+
+
+@functools.lru_cache(maxsize=256)
+def instructions_of(code: types.CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
+
+
+def repeats(code: types.CodeType, line: int, on_line: frozenset[int]) -> frozenset[int]:
     """The offsets on a line that are reached only through another on it."""
-    instructions = list(dis.get_instructions(code))
-    lines = lines_by_offset(code, instructions)
-    on_line = frozenset(offset for offset, each in lines.items() if each == line)
+    lines = lines_by_offset(code)
     is_class_body = not code.co_flags & inspect.CO_OPTIMIZED and code.co_name != "<module>"
     if line == code.co_firstlineno and (is_class_body or code.co_name in COMPREHENSIONS):
         return on_line
-    loops = sources.loops_of(path)
+    loops = sources.loops_of(code.co_filename)
     if loops is None:
         return frozenset()
     # Each turn of a loop is a new pass of its header.
@@ -42,15 +69,16 @@ def repeats(path: str, code: types.CodeType, line: int) -> frozenset[int]:
     if any(line in body for body in bodies):
         return frozenset()
     starts = [offset for offset, each in lines.items() if any(each in body for body in bodies)]
-    return on_line - reached([0, *starts], on_line, successors(code, instructions))
+    return on_line - reached([0, *starts], on_line, successors(code))
 
 
 def is_in_header(line: int, loop: ast.For | ast.AsyncFor | ast.While) -> bool:
     return loop.lineno <= line <= max(loop.lineno, loop.body[0].lineno - 1)
 
 
-def lines_by_offset(code: types.CodeType, instructions: list[dis.Instruction]) -> dict[int, int | None]:
+def lines_by_offset(code: types.CodeType) -> dict[int, int | None]:
     """Without what comes before a function's first statement, which has the line of its `def` and no event."""
+    instructions = instructions_of(code)
     first = next((each.offset + 2 for each in instructions if each.opname == "RESUME"), 0)
     if hasattr(code, "co_lines"):
         spans = code.co_lines()  # pyright: ignore[reportAttributeAccessIssue]
@@ -61,7 +89,9 @@ def lines_by_offset(code: types.CodeType, instructions: list[dis.Instruction]) -
     return lines
 
 
-def successors(code: types.CodeType, instructions: list[dis.Instruction]) -> dict[int, list[int]]:
+@functools.lru_cache(maxsize=256)
+def successors(code: types.CodeType) -> dict[int, list[int]]:
+    instructions = instructions_of(code)
     handlers = getattr(dis.Bytecode(code), "exception_entries", ())
     following = [each.offset for each in instructions[1:]]
     found = {each.offset: [each.argval] if each.opcode in JUMPS else [] for each in instructions}

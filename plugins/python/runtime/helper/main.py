@@ -1,15 +1,18 @@
 """Answers the requests about stops, stacks and values, and leaves the rest to pydevd. It goes when we detach."""
 
 import contextlib
+import os
 import sys
 import traceback
 from json import loads
 
-from . import engine, expressions, reflect, sources, steps, tracers, uncaught, values
+from . import engine, reflect, sources, steps, tracers, uncaught, values
+from .breakpoints import Breakpoints
 from .deadlines import Deadlines
 from .engine import debugger
 from .errors import RefusalError
 from .outlet import Outlet
+from .reports import Reports
 from .stacks import Stacks
 from .stops import Stops
 
@@ -33,7 +36,11 @@ class Helper:
         self.stacks = Stacks(self.stops)
         self.deadlines = Deadlines()
         self.undo = contextlib.ExitStack()
-        self.tracer = tracers.tracer_for(self.stops)
+        # What is changed outside pydevd. A fork undoes it too.
+        self.hooks = contextlib.ExitStack()
+        self.reports = Reports(self.outlet)
+        self.breakpoints = Breakpoints(self.reports)
+        self.tracer = self.stops.tracer = tracers.tracer_for(self.stops, self.breakpoints)
         self.commands = dict(
             COMMANDS,
             evaluate=lambda frame, *args: values.evaluate(frame, *args, *self.exception_at(frame)),
@@ -45,6 +52,8 @@ class Helper:
             "stackTrace": lambda args: {"stackFrames": self.stacks.stack(args["threadId"], args.get("levels"))},
             "source": lambda args: {"content": sources.text_of(args["source"]["path"])},
             "exceptionInfo": self.exception_info,
+            "setBreakpoints": self.set_lines,
+            "setFunctionBreakpoints": self.set_functions,
             "pause": self.pause,
             "continue": lambda args: self.resume(self.stops.step if args.get("resumeStep") else None),
             "next": lambda args: self.step(args, steps.OVER),
@@ -53,12 +62,14 @@ class Helper:
         }
 
     def install(self, just_my_code):
-        """Only pydevd's objects change. The program's own functions stay as they are."""
+        # In a fork, this may come before the parent's helper has heard of it.
+        getattr(engine.pydevd, "debugmcp_unhook", bool)()
         with self.undo as undo:
             self.just_my_code = just_my_code
             if engine.USES_MONITORING:
                 undo.callback(engine.monitoring.update_monitor_events)
             undo.callback(self.stops.end)
+            undo.callback(self.reports.end)
             undo.callback(self.deadlines.end)
             self.stops.begin()
             self.wrap(debugger.writer, "add_command", self.outlet.take_turns)
@@ -69,10 +80,9 @@ class Helper:
             # Raised exceptions then pass over libraries. Unlike pydevd's justMyCode, it leaves their breakpoints working.
             self.replace(debugger, "get_use_libraries_filter", lambda: just_my_code)
             self.wrap(debugger, "_internal_get_file_type", sources.own_files_traced)
-            self.replace(debugger, "stop_on_unhandled_exception", uncaught.on_reported)
+            self.replace(debugger, "stop_on_unhandled_exception", lambda *_: None)
             self.replace(debugger, "do_stop_on_unhandled_exception", self.stop_post_mortem)
             self.replace(debugger, "debugmcp_report_handled", self.report_handled)
-            self.replace(debugger, "handle_breakpoint_condition", lambda _, wanted, frame: expressions.may_hold(frame, wanted.condition))
             for module in [sys.modules.get("_pydevd_bundle.pydevd_" + name) for name in ("frame", "cython", "comm")]:
                 # The first two write to the frame's variables, and the last to the program's stderr.
                 for name in ("add_exception_to_frame", "remove_exception_from_frame", "notify_about_gevent_if_needed"):
@@ -82,10 +92,14 @@ class Helper:
                 self.replace(condition, "wait", wait)
             # It polls the program's threads, through methods that a subclass may override.
             self.replace(debugger, "process_internal_commands", lambda *_, **__: None)
-            self.replace(debugger, "set_tracing_for_untraced_contexts", self.trace_all)
-            self.replace(debugger, "debugmcp_rest", self.stops.rest)
+            self.replace(debugger, "set_tracing_for_untraced_contexts", lambda *_, **__: self.tracer.refresh())
             sources.locate_frozen_modules()
-            self.tracer.install(self.replace)
+            self.tracer.install(self.replace, self.hooks)
+            undo.callback(self.unhook)
+            uncaught.watch(self.hooks, self.reports.send)
+            engine.pydevd.debugmcp_unhook = self.unhook
+            if hasattr(os, "register_at_fork"):
+                os.register_at_fork(after_in_child=lambda: self.stops.is_in_fork() and self.unhook())
             self.replace(debugger, "debugmcp_on_signal", self.stops.on_signal)
             # These would queue work that holds on to the frames, and that only pydevd's own wait does.
             self.wrap(debugger, "send_caught_exception_stack", lambda *_: None)
@@ -103,9 +117,50 @@ class Helper:
         self.undo.callback(setattr, owner, name, getattr(owner, name, None))
         setattr(owner, name, value)
 
-    def trace_all(self, *_, **__):
-        self.stops.rest.end_if_needed()
-        engine.trace_all()
+    def unhook(self):
+        self.breakpoints.clear()
+        self.hooks.close()
+
+    def set_lines(self, args):
+        answers = self.breakpoints.set_lines(args["source"]["path"], args.get("breakpoints") or [])
+        self.on_breakpoints_changed()
+        return {"breakpoints": answers}
+
+    def set_functions(self, args):
+        self.breakpoints.set_functions(args["breakpoints"])
+        self.on_breakpoints_changed()
+        return {"breakpoints": []}
+
+    def on_breakpoints_changed(self):
+        # A launched program has not begun, and asks for this itself when it does.
+        if debugger.ready_to_run or not hasattr(engine.pydevd, "debugmcp_started"):
+            self.tracer.refresh()
+        self.reports.send()
+
+    def set_call_trace(self, request, wanted):
+        trace = None
+        if wanted:
+            from .calls import CallTrace
+
+            self.reports.start()
+            trace = CallTrace(wanted, self.reports, self.stops, self.stacks)
+        self.breakpoints.set_trace(trace)
+        self.on_breakpoints_changed()
+        thread = self.stacks.owners.get(wanted.get("enteredThreadId")) if wanted else None
+        if thread is None:
+            return self.respond(request, lambda: {"isOn": bool(trace)})
+        self.stops.run_on(thread, lambda: self.respond(request, lambda: {"isOn": self.trace_entered(trace)}))
+
+    def trace_entered(self, trace):
+        """If the condition fails here, the host says so without moving the program."""
+        seat = self.stops.own_seat()
+        with contextlib.suppress(Exception):
+            if trace.fits(seat.frame):
+                trace.begin(seat.frame)
+            return True
+        self.breakpoints.set_trace(None)
+        self.on_breakpoints_changed()
+        return False
 
     def stop_post_mortem(self, thread, frame, _frames_by_id, exception):
         self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
@@ -133,6 +188,7 @@ class Helper:
     def take_leave_before(self, original, *args, **kwargs):
         """Otherwise the program's end would look like its death."""
         if not self.stops.is_in_fork():
+            self.reports.send()
             self.outlet.event("debugmcpLeaving", {})
         return self.uninstall_before(original, *args, **kwargs)
 
@@ -143,10 +199,8 @@ class Helper:
             self.call(request, args)
         elif request.get("command") in self.handlers:
             self.respond(request, lambda: self.handlers[request["command"]](args))
-        elif request.get("command") == "setBreakpoints":
-            with engine.breakpoints_in_one_go(lambda path: sources.analyse(path)[0]):
-                original(py_db, text, *rest)
-                self.tracer.on_breakpoints_changed()
+        elif request.get("command") == "setCallTrace":
+            self.set_call_trace(request, args.get("trace"))
         else:
             original(py_db, text, *rest)
 
@@ -178,11 +232,13 @@ class Helper:
         if not self.stops.is_over:
             self.outlet.event("debugmcpAnswer", dict(outcome, ticket=ticket))
 
-    def announce(self, reason, thread):
+    def announce(self, reason, thread, ruled=None):
         body = {"reason": reason, "threadId": self.stacks.id_of(thread), "allThreadsStopped": True}
         # Every stop is followed by this question. If it fails here, it fails again when asked, and is heard.
         with contextlib.suppress(Exception):
             body["top"] = {"levels": TOP_FRAMES, "stackFrames": self.stacks.stack(body["threadId"], TOP_FRAMES)}
+        if ruled:
+            body["ruled"] = [ruled]
         if reason == "exception" and self.stops.seats[thread].is_handled:
             body["isHandled"] = True
         if reason == "pause" and thread is engine.MAIN_THREAD and self.stops.is_native:
@@ -190,6 +246,7 @@ class Helper:
         elif reason == "pause" and self.stacks.idle_tasks(self.stacks.places(thread)):
             body["description"] = "The event loop has nothing to run; the async frames are where its tasks wait"
         getattr(debugger, "debugmcp_show_output", bool)()
+        self.reports.send()
         self.outlet.event("stopped", body)
 
     def pause(self, args):

@@ -20,8 +20,8 @@ class Monitor:
         if not sys.monitoring.get_tool(SLOT):
             sys.monitoring.use_tool_id(SLOT, NAME)
         events = sys.monitoring.events
-        sys.monitoring.register_callback(SLOT, events.PY_UNWIND, headroom.with_room(lambda *_: on_unwind(sys._getframe(1))))
-        sys.monitoring.register_callback(SLOT, events.JUMP, headroom.with_room(lambda *_: on_jump(sys._getframe(1))))
+        sys.monitoring.register_callback(SLOT, events.PY_UNWIND, headroom.with_room(lambda _: lambda *_: on_unwind(sys._getframe(1))))
+        sys.monitoring.register_callback(SLOT, events.JUMP, headroom.with_room(lambda _: lambda *_: on_jump(sys._getframe(1))))
         self.is_on = True
 
     def watch_unwinding(self, wanted):

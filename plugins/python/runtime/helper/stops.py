@@ -1,23 +1,21 @@
 """Stops and resumes all threads as one, in place of pydevd, which polls and loses stops that come together.
 
-pydevd still decides where a thread should stop. It says why (`claim`), and then hands the thread over (`seat`).
+pydevd decides where a step ends, and at which exceptions to stop. It says why (`claim`), and then hands the thread over (`seat`).
 """
 
 import sys
 from _queue import SimpleQueue
 
-from . import engine, headroom, hits, steps, variables
+from . import deadlines, engine, headroom, steps, variables
+from .breakpoints import Hit
 from .engine import codes
 from .monitor import Monitor
-from .rest import Rest
 
 REASONS = {
     codes.CMD_SET_BREAK: "breakpoint",
-    codes.CMD_SET_FUNCTION_BREAK: "function breakpoint",
     codes.CMD_STEP_CAUGHT_EXCEPTION: "exception",
     codes.CMD_ADD_EXCEPTION_BREAK: "exception",
 }
-LINE_HIT = "line hit"
 # A halted thread that takes longer to come to a line is in a call that blocks.
 SETTLE_SECONDS = 0.03
 
@@ -50,18 +48,19 @@ class Stops:
         self.lock = engine.allocate_lock()
         self.claims, self.seats = {}, {}
         self.monitor = Monitor()
-        self.rest = Rest(self)
+        self.tracer = None
         self.step = None
         self.stopped_at = None
         self.is_over = False
         # The main thread has taken our signal in the middle of a line.
         self.is_native = False
+        # It is halted by that signal, so that it keeps a trace function of the program's.
+        self.is_signalled = False
 
-    def claim(self, thread, stop_reason, *_, **options):
+    def claim(self, thread, stop_reason, *_, hit=None, **__):
         if self.is_stray(thread):
             return
-        # The program can ask for a stop under the same code, but not with this option.
-        reason = LINE_HIT if stop_reason == codes.CMD_SET_BREAK and "suspend_other_threads" in options else REASONS.get(stop_reason)
+        reason = hit or REASONS.get(stop_reason)
         with self.lock:
             if self.step and self.step.thread is thread:
                 self.step.remember()
@@ -71,10 +70,29 @@ class Stops:
                 self.claims[thread] = "breakpoint" if stop_reason == codes.CMD_STEP_OVER else reason
             engine.halt(thread)
 
-    def seat(self, thread, frame, event, arg, exception_type=None):
+    def stop(self, hit, frame, event, arg=None, outcome=None):
+        """For a reason that pydevd knows nothing of."""
+        thread = engine.current_thread()
+        self.claim(thread, None, hit=hit)
+        self.seat(thread, frame, event, arg, outcome=outcome)
+
+    def stop_at_next_line(self, frame):
+        """An exception is leaving this frame."""
+        thread = engine.current_thread()
+        with self.lock:
+            self.step = steps.Step(thread, steps.INTO, frame, None, False, False)
+            if not self.stopped_at:
+                self.let_run(thread)
+                if engine.USES_MONITORING:
+                    engine.monitoring.update_monitor_events(suspend_requested=True)
+                engine.publish()
+
+    def seat(self, thread, frame, event, arg, exception_type=None, outcome=None):
         if self.is_stray(thread):
             return
         seat = Seat(thread, frame, event, arg, exception_type)
+        seat.outcome = outcome
+        was_busy, headroom.own.is_busy = headroom.own.is_busy, True
         try:
             with self.lock:
                 self.take(seat)
@@ -86,6 +104,8 @@ class Stops:
             seat.clear()
             variables.refresh(frame)
             self.watch_return(thread)
+            headroom.own.is_busy = was_busy
+            self.tracer.after_stop()
 
     def watch_return(self, thread):
         step = self.step
@@ -119,15 +139,10 @@ class Stops:
     def take(self, seat):
         self.seats[seat.thread] = seat
         claim = self.claims.pop(seat.thread, None)
-        if isinstance(claim, str):
-            seat.news = claim
+        if isinstance(claim, (str, Hit)):
+            seat.news = Hit(claim) if isinstance(claim, str) else claim
         elif claim:
             seat.ended = claim
-        # pydevd skips the breakpoint of a line on which a thread is halted.
-        elif seat.event == "line" and engine.has_breakpoint(seat.frame):
-            seat.news = LINE_HIT
-        if seat.news == LINE_HIT and not hits.is_new_pass(seat.frame):
-            seat.news = None
         if not self.stopped_at and not self.tell(seat):
             self.let_run(seat.thread)
             if seat.ended:
@@ -139,26 +154,30 @@ class Stops:
 
     def tell(self, seat):
         """Stops the program if the seat has a reason to."""
-        reason, seat.news = seat.news, None
-        if reason == LINE_HIT:
-            # It may have been removed while another thread's stop was shown.
-            reason = engine.has_breakpoint(seat.frame) and "breakpoint"
+        news, seat.news = seat.news, None
+        reason, _, ruled = news if news and news.is_current() else (None, None, None)
         if not reason and self.step and self.step.thread is seat.thread and self.step.ends_at(seat):
             seat.keeps_to_user_code = self.step.is_for_user_code
             reason, seat.outcome, self.step = "step", self.step.outcome_at(seat), None
         if not reason or self.is_over:
             return False
         self.halt_all()
-        self.announce(reason, seat.thread)
+        self.announce(reason, seat.thread, ruled)
         return True
 
     def halt_all(self):
         if not self.stopped_at:
             if self.step:
                 self.step.remember()
-            if engine.MAIN_THREAD not in self.seats:
-                self.rest.end()
-            self.monitor.watch_jumps(engine.halt_all(self.seats))
+            # First, so that a frame which is about to get a lean trace function halts all the same.
+            self.stopped_at = engine.monotonic()
+            main = engine.MAIN_THREAD
+            self.is_signalled = main not in self.seats and self.tracer.has_given_way() and deadlines.can_signal()
+            untraced = {*self.seats, *([main] if self.is_signalled else [])}
+            self.monitor.watch_jumps(engine.halt_all(untraced))
+            self.tracer.wake([thread for thread in engine.program_threads() if thread not in untraced])
+            if self.is_signalled:
+                deadlines.signal_main()
         self.stopped_at = engine.monotonic()
 
     def pause(self, thread):
@@ -178,10 +197,10 @@ class Stops:
     def resume(self, step):
         with self.lock:
             self.step = step
-            if step:
-                self.rest.end()
             if any(self.tell(seat) for seat in list(self.seats.values())):
                 return
+            if not self.is_over:
+                self.tracer.before_resume()
             for thread in engine.program_threads():
                 # One with a claim is on its way to a seat, and must find itself halted.
                 if thread not in self.claims:
@@ -222,6 +241,11 @@ class Stops:
     def on_signal(self, frame):
         """In the main thread, inside native code that checks for signals. That is the others' chance to run."""
         thread = engine.MAIN_THREAD
+        if self.is_signalled:
+            self.is_signalled = False
+            if frame and engine.is_halted(thread) and thread not in self.claims:
+                self.seat(thread, frame, "native", None)
+            return
         was_native, self.is_native = self.is_native, bool(frame) and not engine.is_debugger(frame)
         try:
             engine.sleep(SETTLE_SECONDS)

@@ -1,50 +1,92 @@
-"""Decides whether an exception ends the program or a thread, or something further out may still catch it."""
+"""Stops at an exception that has ended the program or a thread. It listens where Python reports one, so that an
+exception which is caught costs nothing."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
+import threading
+import traceback
 import types
-from typing import Any
+from typing import Any, Callable
 
 from . import engine, reflect
 from .engine import debugger
+from .stand_ins import put, stand_in
 
 LAUNCHERS = {
     "threading.py": ("_bootstrap", "_bootstrap_inner", "run"),
     "runpy.py": ("_run_module_as_main", "_run_code", "_get_module_details"),
 }
+# Each thread keeps under this name the function that reports its crash, whatever `threading.excepthook` is.
+REPORTER = "_invoke_excepthook"
 
 
-def on_unwind(_code: types.CodeType, _offset: int, error: BaseException) -> None:
-    """In place of pydevd's, which marks each exception with an attribute, and stops inside any use of runpy."""
-    frame = sys._getframe(1)
-    if (frame.f_back is None or is_launcher(frame.f_back)) and not is_launcher(frame):
-        stop_if_uncaught(frame, (type(error), error, vars(BaseException)["__traceback__"].__get__(error)))
+def watch(undo: contextlib.ExitStack, before_exit: Callable[[], None]) -> None:
+    """`before_exit` is for an end that runs no `atexit` function."""
+    pid, seen = engine.getpid(), {id(vars(sys).get("last_value"))}
+
+    def check_main() -> None:
+        error = vars(sys).get("last_value")
+        if engine.getpid() == pid and engine.get_ident() == engine.MAIN_IDENT and id(error) not in seen:
+            if has_left_main(error):
+                seen.add(id(error))
+                stop_at(error)
+
+    def on_exit() -> None:
+        check_main()
+        before_exit()
+
+    hook = stand_in(sys, "excepthook", check_main)
+    # Libraries compare the two, to see whether the program has a hook of its own.
+    if sys.excepthook is sys.__excepthook__:
+        put(undo, sys, "__excepthook__", hook)
+    put(undo, sys, "excepthook", hook)
+    # A hook that the program sets takes the place of ours. One of these comes after it.
+    put(undo, threading, "_shutdown", stand_in(threading, "_shutdown", check_main))
+    put(undo, os, "_exit", stand_in(os, "_exit", on_exit))
+    setattr(engine.Thread, REPORTER, property(reporter_of, lambda thread, it: vars(thread).update({REPORTER: it})))
+    undo.callback(delattr, engine.Thread, REPORTER)
 
 
-def on_reported(_debugger: Any, _thread: Any, _info: Any, exception: tuple[Any, Any, Any]) -> None:
-    """Before Python 3.12, pydevd reports each exception that leaves the first frame of a stack."""
-    if exception[2] is not None:
-        stop_if_uncaught(exception[2].tb_frame, exception)
+def reporter_of(thread: threading.Thread) -> Any:
+    caller = sys._getframe(1)
+    if caller.f_code.co_name == "_bootstrap_inner" and is_launcher(caller) and thread is engine.current_thread():
+        # A greenlet's exception is for whoever waits for it.
+        if engine.ident_of(thread) == engine.get_ident() and "is_pydev_daemon_thread" not in vars(thread):
+            stop_at(sys.exc_info()[1])
+    if REPORTER not in vars(thread):
+        raise AttributeError(REPORTER)
+    return vars(thread)[REPORTER]
 
 
-def stop_if_uncaught(frame: types.FrameType, exception: tuple[Any, Any, Any]) -> None:
+def traceback_of(error: Any) -> types.TracebackType | None:
+    return vars(BaseException)["__traceback__"].__get__(error) if reflect.is_a(error, BaseException) else None
+
+
+def has_left_main(error: Any) -> bool:
+    """Native code, a console and a test runner also set `sys.last_value`, and then go on."""
+    first = traceback_of(error)
+    if first is None or first.tb_frame.f_back is not None:
+        return False
+    frame = first.tb_frame
+    is_main = frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
+    return (is_main or is_launcher(frame)) and frame not in engine.callers_from(sys._getframe(1))
+
+
+def stop_at(error: Any) -> None:
     if not debugger.break_on_uncaught_exceptions or debugger.pydb_disposed:
         return
-    if reflect.is_a(exception[1], (SystemExit, KeyboardInterrupt)):
+    first = traceback_of(error)
+    frame = next((frame for frame, _ in traceback.walk_tb(first) if not is_launcher(frame)), None)
+    if frame is None or reflect.is_a(error, (SystemExit, KeyboardInterrupt)):
         return
-    stack = list(engine.callers_from(frame))
-    # Any other first frame was called by native code, as a greenlet or a finaliser is, and that gets the exception.
-    is_main = stack[-1].f_code.co_name == "<module>" and stack[-1].f_globals.get("__name__") == "__main__"
-    if all(map(is_launcher, stack[1:])) and (is_main or is_launcher(stack[-1])):
-        thread = engine.current_thread()
-        if getattr(thread, "is_pydev_daemon_thread", False):
-            return
-        if getattr(debugger, "debugmcp_is_in_test", bool)():
-            debugger.debugmcp_report_handled(exception)
-        else:
-            debugger.do_stop_on_unhandled_exception(thread, frame, {}, exception)
+    exception = (type(error), error, first)
+    if getattr(debugger, "debugmcp_is_in_test", bool)():
+        debugger.debugmcp_report_handled(exception)
+    else:
+        debugger.do_stop_on_unhandled_exception(engine.current_thread(), frame, {}, exception)
 
 
 def is_launcher(frame: types.FrameType) -> bool:

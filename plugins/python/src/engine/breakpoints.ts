@@ -1,7 +1,7 @@
 import type { Arguments, Body, Dap, DebugProtocol } from 'debugmcp-plugin-api';
 import type { CodeLines, Helper } from './helper.ts';
 
-/** Clear of the ids that pydevd gives to line breakpoints. */
+/** Clear of the ids of line breakpoints. */
 const FIRST_FUNCTION_ID = 1_000_000_000;
 
 /** pydevd moves a breakpoint on an empty line up, and knows a function by its bare name only. */
@@ -10,6 +10,7 @@ export class Breakpoints {
   readonly #helper: Helper;
   readonly #bound = new Map<string, DebugProtocol.Breakpoint[]>();
   #functions: string[] = [];
+  #nextId = 1;
 
   constructor(dap: Dap, helper: Helper) {
     this.#dap = dap;
@@ -28,9 +29,11 @@ export class Breakpoints {
     const sent = moved.filter((breakpoint) => breakpoint !== undefined);
     const taken = (await this.#dap.request('setBreakpoints', { source, breakpoints: sent })).breakpoints;
     // pydevd calls a breakpoint in any file verified.
-    const answers = taken.map((answer) =>
-      problem && answer.verified ? { ...answer, verified: false, message: problem } : answer,
-    );
+    const answers = taken.map((answer) => ({
+      ...answer,
+      id: this.#nextId++,
+      ...(problem && answer.verified && { verified: false, message: problem }),
+    }));
     this.#bound.set(path, answers);
     const noCode = { verified: false, message: 'There is no code on or after this line.' };
     let answered = 0;
@@ -40,7 +43,8 @@ export class Breakpoints {
   async setFunctions({ breakpoints }: Arguments<'setFunctionBreakpoints'>): Promise<Body<'setFunctionBreakpoints'>> {
     this.#functions = breakpoints.map(({ name }) => name);
     const bare = new Set(this.#functions.map((name) => name.slice(name.lastIndexOf('.') + 1)));
-    await this.#dap.request('setFunctionBreakpoints', { breakpoints: [...bare].map((name) => ({ name })) });
+    const sent = this.#helper.isReady ? breakpoints : [...bare].map((name) => ({ name }));
+    await this.#dap.request('setFunctionBreakpoints', { breakpoints: sent });
     // pydevd calls any name verified.
     const message = 'It is armed, and binds when a function of this name is called.';
     return {

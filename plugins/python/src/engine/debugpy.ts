@@ -8,6 +8,7 @@ import {
   wrapDap,
   type Arguments,
   type Body,
+  type CallTraceEvent,
   type Capabilities,
   type Context,
   type Dap,
@@ -15,8 +16,10 @@ import {
   type DebugProtocol,
   type Events,
   type Handlers,
+  type TracedEntry,
 } from 'debugmcp-plugin-api';
 import { Breakpoints } from './breakpoints.ts';
+import { classify } from './classify.ts';
 import { Helper } from './helper.ts';
 import { NativePause, type Reach } from './native-pause.ts';
 import type { Options } from '../options.ts';
@@ -105,6 +108,8 @@ export class Debugpy {
       case 'initialized':
         emit({ event: 'capabilities', body: { capabilities: await this.#prepare() } });
         return emit(event);
+      case 'traced':
+        return emit({ event: 'traced', body: { events: event.body.events.map((each) => this.#withCaller(each)) } });
       case 'stopped':
         return emit({ event: 'stopped', body: await this.#reword(event.body) });
       // The adapter says this whenever the program's connection ends.
@@ -134,7 +139,17 @@ export class Debugpy {
       supportsLoadedSourcesRequest: isReady,
       supportsSourceRequest: isReady,
       supportsResumeStep: isReady,
+      supportsRules: isReady,
+      supportsCallTrace: isReady,
     };
+  }
+
+  #withCaller(event: CallTraceEvent & { callers?: NonNullable<TracedEntry['caller']>[] }): CallTraceEvent {
+    if (event.kind !== 'entry') return event;
+    const caller = event.callers?.find(
+      ({ file, function: name }) => classify({ path: file, function: name }, this.#setting.bootFolder) !== 'internal',
+    );
+    return { ...event, caller };
   }
 
   async #continue(args: Arguments<'continue'>): Promise<void> {

@@ -1,5 +1,5 @@
 import { causeOf, DebugError, type Dap } from 'debugmcp-plugin-api';
-import { literal, runtimeText } from '../runtime.ts';
+import { literal, runtimeNames, runtimeText } from '../runtime.ts';
 
 export interface HelperVariable {
   name: string;
@@ -36,32 +36,6 @@ interface Commands {
   qualified_name: [[], string];
 }
 
-/** Each comes after those that it imports. */
-const MODULES = [
-  'engine',
-  'errors',
-  'reflect',
-  'headroom',
-  'outlet',
-  'deadlines',
-  'standard',
-  'containers',
-  'previews',
-  'variables',
-  'sources',
-  'expressions',
-  'values',
-  'hits',
-  'uncaught',
-  'tracers',
-  'rest',
-  'monitor',
-  'steps',
-  'stops',
-  'tasks',
-  'stacks',
-  'main',
-];
 const DEFAULT_TIMEOUT_MS = 10_000;
 let modules: string | undefined;
 
@@ -100,6 +74,8 @@ export class Helper {
 
 function installingCode(justMyCode: boolean): string {
   const textOf = (name: string): string => literal(runtimeText(`helper/${name}`));
-  modules ??= MODULES.map((name) => `(${literal(name)}, ${textOf(name)})`).join(', ');
-  return `exec(${textOf('install')}, {"MODULES": [${modules}], "JUST_MY_CODE": ${justMyCode ? 'True' : 'False'}})`;
+  modules ??= runtimeNames('helper')
+    .map((name) => `${literal(name)}: ${textOf(name)}`)
+    .join(', ');
+  return `exec(${textOf('install')}, {"MODULES": {${modules}}, "JUST_MY_CODE": ${justMyCode ? 'True' : 'False'}})`;
 }

@@ -11,6 +11,13 @@ export function withInstalledCopies(dap: Dap, roots: string[], libraries: string
   const sourceOf = twinFinder(libraries, sources);
   const copyOf = twinFinder(sources, libraries);
   return wrapDap(dap, {
+    event(event, emit) {
+      if (event.event !== 'traced') return emit(event);
+      const events = event.body.events.map((each) =>
+        each.kind === 'entry' ? { ...each, file: sourceOf(each.file ?? '') ?? each.file } : each,
+      );
+      emit({ ...event, body: { events } });
+    },
     requests: {
       async setBreakpoints(args) {
         const path = copyOf(args.source.path ?? '');

@@ -21,6 +21,8 @@ export interface Manifest {
   rootMarkers?: string[];
   /** More such files, for a test only. */
   testRootMarkers?: string[];
+  /** The environment variables that its toolchain reads. `setup` lists them for a client that passes on no others. */
+  variables?: string[];
   /** How a user starts a program for attaching, in a sentence. It ends the error of a failed attach. */
   attachHint?: string;
   /** Whether the plugin has an `attach` hook. */

@@ -11,7 +11,7 @@ function newUser(variables = {}) {
   const folder = scratch();
   write({ folder }, 'project/.keep', '');
   const home = join(folder, 'home');
-  const unset = { XDG_CONFIG_HOME: '', APPDATA: '', CODEX_HOME: '', CLAUDE_CONFIG_DIR: '' };
+  const unset = { XDG_CONFIG_HOME: '', APPDATA: '', LOCALAPPDATA: '', CODEX_HOME: '', CLAUDE_CONFIG_DIR: '' };
   const how = { cwd: join(folder, 'project'), env: { HOME: home, USERPROFILE: home, ...unset, ...variables } };
   const command = (args) => [process.execPath, SERVER, 'setup', ...args];
   return {
@@ -37,7 +37,7 @@ const CASES = {
     home: ['.codex/config.toml', '.agents/skills'],
   },
   cursor: {
-    content: { mcpServers: stdio },
+    content: { mcpServers: { debugmcp: { ...stdio.debugmcp, env: { MCP_WORKSPACE_ROOT: '${workspaceFolder}' } } } },
     project: ['.cursor/mcp.json', '.cursor/skills'],
     home: ['.cursor/mcp.json', '.cursor/skills'],
   },
@@ -59,7 +59,9 @@ for (const [client, { content, ...places }] of Object.entries(CASES)) {
     for (const [base, [file, skills]] of Object.entries(places)) {
       await user.setup(client, '--skill', ...(base === 'home' ? ['--user'] : []));
       const text = user.read(`${base}/${file}`);
-      assert.deepEqual(client === 'codex' ? structuredClone(toml.parse(text)) : JSON.parse(text), content);
+      const written = client === 'codex' ? structuredClone(toml.parse(text)) : JSON.parse(text);
+      delete written.mcp_servers?.debugmcp.env_vars;
+      assert.deepEqual(written, content);
       assert.equal(
         user.read(`${base}/${skills}/debugmcp/SKILL.md`),
         readFileSync(`${ROOT}/docs/skill/SKILL.md`, 'utf8'),
@@ -77,6 +79,38 @@ test("claude-desktop has only the user's file, whose entry starts the server wit
   const { command, args } = JSON.parse(user.read(`home/${APPS}/Claude/claude_desktop_config.json`)).mcpServers.debugmcp;
   const host = await startHost(t, { command: [command, ...args], env: { PATH: '' } });
   assert.equal((await host.call('list_debug_sessions')).count, 0);
+});
+
+test("codex is told to pass on what the toolchains read, beside the user's own variables", async () => {
+  const user = newUser();
+  const own = ['MINE', { name: 'TOKEN', source: 'local' }];
+  const entry = `[mcp_servers.debugmcp]\ncommand = "debugmcp"\nenv_vars = ["MINE", { name = "TOKEN", source = "local" }]\n`;
+  write(user, 'project/.codex/config.toml', entry);
+  await user.setup('codex');
+  const passed = structuredClone(toml.parse(user.read('project/.codex/config.toml'))).mcp_servers.debugmcp.env_vars;
+  assert.deepEqual(passed.slice(0, 2), own);
+  for (const name of ['JAVA_HOME', 'VIRTUAL_ENV', 'GOPATH', 'DOTNET_ROOT', 'XDG_CONFIG_HOME'])
+    assert.ok(passed.includes(name), name);
+  assert.match(await user.setup('codex'), /is up to date/);
+});
+
+test("cursor's entry keeps a workspace that the user has set", async () => {
+  const user = newUser();
+  const env = { MCP_WORKSPACE_ROOT: '/mine' };
+  write(user, 'project/.cursor/mcp.json', JSON.stringify({ mcpServers: { debugmcp: { command: 'debugmcp', env } } }));
+  await user.setup('cursor');
+  assert.deepEqual(JSON.parse(user.read('project/.cursor/mcp.json')).mcpServers.debugmcp.env, env);
+});
+
+test("Claude Desktop's package gets the file in its own folder, unless it still reads the usual one", async () => {
+  const folder = scratch();
+  const packaged = 'Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json';
+  write({ folder }, 'Packages/Claude_abc/Settings/settings.dat', '');
+  const older = newUser({ LOCALAPPDATA: folder });
+  const usual = write(older, `home/${APPS}/Claude/claude_desktop_config.json`, '{}');
+  assert.ok((await older.setup('claude-desktop')).includes(usual));
+  assert.ok((await newUser({ LOCALAPPDATA: folder }).setup('claude-desktop')).includes(join(folder, packaged)));
+  assert.ok((await older.setup('claude-desktop')).includes(join(folder, packaged)));
 });
 
 test("a client's own variable moves its files", async () => {

@@ -32,12 +32,44 @@ test('the tool list is flat and small', async (t) => {
   for (const { name, description, inputSchema, annotations } of tools) {
     assert.ok(description.length < 1000, name);
     assert.equal(typeof annotations.readOnlyHint, 'boolean', name);
+    assert.equal(typeof annotations.openWorldHint, 'boolean', name);
     JSON.stringify(inputSchema, (key, value) => {
       assert.doesNotMatch(key, /^(oneOf|anyOf|allOf|const|\$ref|patternProperties)$/, name);
       if (value?.type === 'array') assert.ok(value.items, `${name}.${key} has no items`);
       return value;
     });
   }
+});
+
+test('a client that goes by annotations asks before a start or an evaluation, and not before a step', async (t) => {
+  const { tools } = await (await startHost(t)).client.listTools();
+  const asked = tools.filter(({ annotations }) => annotations.destructiveHint || annotations.openWorldHint);
+  assert.deepEqual(asked.map(({ name }) => name).sort(), [
+    'attach_to_process',
+    'close_debug_session',
+    'detach_from_process',
+    'evaluate_expression',
+    'raw_command',
+    'record_run',
+    'redefine_classes',
+    'restart_debugging',
+    'set_variable',
+    'start_debugging',
+  ]);
+});
+
+test('a long wait sends progress again and again', async (t) => {
+  const host = await startHost(t);
+  await host.call('start_debugging', {
+    scriptPath: write(host, 'a.mock', lines('forever', 'pass', 'end')),
+    timeout: 0,
+  });
+  const enough = new AbortController();
+  const seen = [];
+  const onprogress = ({ progress }) => seen.push(progress) === 2 && enough.abort();
+  const call = { name: 'wait_for_stop', arguments: { timeout: 600_000 } };
+  await assert.rejects(host.client.callTool(call, undefined, { onprogress, signal: enough.signal }));
+  assert.deepEqual(seen, [1, 2]);
 });
 
 test('arguments are read as models send them', async (t) => {

@@ -6,7 +6,7 @@ import { findViolation, type Violation } from '../common/schema.ts';
 import { brief } from '../common/text.ts';
 import { findProjectSource, findUserSource, isCode, readSource } from './explorer.ts';
 import { loadFile, type LoadedFile } from './file.ts';
-import { overridesOf, wordsOf, type Flags } from './overrides.ts';
+import { overridesOf, wordsOf, workspaceIn, type Flags } from './overrides.ts';
 import { POLICY_KEYS, resolvePolicy, type Policy } from './policy.ts';
 import { ConfigFile, type PluginEntry } from './schema.ts';
 import { isTrusted, trustCommand } from './trust.ts';
@@ -69,9 +69,11 @@ const KEYS_WITHOUT_TRUST = new Set(['$schema', 'plugins', 'allowedPlugins', 'dis
 /** Later wins: the user's file, the project's, `--config`, the environment, flags. */
 export async function loadConfig(flags: Flags): Promise<Config> {
   const namedFile = flags.config && realPath(resolve(flags.config));
-  const [userSource, projectSource] = await Promise.all([findUserSource(), findProjectSource(process.cwd())]);
+  const start = workspaceIn(process.env) ?? flags.clientProject ?? process.cwd();
+  const [userSource, inWorkspace] = await Promise.all([findUserSource(), findProjectSource(start)]);
+  const projectSource = inWorkspace ?? (start === process.cwd() ? undefined : await findProjectSource(process.cwd()));
   const projectFile = projectSource?.path;
-  const folder = projectFile ? dirname(projectFile) : process.cwd();
+  const folder = projectFile ? dirname(projectFile) : start;
   const isNamed = projectFile !== undefined && realPath(projectFile) === namedFile;
   const config: Draft = {
     requested: {},
@@ -82,7 +84,7 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     disableLanguages: [],
     waitingForTrust: [],
     hookTimeout: 30_000,
-    workspaceRoot: process.cwd(),
+    workspaceRoot: start,
     tools: 'all',
     httpBind: '127.0.0.1',
     httpAllowedHosts: [],

@@ -1,4 +1,9 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+
 export interface Flags {
+  /** No flag: the project that the client's roots name, where the server runs outside it. */
+  clientProject?: string;
   config?: string;
   trustProject?: boolean;
   logLevel?: string;
@@ -18,7 +23,7 @@ export function overridesOf(flags: Flags, env: NodeJS.ProcessEnv): [origin: stri
     env[name] ? read(env[name].trim()) : undefined,
   ];
   const all: [origin: string, key: string, value: unknown][] = [
-    variable('MCP_WORKSPACE_ROOT', 'workspaceRoot'),
+    ['MCP_WORKSPACE_ROOT', 'workspaceRoot', workspaceIn(env)],
     variable('MCP_CLIENT_ROOT', 'clientRoot'),
     variable('DEBUG_MCP_LOG_LEVEL', 'logLevel'),
     variable('DEBUG_MCP_NO_REDACT', 'redact', (text) => !/^(1|true|yes)$/i.test(text)),
@@ -37,6 +42,23 @@ export function overridesOf(flags: Flags, env: NodeJS.ProcessEnv): [origin: stri
   ];
   return all.filter(([, , value]) => value !== undefined).map(([origin, key, value]) => [origin, { [key]: value }]);
 }
+
+/** A client with no folder open leaves `${workspaceFolder}` as it is, and one may write the home folder as `~`. */
+export function workspaceIn({ MCP_WORKSPACE_ROOT: given = '' }: NodeJS.ProcessEnv): string | undefined {
+  const path = given.trim().replace(/^~(?=$|[\\/])/, () => homedir());
+  return path && !/^\$\{\w+\}$/.test(path) ? resolve(path) : undefined;
+}
+
+/** Every variable that sets something, but for those of the HTTP server. */
+export const OWN_VARIABLES = [
+  'MCP_WORKSPACE_ROOT',
+  'DEBUG_MCP_LOG_LEVEL',
+  'DEBUG_MCP_NO_REDACT',
+  'DEBUG_MCP_VARIABLE_ACCESS',
+  'DEBUG_MCP_DISABLE_LANGUAGES',
+  'XDG_CONFIG_HOME',
+  'XDG_CACHE_HOME',
+];
 
 export function wordsOf(text = ''): string[] {
   return text.match(/[^\s,]+/g) ?? [];

@@ -21,6 +21,9 @@ const ANNOTATIONS: Record<Effect, ToolAnnotations> = {
   changes: { readOnlyHint: false, destructiveHint: true },
 };
 
+/** Some clients end a call that has been silent for ten seconds. */
+const HEARTBEAT_MS = 5000;
+
 /** The MCP face of one client's toolbox. */
 export function createServer(toolbox: Toolbox): Server {
   const server = new Server(
@@ -36,16 +39,20 @@ export function createServer(toolbox: Toolbox): Server {
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification, requestId }) => {
     const progressToken = params._meta?.progressToken;
     let steps = 0;
+    let last = 'Waiting';
     const progress = (message: string): void => {
       if (progressToken === undefined) return;
+      last = message;
       const notice = { progressToken, progress: ++steps, message };
       sendNotification({ method: 'notifications/progress', params: notice }).catch(() => {});
     };
+    const heartbeat = progressToken === undefined ? undefined : setInterval(() => progress(last), HEARTBEAT_MS);
     const reply = await toolbox.call(params.name, params.arguments, {
       signal,
       progress,
       ask: (question) => askUser(server, question, { signal, relatedRequestId: requestId }),
     });
+    clearInterval(heartbeat);
     return { content: [{ type: 'text', text: JSON.stringify(reply) }], ...(!reply.success && { isError: true }) };
   });
   serveOutput(server, toolbox.sessions);
@@ -53,12 +60,12 @@ export function createServer(toolbox: Toolbox): Server {
   return server;
 }
 
-function listing({ name, description, schema, effect }: Tool): McpTool {
+function listing({ name, description, schema, effect, isOpenWorld = false }: Tool): McpTool {
   return {
     name,
     description,
     inputSchema: withoutBounds(schema) as McpTool['inputSchema'],
-    annotations: ANNOTATIONS[effect],
+    annotations: { ...ANNOTATIONS[effect], openWorldHint: isOpenWorld },
   };
 }
 

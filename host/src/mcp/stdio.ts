@@ -2,11 +2,13 @@ import { Writable } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { notePrint } from '../plugins/containment.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
+import { followRoots } from './roots.ts';
 import { createServer } from './server.ts';
 
 /** Serves one client on stdin and stdout. Resolves when that client has gone. */
 export async function serveStdio(toolbox: Toolbox, protocolOut: Writable): Promise<void> {
   const server = createServer(toolbox);
+  followRoots(server, toolbox);
   const gone = new Promise<void>((resolve) => {
     process.stdin.on('end', resolve).on('error', () => resolve());
     process.stdout.on('error', () => resolve());

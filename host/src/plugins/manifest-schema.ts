@@ -33,6 +33,7 @@ export const ManifestSchema = precompiled(
     lineEnds: Type.Optional(Type.Array(Type.String({ minLength: 1 }))),
     rootMarkers: optionalWords,
     testRootMarkers: optionalWords,
+    variables: optionalWords,
     interpreters: optionalWords,
     catchesProcesses: optionalFlag,
     records: optionalFlag,

@@ -24,11 +24,12 @@ const UNTIL_WAIT_MS = 25_000;
 export const ATTACH_TIMEOUT_MS = 10_000;
 export const NAME = { maxLength: 1000 };
 
-export const detail = choice(['full', 'brief'], 'brief: no source, locals, stack');
+/** The tool list is paid for by the byte, so only start_debugging describes this. */
+export const detail = choice(['full', 'brief']);
 
 export const untilArguments = {
-  untilOutput: text('Or until this is printed'),
-  untilPort: integer('Or until this listens', { minimum: 1, maximum: 65_535 }),
+  untilOutput: text(),
+  untilPort: integer(undefined, { minimum: 1, maximum: 65_535 }),
 };
 
 export type WaitOptions = ValuesOf<typeof untilArguments> & { timeout: number; detail?: 'full' | 'brief' };
@@ -42,10 +43,10 @@ export function waitOf(given: Partial<WaitOptions>, defaultMs: number): WaitOpti
 export const breakpointArguments = {
   file: path(),
   line: integer(undefined, FROM_ONE),
-  expectedContent: text('With line: set nothing unless the line has this text'),
+  expectedContent: text('Set nothing unless line has this text'),
   statement: text("The line's text, in place of line"),
   nearLine: integer('Picks among several matches of statement', FROM_ONE),
-  function: text('Stop on entering this function, in place of file and line', NAME),
+  function: text('Or stop on entering this function', NAME),
   condition: text('Stop only when this is true'),
   hitCondition: text('"5" (that hit only), ">=5" or "%5"', NAME),
   logMessage: text('Log this and run on; {expression} is filled in'),
@@ -63,26 +64,26 @@ export function nestedBreakpoint(description?: string): Type.TUnsafe<BreakpointA
 }
 
 export const pathMappings = list(closedObject({ localRoot: required(path()), remoteRoot: Type.String() }));
-const configuration = text('An entry of .vscode/launch.json');
-const pluginOptions = record("The plugin's options");
+const configuration = text('A launch.json entry');
+const pluginOptions = record('Plugin options');
 const MAX_BREAKPOINTS = { maxItems: 1000 };
 
 /** These may also come inside `dapLaunchArgs` or `adapterLaunchConfig`. */
 export const launchOptions = {
   args: list(Type.String()),
   cwd: path("Default: the workspace, or the program's folder"),
-  env: record<string>("Added to the server's environment", { type: 'string' }),
+  env: record<string>('Variables to add', { type: 'string' }),
   stopOnEntry: flag(),
 };
 
 export const launchArguments = {
   sessionId: text(),
-  command: text('A shell line, such as the one that fails'),
+  command: text('A shell line'),
   scriptPath: path('Or a program'),
   language: text("Default: from the file's name"),
   breakpoints: list(nestedBreakpoint(), 'As in set_breakpoint; file defaults to scriptPath', MAX_BREAKPOINTS),
   ...launchOptions,
-  stdin: text("The program's input", {}),
+  stdin: text(undefined, {}),
   interactive: flag('Keep stdin open'),
   test: text('Run only this test of scriptPath, or "*" for all of them'),
   configuration,
@@ -92,14 +93,14 @@ export const launchArguments = {
   dryRunSpawn: flag('Only report what would run'),
   ...untilArguments,
   timeout: timeout(`${START_WAIT_MS}; ${COMMAND_WAIT_MS} for a command`),
-  detail,
+  detail: choice(['full', 'brief'], 'brief: no source, locals, stack'),
 };
 
 /** These may also come inside `adapterConfig`. */
 export const attachOptions = {
   pathMappings,
   sourcePaths: list(path(), 'Local source folders'),
-  stopOnEntry: flag('Pause at once (default, unless breakpoints are given)'),
+  stopOnEntry: flag('Default, unless breakpoints are given'),
   justMyCode: flag(),
 };
 
@@ -107,7 +108,7 @@ export const connectionArguments = {
   host: text('Default: 127.0.0.1'),
   port: integer(undefined, { minimum: 1, maximum: 65_535 }),
   timeout: timeout(ATTACH_TIMEOUT_MS, 'Time to attach'),
-  verifyTimeout: integer('Added to timeout', { minimum: 0, maximum: 600_000 }),
+  verifyTimeout: integer('More time', { minimum: 0, maximum: 600_000 }),
   adapterConfig: pluginOptions,
 };
 

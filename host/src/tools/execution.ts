@@ -21,9 +21,7 @@ export const continueExecution = defineSessionTool({
   effect: 'controls',
   order: 'at stop',
   arguments: {
-    to: Type.Optional(
-      nestedBreakpoint('Also stop at this place, once. As in set_breakpoint; file defaults to the current one'),
-    ),
+    to: Type.Optional(nestedBreakpoint('Also stop here, once. As in set_breakpoint; by default in this file')),
     input: text('A line for an interactive program, even while it runs', {}),
     endInput: flag('Close its stdin'),
     ...untilArguments,
@@ -88,7 +86,7 @@ function defineStep(direction: StepDirection, description: string): Tool<StopRep
     effect: 'controls',
     order: 'at stop',
     arguments: {
-      count: integer('Steps to take (1)', { minimum: 1, maximum: 10_000 }),
+      count: integer(undefined, { minimum: 1, maximum: 10_000 }),
       granularity: choice(['line', 'instruction']),
       threadId,
       timeout: timeout(STEP_WAIT_MS),

@@ -65,6 +65,7 @@ export const rawCommand = defineSessionTool({
   name: 'raw_command',
   description: "Run a command in the engine's own console.",
   effect: 'changes',
+  isOpenWorld: true,
   order: 'at stop',
   arguments: { command: required(text()) },
   reply: { output: programData(), state, lastStop, location, truncation },

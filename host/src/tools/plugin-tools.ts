@@ -19,6 +19,7 @@ function forward({ name, description, inputSchema, changesProgram }: ManifestToo
     name,
     description,
     effect: changesProgram ? 'changes' : 'reads',
+    isOpenWorld: changesProgram,
     schema: { ...inputSchema, properties, additionalProperties: false },
     reply: { type: 'object' },
     prepare({ sessionId, ...args }, { sessions }) {

@@ -17,6 +17,7 @@ export const recordRun = defineTool({
     'Start here: run a failing command once, with no pause, and explain it. Answers with the failure, where the wrong ' +
     'value came from, and the calls behind it with arguments and results. Name the program as in start_debugging.',
   effect: 'changes',
+  isOpenWorld: true,
   arguments: {
     command: text('A shell line'),
     scriptPath: path(),

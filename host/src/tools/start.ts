@@ -37,6 +37,7 @@ export const startDebugging = defineTool({
     'Run a command or a program under the debugger, in one call. It stops where it fails, or at breakpoints. ' +
     'Answers with the first stop (location, source, locals, stack, output) or with the exit.',
   effect: 'changes',
+  isOpenWorld: true,
   order: 'start',
   arguments: { ...launchArguments, recordingId: text(), callId: text('Run a recording again, to this call') },
   reply: { ...stopReport, data: group({ ...startData, ...dryRunData }) },
@@ -71,6 +72,7 @@ export const attachToProcess = defineTool({
   description:
     'Attach to a running program, by port or processId. Needs no session. It runs on when you detach or close.',
   effect: 'controls',
+  isOpenWorld: true,
   order: 'start',
   arguments: attachArguments,
   reply: stopReport,
@@ -81,6 +83,7 @@ export const restartDebugging = defineSessionTool({
   name: 'restart_debugging',
   description: 'Run or attach again, also after the end. Breakpoints follow their lines through edits.',
   effect: 'changes',
+  isOpenWorld: true,
   order: 'in order',
   arguments: { timeout: timeout('as at the start'), detail },
   reply: stopReport,

@@ -38,6 +38,8 @@ export interface Tool<Reply extends object = object> {
   name: string;
   description: string;
   effect: Effect;
+  /** It starts a program, runs the agent's code at once, or connects to a host. The rest act on what those began. */
+  isOpenWorld?: boolean;
   /** Absent for a tool that is about no session. */
   order?: Order;
   schema: Schema;
@@ -45,7 +47,7 @@ export interface Tool<Reply extends object = object> {
   prepare(args: Record<string, unknown>, call: Call): Prepared<Reply> | Promise<Prepared<Reply>>;
 }
 
-type Definition<Arguments, Reply> = Pick<Tool, 'name' | 'description' | 'effect' | 'order'> & {
+type Definition<Arguments, Reply> = Pick<Tool, 'name' | 'description' | 'effect' | 'isOpenWorld' | 'order'> & {
   arguments: Arguments;
   reply: Reply;
 };

@@ -1,5 +1,6 @@
 import { DebugError } from 'debugmcp-plugin-api';
 import { checkArguments } from '../common/arguments.ts';
+import { within } from '../common/deadline.ts';
 import { isRecord, sizeOf } from '../common/json.ts';
 import { log } from '../common/log.ts';
 import { brief, nearest } from '../common/text.ts';
@@ -23,6 +24,8 @@ export type CallRequest = Pick<Call, 'signal' | 'progress'> & { ask: Ask };
 export type Outcome<Reply = object> = ({ success: true } & Reply) | Failure;
 
 const MAX_REQUEST = 4 * 1024 * 1024;
+/** How long calls wait for a client to say where its project is. */
+const MOVE_MS = 3000;
 
 export async function loadCatalog(flags: Flags): Promise<Catalog> {
   return new Catalog(
@@ -35,7 +38,8 @@ export async function loadCatalog(flags: Flags): Promise<Catalog> {
 export class Toolbox {
   readonly sessions = new Sessions();
   readonly recordings = new Recordings();
-  readonly #flags: Flags;
+  #flags: Flags;
+  #moving: Promise<unknown> | undefined;
   readonly #approvals = new Approvals();
   readonly #queue = new CallQueue();
   #firstConfig: Config | undefined;
@@ -51,7 +55,19 @@ export class Toolbox {
 
   /** The first config that could be read sets the policy for good, so that no later edit loosens it. */
   async settings(): Promise<Config> {
+    await this.#moving;
     return this.#firstConfig ?? this.#adopt(await loadConfig(this.#flags));
+  }
+
+  /** Takes the project that the client names. Its config then counts as the first. */
+  moveTo(folder: Promise<string | undefined>): Promise<void> {
+    const moved = folder.then((clientProject) => {
+      if (clientProject === this.#flags.clientProject) return;
+      this.#flags = { ...this.#flags, clientProject };
+      this.#firstConfig = undefined;
+    });
+    this.#moving = within(MOVE_MS, moved, () => {}).catch(() => {});
+    return moved;
   }
 
   async list(): Promise<Tool[]> {
@@ -125,6 +141,7 @@ export class Toolbox {
   }
 
   async #allTools(): Promise<Tool[]> {
+    await this.#moving;
     return [...HOST_TOOLS, ...(await loadCatalog(this.#flags).then(pluginTools, () => []))];
   }
 

@@ -13,7 +13,7 @@ const EVALUATE_TIMEOUT_MS = 30_000;
 const RESULT_LIMIT = 1024;
 const MAX_RESULT = 60_000;
 
-const frameId = integer("Default: the stop's frame");
+const frameId = integer("Default: the stop's");
 
 export const getScopes = defineSessionTool({
   name: 'get_scopes',
@@ -74,6 +74,7 @@ export const evaluateExpression = defineSessionTool({
   name: 'evaluate_expression',
   description: 'Evaluate code in a paused frame. It can call functions and change the program.',
   effect: 'changes',
+  isOpenWorld: true,
   order: 'at stop',
   arguments: {
     expression: required(text()),
@@ -112,6 +113,7 @@ export const setVariable = defineSessionTool({
   name: 'set_variable',
   description: 'Change a variable in a paused frame.',
   effect: 'changes',
+  isOpenWorld: true,
   order: 'at stop',
   arguments: {
     name: required(text('A variable, or a path such as pt.x')),

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ElicitRequestSchema, ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ErrorCode } from '../errors.ts';
 import type { Environment } from '../context.ts';
 
@@ -23,6 +23,8 @@ export interface HostOptions {
   cwd?: string;
   /** Answers the server's questions to the user. Without it, the client cannot be asked. */
   onElicit?: (message: string) => Reply | Promise<Reply>;
+  /** Gives the client's roots, as file URLs. Without it, the client has none. */
+  roots?: () => string[] | Promise<string[]>;
   /** Changes to the environment. The user's own config is never read. */
   env?: Environment;
 }
@@ -41,7 +43,13 @@ export class TestHost {
 
   static async start(options: HostOptions = {}): Promise<TestHost> {
     const host = new TestHost();
-    const { onElicit } = options;
+    const { onElicit, roots } = options;
+    if (roots) {
+      host.#client.registerCapabilities({ roots: { listChanged: true } });
+      host.#client.setRequestHandler(ListRootsRequestSchema, async () => ({
+        roots: (await roots()).map((uri) => ({ uri })),
+      }));
+    }
     if (onElicit) {
       host.#client.registerCapabilities({ elicitation: {} });
       host.#client.setRequestHandler(ElicitRequestSchema, ({ params }) => onElicit(params.message));

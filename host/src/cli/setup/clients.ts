@@ -1,5 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { kindOf } from '../../common/files.ts';
 import { isRecord } from '../../common/json.ts';
 import { CALL_TIMEOUT_SECONDS } from './installation.ts';
 
@@ -15,6 +17,10 @@ export interface Client {
   /** The keys that lead to the servers, in a file with this content. */
   section(content: Record<string, unknown>): string[];
   entry(commandLine: string[]): Record<string, unknown>;
+  /** Put in the entry's `env`, unless the user has set them there. */
+  env?: Record<string, string>;
+  /** The entry's list of the variables to pass on, for a client that passes on few by itself. */
+  variablesKey?: string;
   /** Given to a new entry. In an existing one they are the user's. */
   defaults?: Record<string, unknown>;
   nextStep: string;
@@ -39,6 +45,7 @@ export const CLIENTS: Record<string, Client> = {
     user: () => ({ files: [join(folderFrom('CODEX_HOME', '.codex'), 'config.toml')], skills: home('.agents/skills') }),
     section: () => ['mcp_servers'],
     entry: commandAndArgs,
+    variablesKey: 'env_vars',
     defaults: { tool_timeout_sec: CALL_TIMEOUT_SECONDS },
     nextStep: "Start Codex again. It reads a project's file only once you trust the project.",
   },
@@ -47,6 +54,8 @@ export const CLIENTS: Record<string, Client> = {
     user: () => ({ files: [home('.cursor/mcp.json')], skills: home('.cursor/skills') }),
     section: () => ['mcpServers'],
     entry: stdio,
+    // Cursor starts a server in the home folder.
+    env: { MCP_WORKSPACE_ROOT: '${workspaceFolder}' },
     nextStep: 'Start Cursor again, and enable the server if it asks.',
   },
   vscode: {
@@ -68,12 +77,19 @@ export const CLIENTS: Record<string, Client> = {
     nextStep: 'Start opencode again.',
   },
   'claude-desktop': {
-    user: () => ({ files: [join(applicationData(), 'Claude/claude_desktop_config.json')] }),
+    user: () => ({ files: desktopFolders().map((folder) => join(folder, 'Claude/claude_desktop_config.json')) }),
     section: () => ['mcpServers'],
     entry: commandAndArgs,
     nextStep: 'Quit Claude Desktop, and start it again.',
   },
 };
+
+/** Installed as an MSIX package, it reads its private copy of a file, and the usual one only if it has no copy. */
+function desktopFolders(): string[] {
+  const packages = process.env.LOCALAPPDATA ? join(process.env.LOCALAPPDATA, 'Packages') : '';
+  const own = kindOf(packages) === 'folder' ? readdirSync(packages).filter((name) => name.startsWith('Claude_')) : [];
+  return [...own.map((name) => join(packages, name, 'LocalCache/Roaming')), applicationData()];
+}
 
 function opencodeFiles(folder: string): string[] {
   return ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name));

@@ -9,16 +9,29 @@ import { NAME } from './installation.ts';
 type Content = Record<string, unknown>;
 
 /** The text of a client's file, with an entry that runs this command. All else in it stays, byte for byte. */
-export function register(original: string, format: Format, client: Client, command: string[]): string {
+export function register(
+  original: string,
+  format: Format,
+  client: Client,
+  command: string[],
+  variables: string[] = [],
+): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.slice(bom.length);
   const content = parse(text, format);
   const path = [...client.section(content), NAME];
   const existing = objectAt(content, path);
   const wanted = { ...client.entry([...command, ...flagsIn(existing)]), ...(!existing && client.defaults) };
+  if (client.variablesKey && variables.length > 0) {
+    wanted[client.variablesKey] = [...new Set([existing?.[client.variablesKey] ?? [], variables].flat())];
+  }
 
   for (const [key, value] of Object.entries(wanted)) {
     if (!isDeepStrictEqual(existing?.[key], value)) text = format.set(text, [...path, key], value);
+  }
+  for (const [name, value] of Object.entries(client.env ?? {})) {
+    if (objectAt(content, [...path, 'env'])?.[name] === undefined)
+      text = format.set(text, [...path, 'env', name], value);
   }
   // Of a key that is there twice, an edit finds the first and a client reads the last.
   const written = objectAt(parse(text, format), path);

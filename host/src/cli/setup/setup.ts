@@ -4,6 +4,8 @@ import { resolve } from 'node:path';
 import { messageOf } from 'debugmcp-plugin-api';
 import { kindOf, writeAtomically } from '../../common/files.ts';
 import { brief } from '../../common/text.ts';
+import { OWN_VARIABLES } from '../../config/overrides.ts';
+import { loadCatalog } from '../../tools/toolbox.ts';
 import { CLIENTS, type Client } from './clients.ts';
 import { NAME, SERVER_SCRIPT, SKILL_FILE } from './installation.ts';
 import { json } from './json-format.ts';
@@ -22,6 +24,9 @@ interface Change {
   after: string;
 }
 
+/** A build may fetch its dependencies. */
+const NETWORK_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
+
 /** Registers this installation with an MCP client. */
 export async function setup(names: string[], { user, skill, print }: SetupFlags): Promise<void> {
   const client = clientNamed(names);
@@ -30,9 +35,10 @@ export async function setup(names: string[], { user, skill, print }: SetupFlags)
   if (skill && !place.skills) {
     throw new Error(`${names[0]} reads no folder of skills. Leave out --skill, and upload ${SKILL_FILE} in the app.`);
   }
+  const variables = client.variablesKey ? await neededVariables() : [];
   // Both paths are absolute, since a client that is started from a dock has few folders on its PATH.
   const withEntry = (text = ''): string =>
-    register(text, file.endsWith('.toml') ? toml : json, client, [process.execPath, SERVER_SCRIPT]);
+    register(text, file.endsWith('.toml') ? toml : json, client, [process.execPath, SERVER_SCRIPT], variables);
   const skillFile = skill && place.skills && resolve(place.skills, NAME, 'SKILL.md');
 
   if (print) {
@@ -46,6 +52,11 @@ export async function setup(names: string[], { user, skill, print }: SetupFlags)
   if (skillFile) changes.push(plan(skillFile, () => readFileSync(SKILL_FILE, 'utf8')));
   for (const change of changes) console.log(await apply(change));
   if (changes.some(({ before, after }) => before !== after)) console.log(client.nextStep);
+}
+
+async function neededVariables(): Promise<string[]> {
+  const { usable } = await loadCatalog({});
+  return [...OWN_VARIABLES, ...NETWORK_VARIABLES, ...usable.flatMap(({ manifest }) => manifest.variables ?? [])];
 }
 
 function clientNamed([name = '', ...others]: string[]): Client {

@@ -1,4 +1,5 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
+import { isRecord } from '../../common/json.ts';
 import { SyntaxProblem } from '../../config/parse.ts';
 import { lineEndingOf, splice, type Format } from './format.ts';
 
@@ -77,5 +78,9 @@ function isSame(one: Path, other: Path): boolean {
 /** JSON's strings and numbers are TOML's too, but for the one control character that JSON leaves bare. */
 function literal(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
+  if (isRecord(value))
+    return `{ ${Object.entries(value)
+      .map((pair) => pair.map(literal).join(' = '))
+      .join(', ')} }`;
   return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
 }

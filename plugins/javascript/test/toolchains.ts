@@ -1,4 +1,4 @@
-import { npmPackages } from '../../../test/setup/toolchains.ts';
+import { condaToolchain, npmPackages } from '../../../test/setup/toolchains.ts';
 
 const BABEL = ['core', 'register', 'preset-typescript', 'plugin-transform-modules-commonjs'];
 
@@ -14,3 +14,5 @@ export const compilers = () =>
 export const pnpm = () => npmPackages('pnpm', ['pnpm@10']);
 
 export const runners = () => npmPackages('js-runners', ['vitest@4', 'jest@30', 'mocha@11']);
+
+export const laterNode = (major: 22 | 24) => condaToolchain(`node${major}`, [`nodejs=${major}`]);

@@ -11,13 +11,14 @@ export interface FoundFunction {
   column: number;
   end: Position;
   isAsync: boolean;
+  startsWithLoop: boolean;
   /** Whether a place in it can be passed many times in one call. */
   isInLoop: (position: Position) => boolean;
   /** The ends of its awaits and yields. */
   suspensions: () => Position[];
 }
 
-const programs = new WeakMap<Script, Program | undefined>();
+const programs = new WeakMap<object, Program | undefined>();
 
 /** Words in a path that nobody would think of as part of a name. */
 const NOISE = new Set(['prototype', 'this', 'module', 'exports']);
@@ -38,6 +39,9 @@ export function findFunctions(source: string, isWanted: (name: string) => boolea
         column,
         end: endOf(node as AnyNode),
         isAsync: node.async,
+        startsWithLoop: /^(while|do)\b|^for\s*\(\s*(;|(let|var)\s+[\w$]+\s*[,;])/.test(
+          source.slice(firstStatementOf(node)),
+        ),
         isInLoop: (position) => nodesAt(node.body, position).some((each) => repeats(each, position)),
         suspensions: () => nodesIn(node as AnyNode).flatMap(suspensionOf),
       });
@@ -48,8 +52,9 @@ export function findFunctions(source: string, isWanted: (name: string) => boolea
 
 /** The last place to stop in the innermost function whose body holds a position. */
 export function endOfFunctionAt(script: Script, source: string, position: Position): Position | undefined {
-  if (!programs.has(script)) programs.set(script, parseScript(source));
-  const program = programs.get(script);
+  const version = script.rewritten?.text ?? script;
+  if (!programs.has(version)) programs.set(version, parseScript(source));
+  const program = programs.get(version);
   const owner = program && nodesAt(program, position).find(isFunction);
   const body = (owner as FunctionNode | undefined)?.body;
   if (!body || !contains(body, position)) return undefined;

@@ -1,6 +1,7 @@
-import type { DebugProtocol } from 'debugmcp-plugin-api';
+import type { DebugProtocol, Rule } from 'debugmcp-plugin-api';
 import type { Cdp } from '../cdp/cdp.ts';
 import type { Pause } from '../engine/pause.ts';
+import type { Wanted } from '../rules/compiled-breakpoints.ts';
 import { comparePositions, positionOf } from '../scripts/lines.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { FoundFunction } from './find-functions.ts';
@@ -8,20 +9,24 @@ import { LoopHeads, type LoopHead } from './loop-heads.ts';
 import {
   breakLocations,
   nextId,
+  setScriptBreakpoint,
   setV8Breakpoint,
   UNUSED,
   removeV8Breakpoints,
+  type BreakpointParts,
   type Location,
   type V8Breakpoint,
 } from './v8-breakpoints.ts';
 
-interface Requested {
-  id: number;
+interface Requested extends Wanted {
   name: string;
   isUnused?: boolean;
+  isCompiledIn?: boolean;
   /** The texts that have been searched for it. */
   searched: Set<string>;
   installed: (V8Breakpoint & { loop?: LoopHead })[];
+  /** Where V8 has it. */
+  locations(): Location[];
 }
 
 /**
@@ -29,6 +34,7 @@ interface Requested {
  * the function's first statement.
  */
 export class FunctionBreakpoints {
+  readonly #parts: BreakpointParts;
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
@@ -36,24 +42,28 @@ export class FunctionBreakpoints {
   readonly #dropped: Requested[] = [];
   #wanted: Requested[] = [];
 
-  constructor(cdp: Cdp, scripts: Scripts, onBound: (breakpoint: DebugProtocol.Breakpoint) => void) {
+  constructor(parts: BreakpointParts) {
+    const { cdp, scripts, onBound } = (this.#parts = parts);
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#onBound = onBound;
     this.#loopHeads = new LoopHeads(cdp, scripts);
   }
 
-  /** A script that has none of these defines none of the functions. */
-  get words(): string[] {
-    return this.#wanted.map(lastWordOf);
+  get wanted(): Requested[] {
+    return this.#wanted;
   }
 
   /** Call `bind` next. */
-  want(names: string[]): () => DebugProtocol.Breakpoint[] {
+  want(spots: { name: string; rule?: Rule }[]): () => DebugProtocol.Breakpoint[] {
     const before = this.#wanted;
-    const now = (this.#wanted = names.map((name): Requested => {
-      const kept = before.find((each) => each.name === name);
-      return kept ?? { id: nextId(), name, searched: new Set(), installed: [] };
+    const now = (this.#wanted = spots.map(({ name, rule }): Requested => {
+      const kept = before.find((each) => each.name === name && each.rule?.key === rule?.key);
+      if (kept) return kept;
+      const isWorthCompiling = this.#parts.mayCompile && rule !== undefined;
+      const installed: Requested['installed'] = [];
+      const locations = (): Location[] => installed.flatMap((each) => each.locations);
+      return { id: nextId(), name, spot: { name }, rule, isWorthCompiling, searched: new Set(), installed, locations };
     }));
     this.#dropped.push(...before.filter((each) => !now.includes(each)));
     return () => now.map(statusOf);
@@ -61,13 +71,19 @@ export class FunctionBreakpoints {
 
   async bind(): Promise<void> {
     const dropped = this.#dropped.splice(0).flatMap(({ installed }) => installed);
-    const cdpIds = dropped.flatMap(({ cdpId, loop }) => [cdpId, ...(loop?.exits ?? [])]);
     const files = this.#wanted.length > 0 ? this.#scripts.all.filter(({ path }) => path) : [];
-    await Promise.all([
-      removeV8Breakpoints(this.#cdp, cdpIds),
-      this.#loopHeads.drop(dropped.flatMap(({ loop }) => loop ?? [])),
-      ...files.map((script) => this.#search(script)),
-    ]);
+    await Promise.all([this.#remove(dropped), ...files.map((script) => this.#search(script))]);
+  }
+
+  /** Call when V8 has dropped its breakpoints in a script, and then `bind`. */
+  async forget({ id, hash, url }: Script): Promise<void> {
+    const lost = this.#wanted.flatMap(({ searched, installed }) => {
+      for (const key of [id, `${hash} ${url}`]) searched.delete(key);
+      const all = installed.splice(0);
+      installed.push(...all.filter((each) => each.hash !== hash));
+      return all.filter((each) => each.hash === hash);
+    });
+    await this.#remove(lost);
   }
 
   async reachedAt(pause: Pause): Promise<number[]> {
@@ -81,9 +97,28 @@ export class FunctionBreakpoints {
     return [...new Set(hit.filter(({ loop }) => !loop || entered.includes(loop)).map(({ id }) => id))];
   }
 
+  async #remove(all: Requested['installed']): Promise<void> {
+    const cdpIds = all.flatMap(({ cdpId, loop }) => [cdpId, ...(loop?.exits ?? [])]);
+    await Promise.all([
+      removeV8Breakpoints(this.#cdp, cdpIds),
+      this.#loopHeads.drop(all.flatMap(({ loop }) => loop ?? [])),
+    ]);
+  }
+
+  #takeCompiled(script: Script, wanted: Requested): boolean {
+    const assignment = this.#parts.compiled.assignmentIn(script, wanted);
+    if (!assignment) return false;
+    if (assignment.isUnused) wanted.isUnused = true;
+    else wanted.isCompiledIn = true;
+    this.#onBound(statusOf(wanted));
+    return true;
+  }
+
   async #search(script: Script): Promise<void> {
-    const key = `${script.hash} ${script.url}`;
-    const unsearched = this.#wanted.filter(({ searched }) => !searched.has(key) && searched.add(key));
+    const key = this.#parts.compiled.hasRewritten(script) ? script.id : `${script.hash} ${script.url}`;
+    const unsearched = this.#wanted
+      .filter(({ searched }) => !searched.has(key) && searched.add(key))
+      .filter((wanted) => !this.#takeCompiled(script, wanted));
     const source = (unsearched.length > 0 && (await this.#scripts.sourceOf(script.id))) || '';
     const mentioned = unsearched.filter((wanted) => source.includes(lastWordOf(wanted)));
     if (mentioned.length === 0) return;
@@ -92,7 +127,12 @@ export class FunctionBreakpoints {
     const wantedBy = (name: string): Requested[] => mentioned.filter((wanted) => answersTo(name, wanted.name));
     for (const found of findFunctions(source, (name) => wantedBy(name).length > 0)) {
       for (const wanted of new Set(found.names.flatMap(wantedBy))) {
-        const installed = await setV8Breakpoint(this.#cdp, script, found);
+        const { line, column } = found;
+        // A loop's head is passed more often than the function is called, so the host must judge its rule.
+        const condition =
+          wanted.rule && !found.startsWithLoop ? this.#parts.rules.conditionFor(wanted.rule) : undefined;
+        const set = this.#parts.compiled.hasRewritten(script) ? setScriptBreakpoint : setV8Breakpoint;
+        const installed = await set(this.#cdp, script, { line, column, condition });
         const location = installed.locations.find(({ scriptId }) => scriptId === script.id);
         // V8 drops a function that nothing refers to, and slides the breakpoint to the code after it.
         if (location && comparePositions(positionOf(location), found.end) < 0) {
@@ -101,7 +141,7 @@ export class FunctionBreakpoints {
             : undefined;
           wanted.installed.push({ ...installed, loop });
         } else {
-          wanted.isUnused = true;
+          wanted.isUnused ||= installed.cdpId !== '';
           await removeV8Breakpoints(this.#cdp, [installed.cdpId]);
         }
         this.#onBound(statusOf(wanted));
@@ -120,8 +160,8 @@ export class FunctionBreakpoints {
   }
 }
 
-function statusOf({ id, installed, isUnused }: Requested): DebugProtocol.Breakpoint {
-  if (installed.length > 0) return { id, verified: true };
+function statusOf({ id, installed, isUnused, isCompiledIn }: Requested): DebugProtocol.Breakpoint {
+  if (installed.length > 0 || isCompiledIn) return { id, verified: true };
   return { id, verified: false, message: isUnused ? UNUSED : 'No loaded script defines it yet.' };
 }
 

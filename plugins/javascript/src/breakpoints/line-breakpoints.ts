@@ -1,28 +1,34 @@
-import type { DebugProtocol } from 'debugmcp-plugin-api';
+import type { DebugProtocol, Rule } from 'debugmcp-plugin-api';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
+import type { Wanted } from '../rules/compiled-breakpoints.ts';
+import type { Assignment } from '../rules/rewritten-file.ts';
+import { createLoopTest } from '../rules/worth-compiling.ts';
 import { comparePositions, positionOf } from '../scripts/lines.ts';
 import { classify, isSamePath } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
+import type { Position } from '../scripts/syntax.ts';
 import {
   nextId,
+  setScriptBreakpoint,
   setV8Breakpoint,
   UNUSED,
   removeV8Breakpoints,
+  type BreakpointParts,
   type Location,
   type V8Breakpoint,
 } from './v8-breakpoints.ts';
 
-interface Requested {
-  id: number;
+interface Requested extends Wanted {
   path: string;
   /** Counted from 0, as V8 does. */
   line: number;
-  condition?: string;
   boundLine?: number;
   /** Its function is one that V8 has left out. */
   isUnused?: boolean;
   /** By the script that they are for. */
   installed: Map<string, V8Breakpoint[]>;
+  /** Where V8 has it. */
+  locations(): Location[];
 }
 
 /** The key of the breakpoint on the file itself, which V8 binds before the file's first line runs. */
@@ -32,6 +38,7 @@ const OWN_FILE = '';
 export class LineBreakpoints {
   /** Settles once the places that V8 has reported so far are judged. */
   resolving = Promise.resolve();
+  readonly #parts: BreakpointParts;
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
@@ -39,7 +46,8 @@ export class LineBreakpoints {
   readonly #byCdpId = new Map<string, { wanted: Requested; installed: V8Breakpoint }>();
   readonly #dropped: Requested[] = [];
 
-  constructor(cdp: Cdp, scripts: Scripts, onBound: (breakpoint: DebugProtocol.Breakpoint) => void) {
+  constructor(parts: BreakpointParts) {
+    const { cdp, scripts, onBound } = (this.#parts = parts);
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#onBound = onBound;
@@ -54,22 +62,22 @@ export class LineBreakpoints {
     });
   }
 
-  get files(): string[] {
-    return [...this.#byFile.keys()];
-  }
-
-  get conditionalLocations(): Location[] {
-    return [...this.#byCdpId.values()].flatMap(({ wanted, installed }) =>
-      wanted.condition ? installed.locations : [],
-    );
+  get wanted(): Requested[] {
+    return [...this.#byFile.values()].flat();
   }
 
   /** Those that stay as they are remain in place, so a running program cannot slip past them. Call `bind` next. */
-  want(path: string, spots: DebugProtocol.SourceBreakpoint[]): () => DebugProtocol.Breakpoint[] {
+  want(path: string, spots: { line: number; rule?: Rule }[]): () => DebugProtocol.Breakpoint[] {
     const before = this.#byFile.get(path) ?? [];
-    const now = spots.map(({ line, condition }): Requested => {
-      const kept = before.find((each) => each.line === line - 1 && each.condition === condition);
-      return kept ?? { id: nextId(), path, line: line - 1, condition, installed: new Map() };
+    const hasLoop = this.#parts.mayCompile && classify({ path }) === 'user' ? createLoopTest(path) : undefined;
+    const now = spots.map(({ line: number, rule }): Requested => {
+      const line = number - 1;
+      const kept = before.find((each) => each.line === line && each.rule?.key === rule?.key);
+      if (kept) return kept;
+      const isWorthCompiling = hasLoop !== undefined && (rule !== undefined || hasLoop(line));
+      const installed = new Map<string, V8Breakpoint[]>();
+      const locations = (): Location[] => [...installed.values()].flat().flatMap((each) => each.locations);
+      return { id: nextId(), path, line, spot: { path, line }, rule, isWorthCompiling, installed, locations };
     });
     this.#dropped.push(...before.filter((each) => !now.includes(each)));
     if (now.length > 0) this.#byFile.set(path, now);
@@ -88,7 +96,7 @@ export class LineBreakpoints {
   /** Brings V8's breakpoints in line with those wanted, in all scripts so far. */
   async bind(): Promise<void> {
     if (this.#byFile.size > 0) {
-      const packages = this.files.flatMap(
+      const packages = [...this.#byFile.keys()].flatMap(
         (path) => /^.*[\\/]node_modules[\\/](@[^\\/]+.)?[^\\/]+./.exec(path)?.[0] ?? [],
       );
       const matters = (script: Script): boolean =>
@@ -104,6 +112,15 @@ export class LineBreakpoints {
     await Promise.all([...work, this.#removeV8Breakpoints(dropped)]);
   }
 
+  /** Call when V8 has dropped its breakpoints in a script, and then `bind`. */
+  async forget({ id }: Script): Promise<void> {
+    const isThere = ({ locations }: V8Breakpoint): boolean => locations.some(({ scriptId }) => scriptId === id);
+    const lost = this.wanted.flatMap(({ installed }) =>
+      [...installed].flatMap(([key, all]) => (all.some(isThere) && installed.delete(key) ? all : [])),
+    );
+    await this.#removeV8Breakpoints(lost);
+  }
+
   /** The breakpoints that a pause is for, given V8's ids. */
   reachedAt(location: Location, cdpIds: string[]): number[] {
     const reached = cdpIds
@@ -115,7 +132,9 @@ export class LineBreakpoints {
   }
 
   async #bindOne(wanted: Requested, compiled: Script[]): Promise<void> {
-    const { path, line, condition } = wanted;
+    const { path, line, rule } = wanted;
+    const { rules, compiled: sites } = this.#parts;
+    const condition = rule && rules.conditionFor(rule);
     const add = async (key: string, install: () => Promise<V8Breakpoint>[]): Promise<void> => {
       if (wanted.installed.has(key)) return;
       const all: V8Breakpoint[] = [];
@@ -127,18 +146,54 @@ export class LineBreakpoints {
       };
       await Promise.all(install().map((each) => each.then(register)));
     };
-    const installIn = (script: Script): Promise<V8Breakpoint>[] =>
-      (script.map?.toGenerated(path, line) ?? []).map((place) =>
-        setV8Breakpoint(this.#cdp, script, { ...place, condition }),
-      );
     // A loader has compiled the file under its own name, where its line numbers mean nothing.
     const isReplaced = compiled.some((script) => isSamePath(script.path, path));
-    await Promise.all([
-      isReplaced
-        ? this.#removeV8Breakpoints(wanted.installed.get(OWN_FILE)?.splice(0) ?? [])
-        : add(OWN_FILE, () => [setV8Breakpoint(this.#cdp, path, { line, condition })]),
-      ...compiled.map((script) => add(`${script.hash} ${script.url}`, () => installIn(script))),
-    ]);
+    const own = isReplaced ? [] : this.#scripts.all.filter((script) => isSamePath(script.path, path));
+    const latest = sites.assignmentAt(path, wanted);
+    const needed = new Map<string, () => Promise<V8Breakpoint>[]>();
+    if (latest) this.#noteCompiled(wanted, latest);
+    else if (!isReplaced) needed.set(OWN_FILE, () => [setV8Breakpoint(this.#cdp, path, { line, condition })]);
+    for (const script of [...(latest ? own : []), ...compiled]) {
+      const assignment = sites.assignmentIn(script, wanted);
+      const isAlone = sites.hasRewritten(script);
+      const set = (place: Position): Promise<V8Breakpoint> =>
+        (isAlone ? setScriptBreakpoint : setV8Breakpoint)(this.#cdp, script, {
+          ...(script.rewritten?.toCode(place) ?? place),
+          condition,
+        });
+      const install = (): Promise<V8Breakpoint>[] =>
+        script.map?.covers(path)
+          ? script.map.toGenerated(path, line).map(set)
+          : [setScriptBreakpoint(this.#cdp, { id: script.id }, { line, condition })];
+      if (assignment) this.#noteCompiled(wanted, assignment);
+      else needed.set(isAlone ? script.id : `${script.hash} ${script.url}`, install);
+    }
+    const unused = [...wanted.installed].flatMap(([key, all]) =>
+      !needed.has(key) && wanted.installed.delete(key) ? all : [],
+    );
+    await Promise.all([this.#removeV8Breakpoints(unused), ...[...needed].map(([key, install]) => add(key, install))]);
+    if (rule) await this.#dropStrays(wanted);
+  }
+
+  /** A rule counts its passes in the program, so it must not stay where V8 has slid it to another line. */
+  async #dropStrays(wanted: Requested): Promise<void> {
+    const isStray = (each: V8Breakpoint): boolean =>
+      each.locations.length > 0 && !each.locations.some((location) => this.#isOnItsLine(wanted, each, location));
+    const strays = [...wanted.installed].flatMap(([key, all]) => {
+      wanted.installed.set(
+        key,
+        all.filter((each) => !isStray(each)),
+      );
+      return all.filter(isStray);
+    });
+    await this.#removeV8Breakpoints(strays);
+  }
+
+  #noteCompiled(wanted: Requested, { line, isUnused }: Assignment): void {
+    if (line === undefined || wanted.boundLine !== undefined || (isUnused && wanted.isUnused)) return;
+    if (isUnused) wanted.isUnused = true;
+    else wanted.boundLine = line;
+    this.#onBound({ id: wanted.id, verified: !isUnused, ...(isUnused ? { message: UNUSED } : { line: line + 1 }) });
   }
 
   async #removeV8Breakpoints(all: V8Breakpoint[]): Promise<void> {
@@ -185,14 +240,11 @@ export class LineBreakpoints {
   }
 
   /** The line of the wanted file that a location stands for. Nothing, if V8 matched a script that was not meant. */
-  #lineAt(
-    { path }: Requested,
-    { hash }: V8Breakpoint,
-    { scriptId, lineNumber, columnNumber = 0 }: Location,
-  ): number | undefined {
-    const script = this.#scripts.get(scriptId);
-    if (!hash) return script?.map?.covers(path) ? undefined : lineNumber;
-    const original = hash === script?.hash && script.map?.toOriginal({ line: lineNumber, column: columnNumber });
+  #lineAt({ path }: Requested, { hash }: V8Breakpoint, location: Location): number | undefined {
+    const script = this.#scripts.get(location.scriptId);
+    const position = script?.rewritten?.toSource(positionOf(location)) ?? positionOf(location);
+    if (!hash) return script?.map?.covers(path) ? undefined : position.line;
+    const original = hash === script?.hash && script.map?.toOriginal(position);
     return original && isSamePath(original.path, path) ? original.line : undefined;
   }
 }

@@ -1,7 +1,10 @@
+import type { DebugProtocol } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
+import type { CompiledBreakpoints } from '../rules/compiled-breakpoints.ts';
+import type { RemoteRules } from '../rules/remote-rules.ts';
 import { escapeRegExp, urlPatternOf } from '../scripts/paths.ts';
-import type { Script } from '../scripts/scripts.ts';
+import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { Position } from '../scripts/syntax.ts';
 
 export type Location = Protocol.Debugger.Location;
@@ -14,6 +17,15 @@ export interface V8Breakpoint {
   position: Position;
   /** Where V8 has put it. */
   locations: Location[];
+}
+
+export interface BreakpointParts {
+  cdp: Cdp;
+  scripts: Scripts;
+  rules: RemoteRules;
+  compiled: CompiledBreakpoints;
+  onBound: (breakpoint: DebugProtocol.Breakpoint) => void;
+  mayCompile: boolean;
 }
 
 export const UNUSED = 'Nothing refers to its function, so that never runs.';
@@ -42,8 +54,26 @@ export async function setV8Breakpoint(
   return { cdpId, hash: isFile ? undefined : where.hash, position: { line, column: column ?? 0 }, locations };
 }
 
+/** One for this script alone, where another of its URL has the breakpoint compiled in. It may have been collected. */
+export async function setScriptBreakpoint(
+  cdp: Cdp,
+  { id: scriptId, hash }: Pick<Script, 'id'> & { hash?: string },
+  { line, column = 0, condition }: { line: number; column?: number; condition?: string },
+): Promise<V8Breakpoint> {
+  const location = { scriptId, lineNumber: line, columnNumber: column };
+  const set = await cdp.send('Debugger.setBreakpoint', { location, condition }).catch(ignore);
+  return {
+    cdpId: set?.breakpointId ?? '',
+    hash,
+    position: { line, column },
+    locations: set ? [set.actualLocation] : [],
+  };
+}
+
 export async function removeV8Breakpoints(cdp: Cdp, cdpIds: string[]): Promise<void> {
-  await Promise.all(cdpIds.map((breakpointId) => cdp.send('Debugger.removeBreakpoint', { breakpointId })));
+  await Promise.all(
+    cdpIds.filter(Boolean).map((breakpointId) => cdp.send('Debugger.removeBreakpoint', { breakpointId })),
+  );
 }
 
 /** Breakpoints of the engine's own, on each place of a function that `isWanted`. */

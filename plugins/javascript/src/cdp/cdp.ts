@@ -13,7 +13,11 @@ type Commands = ProtocolMapping.Commands & {
 
 type CdpEvents = Pick<
   ProtocolMapping.Events,
-  'Debugger.paused' | 'Debugger.resumed' | 'Debugger.scriptParsed' | 'Debugger.breakpointResolved'
+  | 'Debugger.paused'
+  | 'Debugger.resumed'
+  | 'Debugger.scriptParsed'
+  | 'Debugger.breakpointResolved'
+  | 'Runtime.bindingCalled'
 > & {
   'NodeRuntime.waitingForDebugger': [];
   'NodeRuntime.waitingForDisconnect': [];

@@ -30,3 +30,14 @@ export function bindingOf(name: string): string {
     try { return process.binding('${name}'); } finally { if (!isMuted) delete process.noDeprecation; }
   })(process.noDeprecation)`;
 }
+
+/** One of an object's own properties or internal slots. */
+export async function readProperty(cdp: Cdp, id: string | undefined, name: string): Promise<string | undefined> {
+  const found = await cdp.send('Runtime.getProperties', { objectId: id ?? '', ownProperties: true });
+  return [...found.result, ...(found.internalProperties ?? [])].find((each) => each.name === name)?.value?.objectId;
+}
+
+/** The innermost scope that a function has captured. */
+export async function readScope(cdp: Cdp, functionId: string | undefined): Promise<string | undefined> {
+  return readProperty(cdp, await readProperty(cdp, functionId, '[[Scopes]]'), '0');
+}

@@ -29,6 +29,11 @@ export class RemoteHelper {
     cdp.on('resuming', () => this.#markUnavailable(false));
   }
 
+  /** Known once it is installed. */
+  get mainContextId(): number | undefined {
+    return this.#mainContextId;
+  }
+
   /** Fails in a target that waits for a debugger before Node has set itself up. It can be tried again. */
   install(): Promise<string> {
     return (this.#main ??= this.#installMain().catch((error: unknown) => {
@@ -44,7 +49,7 @@ export class RemoteHelper {
   }
 
   /** Calls it in the main context, paused or not. */
-  async run<Method extends Exclude<keyof Helper, 'held'>>(
+  async run<Method extends Exclude<keyof Helper, 'held' | 'rules'>>(
     method: Method,
     ...args: Parameters<Helper[Method]>
   ): Promise<ReturnType<Helper[Method]>> {

@@ -17,10 +17,13 @@ import { release, untilWaiting } from '../cdp/waiting.ts';
 import { Exceptions } from '../exceptions/exceptions.ts';
 import { LoadPauses } from '../loading/load-pauses.ts';
 import { Loading } from '../loading/loading.ts';
+import { BARRIER_URL, RemoteRules, TRACE_END_URL } from '../rules/remote-rules.ts';
 import { filesOf, localFiles } from '../scripts/files.ts';
 import { Scripts } from '../scripts/scripts.ts';
+import { CallTracing } from '../tracing/call-tracing.ts';
 import { evaluateGlobally } from '../values/evaluate.ts';
-import { enableAsyncStacks } from './async-stacks.ts';
+import { AsyncStacks } from './async-stacks.ts';
+import { Detour } from './detour.ts';
 import { IDLE_URL, ExecutionControl } from './execution-control.ts';
 import { stackOfAwaits } from './past-frames.ts';
 import { Pause } from './pause.ts';
@@ -28,6 +31,8 @@ import type { Settings } from './settings.ts';
 import type { Move } from './step.ts';
 
 const THREAD = { id: 1, name: 'main' };
+const UNFOLLOWED =
+  '. Awaits that began in a burst of thousands are not known. To follow all, restart with `asyncStacks: true`';
 const CAPABILITIES: Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsFunctionBreakpoints: true,
@@ -37,6 +42,8 @@ const CAPABILITIES: Capabilities = {
   supportsEvaluateWhileRunning: true,
   supportsSourceRequest: true,
   supportsResumeStep: true,
+  supportsRules: true,
+  supportsCallTrace: true,
 };
 
 /** DAP on top of the V8 inspector, for one process or worker. */
@@ -51,6 +58,10 @@ export class NodeEngine {
   readonly #breakpoints: Breakpoints;
   readonly #exceptions: Exceptions;
   readonly #loading: Loading;
+  readonly #rules: RemoteRules;
+  readonly #detour: Detour;
+  readonly #tracing: CallTracing;
+  readonly #asyncStacks: AsyncStacks;
   #pause: Pause | undefined;
   /** The program waits for a debugger, and has not run a line yet. */
   #isWaiting: boolean;
@@ -67,10 +78,18 @@ export class NodeEngine {
       settings.warn,
     ));
     const loadPauses = new LoadPauses(cdp, helper);
-    const breakpoints = (this.#breakpoints = new Breakpoints(cdp, scripts, loadPauses, this.events));
+    const { events } = this;
+    const rules = (this.#rules = new RemoteRules(cdp, helper, events, Boolean(settings.command), () =>
+      control.skipHelper(),
+    ));
+    const mayCompile = !settings.isAttached;
+    const breakpoints = (this.#breakpoints = new Breakpoints({ cdp, scripts, loadPauses, rules, events, mayCompile }));
+    this.#detour = new Detour(cdp, scripts);
     const exceptions = (this.#exceptions = new Exceptions(cdp, scripts, helper, settings));
     const control = (this.control = new ExecutionControl(cdp, scripts, helper, settings.justMyCode));
-    const beforeProgram = (): Promise<void> => enableAsyncStacks(cdp, helper, settings);
+    this.#tracing = new CallTracing({ scripts, breakpoints, exceptions, rules, events, threadId: THREAD.id });
+    const asyncStacks = (this.#asyncStacks = new AsyncStacks(cdp, helper, scripts, settings));
+    const beforeProgram = (): Promise<void> => asyncStacks.enable(exceptions.mayRunTests);
     this.#loading = new Loading({ cdp, scripts, loadPauses, breakpoints, exceptions, control, beforeProgram });
     const requests = {
       ...this.#setUp(),
@@ -155,19 +174,24 @@ export class NodeEngine {
   }
 
   #execution(): Handlers {
-    const leave = (): Pause => {
+    const leave = async (): Promise<Pause> => {
       const { pause } = this;
       this.#pause = undefined;
+      await this.#tracing.restore(true);
       return pause;
     };
-    const move = (how: Move | 'resume'): Promise<void> => this.control.move(leave(), how);
+    const move = async (how: Move): Promise<void> => this.control.move(await leave(), how);
     return {
       continue: async ({ resumeStep }) => {
-        if (!resumeStep) return move('resume');
-        const pause = leave();
-        this.#show(pause, await this.control.passOver(pause));
+        const pause = await leave();
+        if (resumeStep && this.control.isMoving) return this.#show(pause, await this.control.passOver(pause));
+        await this.#breakpoints.beforeResume(pause);
+        return this.control.move(pause, 'resume');
       },
-      next: ({ catchReturn = false }) => this.control.move(leave(), 'stepOver', catchReturn),
+      next: async ({ catchReturn = false }) => this.control.move(await leave(), 'stepOver', catchReturn),
+      setCallTrace: async ({ trace }) => ({
+        isOn: !this.#isWaiting && (await this.#tracing.set(trace, this.#pause !== undefined)),
+      }),
       stepIn: () => move('stepInto'),
       stepOut: () => move('stepOut'),
       pause: () => {
@@ -184,10 +208,10 @@ export class NodeEngine {
       source: async ({ source }) => ({ content: await this.#scripts.textOf(source.path ?? '') }),
       stackTrace: (args) => this.pause.stackTrace(args),
       exceptionInfo: () => this.#exceptions.describe(),
-      scopes: ({ frameId }) => ({ scopes: this.pause.values.scopes(this.pause.shownFrame(frameId)) }),
+      scopes: async ({ frameId }) => ({ scopes: await this.pause.values.scopes(this.pause.shownFrame(frameId)) }),
       evaluate: async (args) => {
         const variable = await (args.frameId === undefined
-          ? evaluateGlobally(this.#cdp, this.#helper, args)
+          ? evaluateGlobally(this.#cdp, this.#helper, this.#rules, args)
           : this.pause.values.evaluate(this.pause.shownFrame(args.frameId), args));
         return { ...variable, result: variable.value };
       },
@@ -198,6 +222,8 @@ export class NodeEngine {
   async #onPaused(pause: Pause): Promise<void> {
     await pause.undoStackReads();
     if (pause.event.reason === 'instrumentation') {
+      // Code with no name is an evaluation, which a round of binding may be waiting for.
+      if (!pause.script) return this.#cdp.send('Debugger.resume').catch(ignore);
       await this.#loading.beforeModule(pause);
       return this.#cdp.send('Debugger.resume');
     }
@@ -211,11 +237,30 @@ export class NodeEngine {
     if (handled) return this.#show(pause, handled);
     const hold = await this.#loading.onPause(pause);
     if (hold === 'moved') return;
+    const tracing = this.#tracing;
+    if (pause.script?.url === TRACE_END_URL) {
+      tracing.isEnding = tracing.isOn;
+      return this.#cdp.send(tracing.isOn ? 'Debugger.stepOut' : 'Debugger.resume');
+    }
+    const isHold = hold === 'over' || pause.script?.url === BARRIER_URL;
+    const passage = await this.#detour.follow(pause, isHold, this.control.isMoving || tracing.isEnding);
+    if (passage === 'moved') return;
+    await this.#asyncStacks.complete(pause);
     await pause.readMaps();
-    const cause = await (pause.thrown ? this.#exceptions.stopAt(pause) : this.#breakpoints.stopAt(pause));
-    const stop = await this.control.settle(pause, cause, hold === 'over');
+    const cause = await (pause.thrown
+      ? this.#exceptions.stopAt(pause)
+      : this.#breakpoints.stopAt(pause, passage?.sites));
+    const isTraceOver = tracing.isEnding && !pause.thrown;
+    if (tracing.isEnding && pause.thrown && !cause) return this.#cdp.send('Debugger.stepOver');
+    if (isTraceOver) tracing.isEnding = false;
+    if (isTraceOver && pause.frame().returnValue) return this.control.move(pause, 'stepOut');
+    const stop = await this.control.settle(
+      pause,
+      cause ?? (isTraceOver ? { reason: 'step' } : undefined),
+      isHold || (passage?.isInterruption ?? false),
+    );
     const isWaiting = stop?.reason === 'pause' && pause.owner === 'internal';
-    this.#show(pause, isWaiting ? { ...stop, description: await this.#showAwaits(pause) } : stop);
+    await this.#show(pause, isWaiting ? { ...stop, description: await this.#showAwaits(pause) } : stop);
   }
 
   /** Puts a pending await in place of a stack that has none of the program's code, and says what is shown. */
@@ -223,14 +268,18 @@ export class NodeEngine {
     const found = await stackOfAwaits((await this.#helper.run('pendingAwaits').catch(ignore)) ?? [], this.#scripts);
     if (found) await pause.showInstead(found.stack);
     const isIdle = pause.script?.url === IDLE_URL;
-    if (found) return `${isIdle ? 'Nothing is running' : "Only Node's own code is running"}. ${found.description}`;
-    return isIdle ? 'Nothing is running. The program waits for a timer, I/O or a message' : undefined;
+    const state = isIdle ? 'Nothing is running' : "Only Node's own code is running";
+    const gaps = this.#asyncStacks.hasGaps ? UNFOLLOWED : '';
+    if (found) return `${state}. ${found.description}${gaps}`;
+    return isIdle ? `${state}. The program waits for a timer, I/O or a message${gaps}` : undefined;
   }
 
-  #show(pause: Pause, stop: Events['stopped'] | undefined): void {
+  async #show(pause: Pause, stop: Events['stopped'] | undefined): Promise<void> {
     if (!stop) return;
+    this.#asyncStacks.resume();
+    const ruled = await this.#rules.settle();
     this.#pause = pause;
     this.#onStop();
-    this.events.emit({ event: 'stopped', body: { ...stop, threadId: THREAD.id } });
+    this.events.emit({ event: 'stopped', body: { ...stop, ruled, threadId: THREAD.id } });
   }
 }

@@ -3,6 +3,7 @@ import type { Protocol } from 'devtools-protocol';
 import { breakLocations, isSameLocation, removeV8Breakpoints, type Location } from '../breakpoints/v8-breakpoints.ts';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
+import { HELPER_URL } from '../in-target/helper.ts';
 import { LIBRARY } from '../scripts/paths.ts';
 import type { Scripts } from '../scripts/scripts.ts';
 import type { Pause } from './pause.ts';
@@ -39,6 +40,7 @@ export class ExecutionControl {
   /** V8 cannot be told to forget a request to pause, or a step that waits at an `await`. It may pause for them yet. */
   #hasStrayMove = false;
   #skipped = '';
+  #alwaysSkipped: string[] = [];
 
   constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, justMyCode: boolean) {
     this.#helper = helper;
@@ -47,6 +49,17 @@ export class ExecutionControl {
     this.#justMyCode = justMyCode;
     this.returns = new ReturnCatcher(cdp);
     cdp.on('closed', () => (this.#seeking = undefined));
+  }
+
+  /** Whether a step or a pause is wanted. */
+  get isMoving(): boolean {
+    return this.#step !== undefined || this.#seeking !== undefined;
+  }
+
+  /** V8 does not pause for an exception that skipped code catches, as the code of a rule does. */
+  skipHelper(): Promise<void> {
+    this.#alwaysSkipped = [`^${HELPER_URL}$`];
+    return this.#skip(this.#stepSkips);
   }
 
   /** Leaves a stop, and drops the step that led there. */
@@ -152,7 +165,8 @@ export class ExecutionControl {
   }
 
   /** V8 steps through skipped code by itself, and stops when that calls back into the user's. */
-  async #skip(patterns: string[]): Promise<void> {
+  async #skip(wanted: string[]): Promise<void> {
+    const patterns = [...wanted, ...this.#alwaysSkipped];
     if (this.#skipped === patterns.join()) return;
     this.#skipped = patterns.join();
     await this.#cdp.send('Debugger.setBlackboxPatterns', { patterns });

@@ -33,9 +33,11 @@ function locate(file: string, lineNumber: number, columnNumber: number, scripts:
   const named = scripts.named(file);
   const path = named?.path ?? file;
   const compiled = scripts.all.findLast(({ map }) => map?.covers(path));
-  if (!compiled) return named && { scriptId: named.id, lineNumber, columnNumber };
-  const [start] = compiled.map?.toGenerated(path, lineNumber) ?? [];
-  return start && { scriptId: compiled.id, lineNumber: start.line, columnNumber: start.column };
+  const script = compiled ?? named;
+  const start = compiled ? compiled.map?.toGenerated(path, lineNumber)[0] : { line: lineNumber, column: columnNumber };
+  if (!script || !start) return undefined;
+  const { line, column } = script.rewritten?.toCode(start) ?? start;
+  return { scriptId: script.id, lineNumber: line, columnNumber: column };
 }
 
 /** The newest innermost await of the user's code, with its callers, and a sentence that names the others. */

@@ -16,6 +16,10 @@ const MODULE_JOB = 'node:internal/modules/esm/module_job';
 export class Pause {
   readonly event: Protocol.Debugger.PausedEvent;
   readonly values: Values;
+  /** Not all awaits have been followed, so the async stacks may end early. */
+  mayLackCallers = false;
+  /** The async frames are at their awaits. V8's own are at their calls. */
+  isAtAwaits = false;
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #helper: RemoteHelper;
@@ -77,6 +81,12 @@ export class Pause {
   /** The stacks that awaited or scheduled this one, innermost first. */
   get asyncStacks(): Protocol.Runtime.StackTrace[] {
     return asyncStacksOf(this.event);
+  }
+
+  /** Puts the functions that wait for this one in place of V8's async stacks. */
+  useAwaits(callFrames: Protocol.Runtime.CallFrame[]): void {
+    this.event.asyncStackTrace = { description: 'await', callFrames };
+    this.isAtAwaits = true;
   }
 
   /** The innermost frame that is really on the stack. */

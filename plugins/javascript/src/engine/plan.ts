@@ -26,7 +26,6 @@ export function planFor(cdp: Cdp, settings: Settings): { plan: Plan; emit: Event
     conditions: {
       // The line break ends a trailing comment.
       toBoolean: (condition) => `!!(${condition}\n)`,
-      toPrefilter: (condition) => `try { !!(${condition}\n) } catch { true }`,
     },
   };
   return { plan, emit: engine.events.emit };

@@ -1,4 +1,6 @@
 import type { AnyNode, Function as FunctionNode, Program } from 'acorn';
+import { calleeOf } from '../recorder/rewrite/nodes.ts';
+import { REGISTRY } from '../recorder/script.ts';
 import { contains, isFunction, nodesAt, nodesIn, startsAt } from '../scripts/syntax.ts';
 import type { UnwindSite } from './unwind-paths.ts';
 
@@ -41,11 +43,22 @@ export function predictCatch(sites: ParsedSite[], mayReject: (callee: string) =>
     if (use !== 'awaited' && use !== 'returned') return use;
     if (use === 'awaited' && nodes.some((node) => catchesAt(node, site))) return 'caught';
     if (nodes.some((node) => mayDiscardAt(node, site))) return 'unknown';
-    if (site.failsTest) return isToDo(site.program, site) ? 'caught' : 'failsTest';
+    if (site.failsTest || (site.mayBeTest && isInTest(site.program, site)))
+      return isToDo(site.program, site) ? 'caught' : 'failsTest';
     if (!owner) return site.isFatal ? 'uncaught' : 'unknown';
     isRejection = (owner as FunctionNode).async || use === 'returned';
   }
   return 'unknown';
+}
+
+/** Whether the site's function is what a call such as `it(…)` or `test.each(…)(…)` was given. */
+function isInTest(program: Program, site: UnwindSite): boolean {
+  const nodes = nodesAt(program, site);
+  const call = nodes[nodes.findIndex(isFunction) + 1];
+  const nameOf = (node: AnyNode): string => (isCall(node) ? nameOf(node.callee) : pathOf(calleeOf(node)));
+  return (
+    call?.type === 'CallExpression' && /(^|\.)(it|test|specify|(before|after)(Each|All)?)(\.|$)/.test(nameOf(call))
+  );
 }
 
 /** node:test lets a test fail that is marked so, or whose suite is. */
@@ -84,7 +97,9 @@ function mayDiscardAt(node: AnyNode, site: UnwindSite): boolean {
 }
 
 function catchesAt(node: AnyNode, site: UnwindSite): boolean {
-  return node.type === 'TryStatement' && Boolean(node.handler) && contains(node.block, site);
+  if (node.type !== 'TryStatement' || !node.handler) return false;
+  // A trace's code throws it again.
+  return contains(node.block, site) && !(node.handler.param && pathOf(node.handler.param).startsWith(REGISTRY));
 }
 
 function nodesInFunction(program: Program, site: UnwindSite): AnyNode[] {

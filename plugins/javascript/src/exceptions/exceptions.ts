@@ -12,6 +12,7 @@ import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import { TestProcess } from '../tests/test-process.ts';
 import type { CatchPrediction, ParsedSite } from './catch-prediction.ts';
+import { errorLineAt } from './error-line.ts';
 import { SavedStacks } from './saved-stacks.ts';
 import { ServerTraps } from './server-errors.ts';
 import { isUser, lateAssertionPathOf, siteAt, unwindPathsOf, wasMadeHere, type UnwindSite } from './unwind-paths.ts';
@@ -45,13 +46,15 @@ export class Exceptions {
   readonly #tests: TestProcess;
   readonly #serverTraps: ServerTraps;
   readonly #savedStacks: SavedStacks;
-  readonly #programs = new Map<Script | undefined, Program | undefined>();
+  readonly #programs = new Map<object | undefined, Program | undefined>();
   /** The scripts that Node's loader of ES modules starts the program with. */
   #entryScripts = new Set<Script | undefined>();
   #wanted: 'none' | 'uncaught' | 'all' = 'none';
   #hasBegun = false;
   #isServing = false;
+  #hasTraceCode = false;
   #caughtPauses = 0;
+  #lastThrow: { location: Protocol.Debugger.Location; summary: string } | undefined;
   #fatalTrap: Promise<string | undefined> | undefined;
   #shown: { thrown: RemoteObject; isUncaught: boolean } | undefined;
 
@@ -65,9 +68,18 @@ export class Exceptions {
     this.#tests = new TestProcess(cdp, scripts, settings, () => void (this.#hasBegun && this.begin().catch(ignore)));
   }
 
+  get mayRunTests(): boolean {
+    return this.#tests.mayRunTests;
+  }
+
   async want(filters: string[]): Promise<void> {
     this.#wanted = (['all', 'uncaught'] as const).find((state) => filters.includes(state)) ?? 'none';
     // A program that fails to load is a failed launch, not a stop inside Node's loader.
+    if (this.#hasBegun) await this.#apply();
+  }
+
+  async watchCaught(hasTraceCode: boolean): Promise<void> {
+    this.#hasTraceCode = hasTraceCode;
     if (this.#hasBegun) await this.#apply();
   }
 
@@ -88,6 +100,7 @@ export class Exceptions {
     const { thrown } = pause;
     // The loader only passes on what a module threw.
     if (!thrown || (pause.owner === 'internal' && pause.isUnderModuleLoader)) return undefined;
+    this.#lastThrow = { location: pause.frame().location, summary: summaryOf(thrown) };
     const prediction = (await this.#predictLate(pause)) ?? (await this.#predict(pause));
     const isUncaught = await this.#isUncaught(prediction, pause);
     if (isUncaught && pause.userFrames.length === 0) {
@@ -110,11 +123,13 @@ export class Exceptions {
   }
 
   async stopAtFatalTrap(pause: Pause): Promise<Events['stopped'] | undefined> {
-    if (this.#wanted === 'none' || this.#tests.isUnderTest || (await this.#helper.run('handlesUncaught', false)))
-      return undefined;
+    if (await this.#helper.run('handlesUncaught', false)) return undefined;
     const objectId = pause.frame().scopeChain[0]?.object.objectId ?? '';
-    const thrown = (await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true })).result[0]?.value;
-    if (!thrown || this.#shown?.isUncaught) return undefined;
+    const { result } = await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true });
+    const [thrown, isRejection] = result.map(({ value }) => value);
+    if (thrown && !this.#settings.isWorker)
+      await this.#restoreErrorLine(pause, result[0]?.name ?? '', thrown, isRejection?.value === true).catch(ignore);
+    if (this.#wanted === 'none' || this.#tests.isUnderTest || !thrown || this.#shown?.isUncaught) return undefined;
     if (this.#shown && summaryOf(this.#shown.thrown) === summaryOf(thrown)) return undefined;
     const saved = await this.#savedStacks.find(thrown);
     const stack = saved ?? (await stackOfError(thrown.description ?? '', this.#scripts));
@@ -153,6 +168,22 @@ export class Exceptions {
       description: summary.slice(named.length).replace(/\p{Cc}\[[\d;]*m/gu, ''),
       breakMode: isUncaught ? 'unhandled' : 'always',
     };
+  }
+
+  /** Node shows where an exception was last thrown, and where a rejection's error was made. */
+  async #restoreErrorLine(pause: Pause, variable: string, thrown: RemoteObject, isRejection: boolean): Promise<void> {
+    if (!this.#scripts.all.some(({ rewritten }) => rewritten)) return;
+    const made = (await stackOfError(thrown.description ?? '', this.#scripts))?.callFrames[0]?.location;
+    const isSeen = this.#lastThrow?.summary === summaryOf(thrown) && !(isRejection && made);
+    const location = isSeen ? this.#lastThrow?.location : made;
+    // A location is found by its line alone.
+    const column = isSeen ? undefined : Number(/^\s+at .*:(\d+)\)?$/m.exec(thrown.description ?? '')?.[1]) - 1;
+    const text =
+      location && (await errorLineAt(location, await this.#helper.run('followsMaps'), this.#scripts, column));
+    if (!text) return;
+    if (thrown.subtype !== 'error') return this.#helper.run('printError', `\n${text}`);
+    const expression = `require('internal/errors').setArrowMessage(${variable}, ${JSON.stringify(text)})`;
+    await this.#cdp.send('Debugger.evaluateOnCallFrame', { callFrameId: pause.frame().callFrameId, expression });
   }
 
   async #findServerError(pause: Pause): Promise<{ thrown: RemoteObject; stack: Stack } | undefined> {
@@ -203,9 +234,9 @@ export class Exceptions {
   async #apply(): Promise<void> {
     const { isTesting } = this.#tests;
     const watchesCaught = this.#entryScripts.size > 0 || this.#isServing;
-    const needsCaught = isTesting || (watchesCaught && this.#caughtPauses < MAX_CAUGHT_PAUSES);
+    const needsCaught = isTesting || this.#hasTraceCode || (watchesCaught && this.#caughtPauses < MAX_CAUGHT_PAUSES);
     const state = this.#wanted === 'uncaught' && needsCaught ? 'all' : this.#wanted;
-    if (state !== 'none') this.#fatalTrap ??= this.#trapFatal().catch(ignore);
+    if (state !== 'none' || !this.#settings.isAttached) this.#fatalTrap ??= this.#trapFatal().catch(ignore);
     // A test that asks for a 500 says itself whether that is wrong.
     const watchesServer = state !== 'none' && !isTesting && !this.#settings.isAttached;
     await Promise.all([
@@ -233,7 +264,8 @@ export class Exceptions {
     if (pause.owner === 'internal') return 'unknown';
     const seemsUncaught = pause.thrown?.uncaught ?? false;
     const isRejection = pause.has('promiseRejection');
-    const canEndBadly = ({ script, failsTest }: UnwindSite): boolean => failsTest || this.#entryScripts.has(script);
+    const canEndBadly = ({ script, failsTest, mayBeTest }: UnwindSite): boolean =>
+      failsTest || mayBeTest || this.#entryScripts.has(script);
     const paths = unwindPathsOf(pause, this.#scripts, this.#tests.isTesting).filter(
       (path) => seemsUncaught || path.some(canEndBadly),
     );
@@ -258,13 +290,14 @@ export class Exceptions {
 
   async #parse(sites: UnwindSite[]): Promise<ParsedSite[]> {
     const { parseScript } = await import('./catch-prediction.ts');
+    const versionOf = (script?: Script): object | undefined => script?.rewritten?.text ?? script;
     for (const { script } of sites) {
-      if (!script || this.#programs.has(script)) continue;
-      this.#programs.set(script, parseScript((await this.#scripts.sourceOf(script.id)) ?? ''));
+      if (!script || this.#programs.has(versionOf(script))) continue;
+      this.#programs.set(versionOf(script), parseScript((await this.#scripts.sourceOf(script.id)) ?? ''));
     }
     return sites.map((site) => ({
       ...site,
-      program: this.#programs.get(site.script),
+      program: this.#programs.get(versionOf(site.script)),
       isFatal: this.#entryScripts.has(site.script),
     }));
   }

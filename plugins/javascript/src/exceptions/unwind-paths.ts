@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Pause } from '../engine/pause.ts';
+import { positionOf } from '../scripts/lines.ts';
 import { classify } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { Position } from '../scripts/syntax.ts';
@@ -10,6 +11,8 @@ export interface UnwindSite extends Position {
   isAwait: boolean;
   /** A test runner called this function, so an exception that leaves it fails the test. */
   failsTest?: boolean;
+  /** Its callers are not known, so only the source can tell. */
+  mayBeTest?: boolean;
 }
 
 const AWAIT_LINE = /^\s+at async (?:.* \()?(.+):(\d+):(\d+)\)?$/gm;
@@ -26,10 +29,13 @@ export function unwindPathsOf(pause: Pause, scripts: Scripts, isTesting: boolean
   const frames = pause.event.callFrames.map(({ location }) => siteOf(location));
   const { asyncStacks } = pause;
   const end = asyncStacks.findIndex(({ description }) => description !== 'await');
-  const callers = asyncStacks.slice(0, end < 0 ? undefined : end).map(({ callFrames }) => callFrames.map(siteOf));
+  const callers = asyncStacks
+    .slice(0, end < 0 ? undefined : end)
+    .map(({ callFrames }) => callFrames.map((frame) => ({ ...siteOf(frame), isAwait: pause.isAtAwaits })));
   const byCalls = [frames, ...callers];
   const route = byCalls.flatMap(withoutResumers);
   if (isTesting) markTest(route, byCalls.flat());
+  for (const site of isTesting && pause.mayLackCallers ? route.filter(isUser) : []) site.mayBeTest = true;
   // A library can rewrite a compiled script's positions in an error's stack.
   const awaits = awaitsOf(pause, scripts);
   const isSound = awaits.length > 0 && awaits.every(({ script }) => !script?.mapUrl);
@@ -70,9 +76,10 @@ export function isUser({ script }: UnwindSite): boolean {
 
 /** Whether the error was made by the operation that is paused, as when a builtin throws, and so was not handed to it. */
 export function wasMadeHere(pause: Pause): boolean {
-  const { lineNumber, columnNumber = 0 } = pause.frame().location;
+  const position = positionOf(pause.frame().location);
+  const here = pause.script?.rewritten?.toSource(position) ?? position;
   const [, line, column] = /^\s+at .*:(\d+):(\d+)\)?$/m.exec(pause.thrown?.description ?? '') ?? [];
-  return Number(line) === lineNumber + 1 && Number(column) === columnNumber + 1;
+  return Number(line) === here.line + 1 && Number(column) === here.column + 1;
 }
 
 /** Node's frames below the program's own only resume it. */
@@ -82,12 +89,10 @@ function withoutResumers(stack: UnwindSite[]): UnwindSite[] {
 
 function awaitsOf({ thrown }: Pause, scripts: Scripts): UnwindSite[] {
   return [...(thrown?.description ?? '').matchAll(AWAIT_LINE)]
-    .map(([, name = '', line, column]) => ({
-      script: scripts.named(name),
-      line: Number(line) - 1,
-      column: Number(column) - 1,
-      isAwait: true,
-    }))
+    .map(([, name = '', line, column]) => {
+      const [script, position] = [scripts.named(name), { line: Number(line) - 1, column: Number(column) - 1 }];
+      return { script, ...(script?.rewritten?.toCode(position) ?? position), isAwait: true };
+    })
     .filter(({ script }) => script?.path);
 }
 

@@ -3,8 +3,9 @@
 import { createAtomFormatter } from './atoms.ts';
 import { trackAwaits, type AwaitSite, type AwaitTracker } from './awaits.ts';
 import { createErrorStacks, type ErrorStacks } from './error-stacks.ts';
-import { createLoadFilter, type LoadFilter } from './load-filter.ts';
+import { createLoadFilters, type LoadFilter } from './load-filter.ts';
 import { createReflection } from './reflection.ts';
+import type { RuleRuntime } from './rules.ts';
 import { createViewer, type Viewer } from './viewer.ts';
 
 /** What each of the program's contexts gets. */
@@ -16,13 +17,21 @@ export interface ContextHelper extends ErrorStacks {
 /** What the main context gets. */
 export interface Helper extends ContextHelper {
   shouldPauseBefore: LoadFilter;
+  shouldRewrite: LoadFilter;
+  /** Set by `startRules`, whose `code` makes it. */
+  rules?: RuleRuntime;
+  startRules(code: string, send: (report: string) => void): RuleRuntime;
   readFile(path: string, maxBytes: number): string | false;
   /** Gives an idle program a `debugger` statement to pause at. */
   pauseSoon(filename: string): void;
-  trackAwaits(): void;
+  trackAwaits(budget: number, spentUrl: string): void;
+  resumeAwaits(): void;
+  awaitingCallers(): AwaitSite[];
   pendingAwaits(): AwaitSite[][];
   /** Whether the program has taken it on itself to handle an error that nothing catches. */
   handlesUncaught(isRejection: boolean): boolean;
+  followsMaps(): boolean;
+  printError(text: string): void;
   /** Has Node 20 tell a variable that has no value from one that is `undefined`, as later versions do. */
   markUnavailable(isOn: boolean): void;
   /** Objects for an evaluation to find, which cannot take them as arguments. */
@@ -31,7 +40,14 @@ export interface Helper extends ContextHelper {
   dispose(): void;
 }
 
-const PARTS = { createAtomFormatter, createErrorStacks, createLoadFilter, createReflection, createViewer, trackAwaits };
+const PARTS = {
+  createAtomFormatter,
+  createErrorStacks,
+  createLoadFilters,
+  createReflection,
+  createViewer,
+  trackAwaits,
+};
 
 type Load = typeof process.getBuiltinModule;
 
@@ -45,10 +61,10 @@ function createContextHelper(parts: typeof PARTS, load: Load, ProgramError: obje
 /** Node's functions are taken at once, before the program can replace them with fakes. */
 function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Helper {
   const process = load('node:process');
-  const { statSync, readFileSync } = load('node:fs');
+  const { statSync, readFileSync, writeSync } = load('node:fs');
   const { setImmediate } = load('node:timers');
   const { compileFunction } = load('node:vm');
-  const { promiseHooks, setFlagsFromString } = load('node:v8');
+  const { setFlagsFromString } = load('node:v8');
   const hasCapture = process.hasUncaughtExceptionCaptureCallback.bind(process);
   // A worker that waits for its debugger has no `execArgv` yet.
   const flags = (): string => [...Array.from(process.execArgv), process.env.NODE_OPTIONS].join(' ');
@@ -62,13 +78,22 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
   let awaits: AwaitTracker | undefined;
   return {
     ...base,
-    shouldPauseBefore: parts.createLoadFilter(load('node:fs'), load('node:buffer')),
+    ...parts.createLoadFilters(load),
+    startRules(code, send) {
+      // oxlint-disable-next-line no-eval
+      const create = (0, eval)(code) as (...args: unknown[]) => RuleRuntime;
+      return (this.rules = create(load, () => base.createViewer(), send));
+    },
     readFile(path, maxBytes) {
       const stats = statSync(path);
       return stats.isFile() && stats.size <= maxBytes && readFileSync(path, 'utf8');
     },
     pauseSoon: (filename) => void setImmediate(compileFunction('debugger', [], { filename }) as () => void),
-    trackAwaits: () => void (awaits ??= parts.trackAwaits(promiseHooks)),
+    trackAwaits: (budget, spentUrl) => void (awaits ??= parts.trackAwaits(load, budget, spentUrl)),
+    resumeAwaits: () => awaits?.resume(),
+    awaitingCallers: () => awaits?.callers() ?? [],
+    followsMaps: () => process.sourceMapsEnabled,
+    printError: (text) => void writeSync(2, text),
     pendingAwaits: () => awaits?.pending() ?? [],
     handlesUncaught: (isRejection) =>
       listensTo('uncaughtException') ||
@@ -79,7 +104,10 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
     hold(...objects) {
       this.held = objects;
     },
-    dispose: () => awaits?.stop(),
+    dispose() {
+      awaits?.stop();
+      this.rules?.dispose();
+    },
   };
 }
 

@@ -1,6 +1,3 @@
-import type * as Buffers from 'node:buffer';
-import type * as Fs from 'node:fs';
-
 /** What makes a script worth a pause before it runs. */
 export interface LoadCriteria {
   /** The files that have line breakpoints. */
@@ -9,20 +6,28 @@ export interface LoadCriteria {
   words: string[];
   /** Set until the program's first script runs. `entry` is that script, if known. */
   start?: { entry?: string };
+  /** The same for the breakpoints that are worth compiling in. */
+  toRewrite?: Pick<LoadCriteria, 'files' | 'words'>;
 }
 
 /** `criteria` is JSON, and `ours` is the folder of the injected scripts. */
 export type LoadFilter = (source: string, file: string, criteria: string, ours: string) => boolean;
 
 /**
- * Whether to pause before a CommonJS module, as a breakpoint's condition. A pause costs milliseconds, so a project of a
+ * Whether to pause before a module is compiled, as a breakpoint's condition. A pause costs milliseconds, so a project of a
  * thousand compiled files pauses only for those that have breakpoints.
  */
-export function createLoadFilter({ readFileSync }: typeof Fs, { Buffer }: typeof Buffers): LoadFilter {
+export function createLoadFilters(
+  load: typeof process.getBuiltinModule,
+): Record<'shouldPauseBefore' | 'shouldRewrite', LoadFilter> {
+  const { readFileSync } = load('node:fs');
+  const { Buffer } = load('node:buffer');
+  const { fileURLToPath } = load('node:url');
+  const process = load('node:process');
   const isLibrary = (path: string): boolean => /[\\/]node_modules[\\/]/.test(path);
   const toBytes = Buffer.from.bind(Buffer);
   const toText = Reflect.get(Buffer.prototype, 'latin1Slice') as (this: Buffer) => string;
-  return (source, file, criteria, ours) => {
+  const shouldPauseBefore: LoadFilter = (source, file, criteria, ours) => {
     const { files, words, start } = JSON.parse(criteria) as LoadCriteria;
     if (file.startsWith(ours)) return false;
     if (start && (file === start.entry || !isLibrary(file))) return true;
@@ -41,4 +46,13 @@ export function createLoadFilter({ readFileSync }: typeof Fs, { Buffer }: typeof
       return true;
     }
   };
+  const shouldRewrite: LoadFilter = (source, name, criteria, ours) => {
+    const file = name.startsWith('file:///') ? fileURLToPath(name) : name.replace(/\?[^\\/]*$/, '');
+    // A step that skips libraries would skip their compiled-in stops. Node writes its counts after our last chance to mend them.
+    if (isLibrary(file) || process.env.NODE_V8_COVERAGE) return false;
+    return (
+      (JSON.parse(criteria) as LoadCriteria).files.includes(file) || shouldPauseBefore(source, file, criteria, ours)
+    );
+  };
+  return { shouldPauseBefore, shouldRewrite };
 }

@@ -232,7 +232,9 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
           return UNAVAILABLE;
         }
       };
-      const names = types.isProxy(scope) ? [] : Object.getOwnPropertyNames(scope);
+      const names = types.isProxy(scope)
+        ? []
+        : Object.getOwnPropertyNames(scope).filter((name) => !name.startsWith('__debugmcp$'));
       const variables = names.slice(start, start + count).map((name) => describe(name, read(name), null, name));
       return { variables, total: names.length };
     },

@@ -1,13 +1,14 @@
 // Runs first in each Node process of a launch. It waits for the debugger, and takes its own traces away.
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { getEnvironmentData, isMainThread, setEnvironmentData } from 'node:worker_threads';
-import { inspectorIdOf, OPENING, SHARED } from './banner-filter.ts';
+import { BannerFilter, inspectorIdOf, OPENING, SHARED } from './banner-filter.ts';
 import { followChildren } from './follow-children.ts';
 import { forgetOwnModules } from './forget.ts';
 import { findEntry, LAUNCHERS } from './node-process.ts';
 import { writeNote } from './notes.ts';
-import { VARIABLE, type Announcement, type PreloadConfig } from './preload-config.ts';
+import { VARIABLE, variablesFor, type Announcement, type PreloadConfig } from './preload-config.ts';
 import { shareErrorListeners } from './worker-errors.ts';
 
 function main(): void {
@@ -16,12 +17,33 @@ function main(): void {
   const config = JSON.parse(text) as PreloadConfig;
   const entry = isMainThread ? findEntry() : undefined;
   if (entry && LAUNCHERS.test(entry)) return;
-  if (config.followsChildren) followChildren(config);
+  if (config.followsChildren) debugChildren(config);
   shareErrorListeners();
   if (!isMainThread) return;
   setEnvironmentData(VARIABLE, text);
   restoreEnvironment(config);
   waitForDebugger(config, entry);
+}
+
+/** Keeps the inspector's banners out of what the parent reads from a child, whose shell can send stderr to stdout. */
+function debugChildren(config: PreloadConfig): void {
+  const dropBanners = (stream: Readable): void => {
+    const banners = new BannerFilter(config.folder);
+    const push = stream.push.bind(stream);
+    const value = (chunk: unknown, encoding?: BufferEncoding): boolean =>
+      push(Buffer.isBuffer(chunk) ? banners.filter(chunk) : chunk, encoding);
+    Object.defineProperty(stream, 'push', { value, configurable: true, writable: true });
+  };
+  followChildren({
+    // The program may be a debugger itself.
+    amend: (env) => (VARIABLE in env ? env : { ...env, ...variablesFor(config, env.NODE_OPTIONS) }),
+    onSpawned({ stdout, stderr }) {
+      for (const stream of [stdout, stderr]) if (stream) dropBanners(stream);
+    },
+    onFinished({ output }) {
+      for (const fd of [1, 2]) if (output?.[fd]) output[fd] = new BannerFilter(config.folder).filter(output[fd]);
+    },
+  });
 }
 
 function restoreEnvironment({ flag }: PreloadConfig): void {

@@ -17,7 +17,7 @@ export interface Command {
 const INSPECT = /(?<=^|\s)--inspect(-brk|-wait|-port)?(=\S*)?(?=\s|$)/g;
 
 export async function commandFor(
-  request: ProgramRequest,
+  request: Omit<ProgramRequest, 'scope'>,
   { runtime, isNode, args: shebangArgs = [] }: NodeToolchain,
   context: Context<Options>,
 ): Promise<Command> {

@@ -6,7 +6,7 @@ import { CompileHooks } from './compile-hooks.ts';
 
 /** Has the program pause before a new script runs, so that breakpoints can be bound in it. */
 export class LoadPauses {
-  readonly commonJs: CompileHooks;
+  readonly hooks: CompileHooks;
   readonly #cdp: Cdp;
   #criteria: LoadCriteria = { files: [], words: [] };
   #isOpen = false;
@@ -16,7 +16,7 @@ export class LoadPauses {
 
   constructor(cdp: Cdp, helper: RemoteHelper) {
     this.#cdp = cdp;
-    this.commonJs = new CompileHooks(cdp, helper);
+    this.hooks = new CompileHooks(cdp, helper);
   }
 
   /** Until this, changes are only noted, so that a start sets each hold once. */
@@ -30,9 +30,10 @@ export class LoadPauses {
     if (!this.#isOpen) return;
     return this.#inTurn(async () => {
       const wanted = this.#wanted();
-      if (this.#applied === JSON.stringify(wanted ?? '') && this.commonJs.areInstalled === Boolean(wanted)) return;
+      if (this.#applied === JSON.stringify(wanted ?? '') && this.hooks.areInstalled === Boolean(wanted)) return;
       this.#applied = JSON.stringify(wanted ?? '');
-      await Promise.all([this.#holdModules(), this.commonJs.install(wanted)]);
+      await this.hooks.prepare(wanted);
+      await Promise.all([this.#holdModules(), this.hooks.install(wanted)]);
     });
   }
 

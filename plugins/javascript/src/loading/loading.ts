@@ -44,7 +44,7 @@ export class Loading {
     this.#parts = parts;
     this.started = new Promise((resolve) => (this.#onStarted = resolve));
     parts.cdp.on('Debugger.scriptParsed', ({ scriptId, url }) => {
-      if (this.#compiling && !url.startsWith('node:')) this.#compiling.script ??= parts.scripts.get(scriptId);
+      if (this.#compiling && !/^(node:|<)/.test(url)) this.#compiling.script ??= parts.scripts.get(scriptId);
     });
   }
 
@@ -64,7 +64,7 @@ export class Loading {
     this.#wantsEntryStop = stopOnEntry;
     const { cdp, loadPauses } = this.#parts;
     await loadPauses.open(this.#start);
-    if (!loadPauses.commonJs.areInstalled) {
+    if (!loadPauses.hooks.areInstalled) {
       // Node 24 waits for a debugger before it has a `process`, so there is no loader to hold yet.
       const inMainScript = { urlRegex: '^node:internal/main/', lineNumber: 0 };
       this.#setUpTrap = (await cdp.send('Debugger.setBreakpointByUrl', inMainScript)).breakpointId;
@@ -85,17 +85,18 @@ export class Loading {
     const { hitBreakpoints = [] } = pause.event;
     if (this.#setUpTrap && hitBreakpoints.includes(this.#setUpTrap)) {
       await Promise.all([loadPauses.update({}), removeV8Breakpoints(cdp, [this.#setUpTrap])]);
-      if (loadPauses.commonJs.areInstalled) await runInTarget(cdp, NO_BREAK_ON_START).catch(ignore);
+      if (loadPauses.hooks.areInstalled) await runInTarget(cdp, NO_BREAK_ON_START).catch(ignore);
       return 'over';
     }
     if (pause.has('Break on start')) {
       await Promise.all([this.#beforeScript(pause, pause.script), loadPauses.update({})]);
       return undefined;
     }
-    const compiler = loadPauses.commonJs.compilerAt(hitBreakpoints);
+    if (loadPauses.hooks.isAt(pause)) await this.#parts.breakpoints.beforeCompile(pause);
+    const compiler = loadPauses.hooks.compilerAt(hitBreakpoints);
     if (compiler) {
       const trap =
-        compiler === 'loader' ? (this.#compiling?.trap ?? (await loadPauses.commonJs.trapBeforeRun())) : undefined;
+        compiler === 'loader' ? (this.#compiling?.trap ?? (await loadPauses.hooks.trapBeforeRun())) : undefined;
       this.#compiling = { depth: pause.depth, trap };
       await cdp.send(trap ? 'Debugger.resume' : 'Debugger.stepOut');
       return 'moved';

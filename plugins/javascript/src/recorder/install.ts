@@ -1,12 +1,13 @@
 import Module from 'node:module';
 import { resolve } from 'node:path';
 import vm from 'node:vm';
-import { followChildren } from './hooks/children.ts';
+import threads from 'node:worker_threads';
+import { followChildren, type Variables } from '../injected/follow-children.ts';
 import { hookCommonJs } from './hooks/commonjs.ts';
 import { restoreFunctionText } from './hooks/function-text.ts';
 import { correctTakenCoverage, correctWrittenCoverage, nameUnrecorded } from './hooks/inspection.ts';
 import { hookModules } from './hooks/modules.ts';
-import { before, quietly } from './hooks/patch.ts';
+import { before, quietly, replace } from './hooks/patch.ts';
 import { Scripts } from './hooks/scripts.ts';
 import { correctStacks } from './hooks/stacks.ts';
 import { watchUncaught } from './hooks/uncaught.ts';
@@ -19,7 +20,7 @@ import type { createHotPath } from './runtime/hot-path.ts';
 import { Recording } from './runtime/recording.ts';
 import { UNKNOWN } from './runtime/reflect.ts';
 import { REGISTRY } from './script.ts';
-import type { Settings } from './settings.ts';
+import { SETTINGS_VARIABLE, type Settings } from './settings.ts';
 
 type Global = typeof globalThis;
 
@@ -69,7 +70,7 @@ export function install(settingsText: string, main: Global, hotPath: typeof crea
   hookVm(scripts, enter);
   watchUncaught(recording, scripts);
   quietly(() => correctTakenCoverage(scripts));
-  quietly(() => followChildren(recording.settings));
+  quietly(() => recordChildren(recording.settings));
   Module.syncBuiltinESMExports();
 
   const coverageFolder = process.env.NODE_V8_COVERAGE && resolve(process.env.NODE_V8_COVERAGE);
@@ -78,4 +79,20 @@ export function install(settingsText: string, main: Global, hotPath: typeof crea
     quietly(end);
   });
   for (const name of ['_kill', 'abort', 'reallyExit']) before(process, name, () => log.flush());
+}
+
+/** Hands the recorder on to a child or a worker that is given an environment without it. */
+function recordChildren(settings: Settings): void {
+  const amend = (env: Variables): Variables => {
+    const { NODE_OPTIONS = '' } = env;
+    const options = NODE_OPTIONS.includes(settings.flag) ? NODE_OPTIONS : `${settings.flag} ${NODE_OPTIONS}`.trim();
+    return { [SETTINGS_VARIABLE]: JSON.stringify(settings), ...env, NODE_OPTIONS: options };
+  };
+  followChildren({ amend });
+  replace(threads, 'Worker', {
+    construct(original, [file, options, ...rest]: [unknown, { env?: unknown }?], target) {
+      const env = typeof options?.env === 'object' && options.env && amend(options.env as Variables);
+      return Reflect.construct(original, [file, env ? { ...options, env } : options, ...rest], target) as object;
+    },
+  });
 }

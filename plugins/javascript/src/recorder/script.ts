@@ -20,8 +20,8 @@ export interface Rewritten {
   notices: NoticeFacts[];
 }
 
-/** A rewritten file, as plain data. Functions and statements refer to each other by their indexes here. */
-export interface Script {
+/** A file's text with insertions. */
+export interface RewrittenText {
   key: string;
   path: string;
   source: string;
@@ -31,6 +31,22 @@ export interface Script {
   ends: number[];
   /** For each insertion, where it lies in `source`. */
   offsets: number[];
+}
+
+/** Where `vm` was told that a script begins. */
+export interface Placement {
+  lineOffset?: number;
+  columnOffset?: number;
+}
+
+/** The rewritten files of one thread, for the hooks that hide the insertions from the program. */
+export interface RewrittenTexts {
+  byName(name: unknown): (RewrittenText & Placement) | undefined;
+  byKey(key: string): RewrittenText | undefined;
+}
+
+/** A recorded file, as plain data. Functions and statements refer to each other by their indexes here. */
+export interface Script extends RewrittenText {
   hasSourceMap: boolean;
   functions: ScriptFunction[];
   statements: ScriptStatement[];
@@ -79,7 +95,10 @@ export function lineStartsOf(text: string): number[] {
 }
 
 /** Where an offset of the rewritten code lies in the source. */
-export function sourceOffset({ starts, ends, offsets }: Script, offset: number): number {
+export function sourceOffset(
+  { starts, ends, offsets }: Pick<Script, 'starts' | 'ends' | 'offsets'>,
+  offset: number,
+): number {
   const index = lastAtMost(starts, offset);
   return index < 0 ? offset : offsets[index]! + Math.max(offset - ends[index]!, 0);
 }

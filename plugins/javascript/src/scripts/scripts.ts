@@ -2,7 +2,9 @@ import { isDebugError, messageOf } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { INJECTED_FOLDER } from '../launch/injected-files.ts';
+import type { RewrittenFile } from '../rules/rewritten-file.ts';
 import type { Files } from './files.ts';
+import { positionOf } from './lines.ts';
 import { classify, isSamePath, pathOf } from './paths.ts';
 import { readMap } from './read-map.ts';
 import type { SourceMap } from './source-map.ts';
@@ -17,6 +19,10 @@ export interface Script {
   contextId: number;
   isModule: boolean;
   mapUrl?: string;
+  /** Where `vm` was told that it begins. */
+  start: Position;
+  /** Set if breakpoints are compiled into it. V8's positions are then in that code, and a map's are in its source. */
+  rewritten?: RewrittenFile;
   /** Set once `readMaps` has read it. */
   map?: SourceMap;
   /** The last breakpoint to stop in it was set in the generated file, so that is the one to show. */
@@ -38,6 +44,7 @@ export class Scripts {
   readonly #byId = new Map<string, Script>();
   readonly #maps = new Map<string, Promise<SourceMap | undefined>>();
   readonly #sources = new Map<string, string>();
+  #expected: RewrittenFile | undefined;
   readonly #cdp: Cdp;
   readonly #files: Files;
   readonly #warn: (message: string) => void;
@@ -50,8 +57,11 @@ export class Scripts {
       const path = pathOf(url);
       // Each evaluation is a script without a URL, and there is no end to those.
       if (!url || path?.startsWith(INJECTED_FOLDER)) return;
-      const { isModule = false, sourceMapURL } = more;
-      this.#byId.set(id, { id, url, path, hash, contextId, isModule, mapUrl: sourceMapURL || undefined });
+      const { isModule = false, sourceMapURL, startLine: line, startColumn: column, length } = more;
+      const rewritten = path && length === this.#expected?.text.code.length ? this.#expected : undefined;
+      if (rewritten) this.#expected = undefined;
+      const [mapUrl, start, map] = [sourceMapURL || undefined, { line, column }, rewritten?.map];
+      this.#byId.set(id, { id, url, path, hash, contextId, isModule, mapUrl, map, start, rewritten });
     });
   }
 
@@ -61,6 +71,15 @@ export class Scripts {
 
   get(id: string): Script | undefined {
     return this.#byId.get(id);
+  }
+
+  /** Call when V8 is about to compile this code. */
+  expect(file: RewrittenFile): void {
+    this.#expected = file;
+  }
+
+  forgetSource(scriptId: string): void {
+    this.#sources.delete(scriptId);
   }
 
   /** The newest script that a stack's text calls so. */
@@ -83,7 +102,7 @@ export class Scripts {
     await Promise.all(
       unread.map(async (script) => {
         const key = `${script.hash} ${script.url}`;
-        const reading = this.#maps.get(key) ?? this.#readMap(script);
+        const reading = this.#maps.get(key) ?? this.readMapOf(script, this.#warn);
         this.#maps.set(key, reading);
         script.map = await reading;
       }),
@@ -95,8 +114,9 @@ export class Scripts {
     return this.readMaps(scripts.filter((script) => script.mapUrl && classify(script) !== 'library'));
   }
 
-  placeOf({ scriptId, lineNumber: line, columnNumber: column = 0 }: Protocol.Debugger.Location): Place {
-    const { url: name = '<eval>', path, map, showsGenerated } = this.get(scriptId) ?? {};
+  placeOf(location: Protocol.Debugger.Location): Place {
+    const { url: name = '<eval>', path, map, showsGenerated, rewritten } = this.get(location.scriptId) ?? {};
+    const { line, column } = rewritten?.toSource(positionOf(location)) ?? positionOf(location);
     const generated = { name, path, line, column };
     if (!map || showsGenerated) return generated;
     const original = map.toOriginal(generated);
@@ -121,19 +141,23 @@ export class Scripts {
     const map = this.all.findLast((script) => script.map?.covers(path))?.map;
     if (map) return map.contentOf(path) ?? this.#files.read(path);
     const script = this.all.findLast((each) => isSamePath(each.path, path));
-    const text = script && (await this.sourceOf(script.id));
+    const text = script && (script.rewritten?.text.source ?? (await this.sourceOf(script.id)));
     if (text === undefined) throw new Error(`the program has not loaded ${path}`);
     return text;
   }
 
-  async #readMap(script: Script): Promise<SourceMap | undefined> {
+  async readMapOf(
+    script: Pick<Script, 'url' | 'path' | 'mapUrl'>,
+    warn: (message: string) => void,
+  ): Promise<SourceMap | undefined> {
+    if (!script.mapUrl) return undefined;
     try {
       const { SourceMap } = await import('./source-map.ts');
-      return new SourceMap(await readMap(script, script.mapUrl ?? '', this.#files), this.#files);
+      return new SourceMap(await readMap(script, script.mapUrl, this.#files), this.#files);
     } catch (error) {
       if (isDebugError(error, 'engine_lost')) return undefined;
       const cause = `The source map of ${script.path ?? script.url} cannot be used (${messageOf(error).slice(0, 200)})`;
-      this.#warn(`${cause}, so its generated code is shown. Rebuild it, or set breakpoints in that file.`);
+      warn(`${cause}, so its generated code is shown. Rebuild it, or set breakpoints in that file.`);
       return undefined;
     }
   }

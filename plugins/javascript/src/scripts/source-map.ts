@@ -81,7 +81,8 @@ export class SourceMap {
 function candidatesFor(source: string, root: string | undefined, base: string | undefined): string[] {
   const name = root && !pathOf(source) ? `${root.replace(/\/$/, '')}/${source}` : source;
   const absolute = pathOf(name);
-  if (absolute) return [absolute];
+  // tsx can compile a `.cts` or `.mts` file under the name of a `.ts` file.
+  if (absolute) return [absolute === base?.replace(/\.[cm]ts$/, '.ts') ? base : absolute];
   if (!base || !source) return [];
   const style = styleOf(base);
   // A bundler's own scheme, as in webpack://app/./src/a.ts, counts from a folder above the bundle.

@@ -1,5 +1,5 @@
 import { ignore, type Cdp } from '../cdp/cdp.ts';
-import { bindingOf, runInTarget } from '../cdp/evaluate.ts';
+import { bindingOf, readProperty, readScope, runInTarget } from '../cdp/evaluate.ts';
 import type { Pause } from '../engine/pause.ts';
 import type { Settings } from '../engine/settings.ts';
 import { mayStillPass } from '../in-target/retries.ts';
@@ -42,6 +42,11 @@ export class TestProcess {
     });
   }
 
+  /** It is known before the first test file runs. */
+  get mayRunTests(): boolean {
+    return this.isTesting || this.#hasRunner || this.#settings.testFile !== undefined;
+  }
+
   /** A test may start a program to see it fail. If that is not what it wants, its own assertion stops. */
   get isUnderTest(): boolean {
     return !this.isTesting && (this.#settings.command?.isUnderTest ?? false);
@@ -71,15 +76,11 @@ export class TestProcess {
 
   /** Node's pending timers can be reached only through the scope of one of its functions. */
   async #beginHooks(): Promise<void> {
-    const read = async (objectId = '', name: string): Promise<string | undefined> => {
-      const found = await this.#cdp.send('Runtime.getProperties', { objectId, ownProperties: true });
-      return [...found.result, ...(found.internalProperties ?? [])].find((each) => each.name === name)?.value?.objectId;
-    };
     const [clear, hooks] = await Promise.all([
       runInTarget(this.#cdp, "(process.getBuiltinModule ?? require)('node:timers').clearTimeout", {}),
       runInTarget(this.#cdp, HOOKS, {}),
     ]);
-    const lists = await read(await read(await read(clear.objectId, '[[Scopes]]'), '0'), 'timerListMap');
+    const lists = await readProperty(this.#cdp, await readScope(this.#cdp, clear.objectId), 'timerListMap');
     await this.#cdp.send('Runtime.callFunctionOn', {
       objectId: hooks.objectId,
       functionDeclaration: 'function (lists) { this.begin(lists); }',

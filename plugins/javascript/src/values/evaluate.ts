@@ -3,14 +3,24 @@ import type { Cdp } from '../cdp/cdp.ts';
 import { runInTarget } from '../cdp/evaluate.ts';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import type { Described } from '../in-target/viewer.ts';
+import type { RemoteRules } from '../rules/remote-rules.ts';
 
 /** Evaluates in the global scope, which needs no pause. The result has no children, as nothing would release them. */
-export async function evaluateGlobally(cdp: Cdp, helper: RemoteHelper, args: Arguments<'evaluate'>): Promise<Variable> {
+export async function evaluateGlobally(
+  cdp: Cdp,
+  helper: RemoteHelper,
+  rules: RemoteRules,
+  args: Arguments<'evaluate'>,
+): Promise<Variable> {
   const { expression, timeout, maxLength = null } = args;
-  const result = `(0, eval)(${JSON.stringify(asExpression(expression))})`;
+  const plain = `(0, eval)(${JSON.stringify(asExpression(expression))})`;
+  const result = rules.isInstalled ? `${rules.expression}.quietly(() => ${plain})` : plain;
   const code = `${helper.expression}.createViewer().describe('', ${result}, ${maxLength})`;
   await helper.install();
-  const answer = await interruptible(runInTarget(cdp, code, { timeout, returnByValue: true }), timeout, 'runs on');
+  const evaluation = runInTarget(cdp, code, { timeout, returnByValue: true });
+  // An evaluation that is interrupted runs no `finally`.
+  evaluation.catch(() => rules.unmuteIfRunning());
+  const answer = await interruptible(evaluation, timeout, 'runs on');
   const { value, type, truncated } = answer.value as Described;
   return { name: '', value, type, truncated, variablesReference: 0 };
 }

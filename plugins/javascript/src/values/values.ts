@@ -41,14 +41,18 @@ export class Values {
     this.#scripts = scripts;
   }
 
-  scopes(frame: CallFrame): DebugProtocol.Scope[] {
+  async scopes(frame: CallFrame): Promise<DebugProtocol.Scope[]> {
     const own = ownScopeIndex(frame);
-    return frame.scopeChain.map(({ type, name }, scopeIndex) => ({
+    const scopes = frame.scopeChain.map(({ type, name }, scopeIndex) => ({
       name: type.charAt(0).toUpperCase() + type.slice(1) + (type === 'closure' && name ? ` (${name})` : ''),
-      presentationHint: scopeIndex <= own ? 'locals' : undefined,
+      presentationHint: scopeIndex <= own ? ('locals' as const) : undefined,
       expensive: type === 'global',
       variablesReference: this.#sources.push({ frame, scopeIndex }),
     }));
+    // The registry of rules may be all that is in the scope of scripts.
+    const index = frame.scopeChain.findIndex(({ type }) => type === 'script');
+    const isEmpty = index > own && (await this.#readScope(frame, index, 0, 0)).total === 0;
+    return isEmpty ? scopes.toSpliced(index, 1) : scopes;
   }
 
   async children({ parent, start, count }: ChildrenQuery): Promise<ChildrenPage> {

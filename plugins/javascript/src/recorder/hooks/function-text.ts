@@ -1,11 +1,10 @@
-import { REGISTRY, sourceOffset } from '../script.ts';
+import { REGISTRY, sourceOffset, type RewrittenTexts } from '../script.ts';
 import { replace } from './patch.ts';
-import type { Scripts } from './scripts.ts';
 
-const KEY = new RegExp(`${REGISTRY.replace('$', '\\$')}\\.(\\w+)\\.enter\\(`);
+const KEY = new RegExp(`${REGISTRY.replace('$', '\\$')}\\w*\\.(k[a-z\\d]+)`);
 
 /** `toString()` gives a function as it was written, so it prints the same, and runs wherever it is sent. */
-export function restoreFunctionText(prototype: object, scripts: Scripts): void {
+export function restoreFunctionText(prototype: object, scripts: RewrittenTexts): void {
   const texts = new WeakMap<object, string>();
   replace(prototype, 'toString', {
     apply(original, fn: object) {

@@ -3,7 +3,7 @@ import type { Profiler } from 'node:inspector';
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import type { Recording } from '../runtime/recording.ts';
-import { sourceOffset } from '../script.ts';
+import { sourceOffset, type RewrittenTexts } from '../script.ts';
 import { before, quietly } from './patch.ts';
 import { wantedPath } from './prepare.ts';
 import type { Scripts } from './scripts.ts';
@@ -30,7 +30,7 @@ export function nameUnrecorded({ filter, log }: Recording, scripts: Scripts): vo
 }
 
 /** V8 counts by offsets in the code that ran. Jest and Vitest ask for the counts through the inspector. */
-export function correctTakenCoverage(scripts: Scripts): void {
+export function correctTakenCoverage(scripts: RewrittenTexts): void {
   before(inspector().Session.prototype, 'post', (_session, args) => {
     const callback = args.at(-1) as (error: unknown, coverage?: Coverage) => void;
     if (args[0] !== 'Profiler.takePreciseCoverage' || typeof callback !== 'function') return;
@@ -55,7 +55,7 @@ export function correctWrittenCoverage(folder: string, scripts: Scripts): void {
   }
 }
 
-function correct(coverage: Coverage, scripts: Scripts): void {
+function correct(coverage: Coverage, scripts: RewrittenTexts): void {
   for (const { url, functions } of coverage.result) {
     const script = scripts.byName(url);
     if (!script) continue;

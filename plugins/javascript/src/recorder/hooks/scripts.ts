@@ -2,18 +2,12 @@ import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import { LoadedScript } from '../runtime/loaded-script.ts';
 import type { Recording } from '../runtime/recording.ts';
 import { UNKNOWN } from '../runtime/reflect.ts';
-import type { RewriteRequest, Rewritten, Script } from '../script.ts';
+import type { Placement, RewriteRequest, Rewritten, Script } from '../script.ts';
 import { rewrite, USES_NODE_TEST, wantedPath } from './prepare.ts';
 
 /** What the thread of Node's module hooks sends for each file. */
 export interface Delivery extends Rewritten {
   path: string;
-}
-
-/** Where `vm` was told that a script begins. */
-export interface Placement {
-  lineOffset?: number;
-  columnOffset?: number;
 }
 
 /** The user's files that this thread has loaded. */

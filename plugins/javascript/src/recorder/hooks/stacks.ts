@@ -1,6 +1,5 @@
 import { isObject } from '../runtime/reflect.ts';
-import { lastAtMost, lineStartsOf, sourceOffset, type Script } from '../script.ts';
-import type { Scripts } from './scripts.ts';
+import { lastAtMost, lineStartsOf, sourceOffset, type RewrittenText, type RewrittenTexts } from '../script.ts';
 
 type Hook = (this: unknown, error: unknown, sites: NodeJS.CallSite[]) => unknown;
 type Site = NodeJS.CallSite & { getEnclosingLineNumber(): number | null; getEnclosingColumnNumber(): number | null };
@@ -10,13 +9,13 @@ export const DEFAULT_FRAMES = 10;
 /** Where each error whose stack has been read was made, in the code as it was before rewriting. */
 export const placesOfErrors = new WeakMap<object, { name: string; line: number; column: number }>();
 
-const lineStarts = new WeakMap<Script, number[]>();
+const lineStarts = new WeakMap<RewrittenText, number[]>();
 const originals = new WeakMap<object, Hook>();
 const wrappers = new WeakMap<object, Hook>();
 const corrected = new WeakSet<object>();
 
 /** Gives stack traces the columns of a plain run, whoever formats them, and leaves the recorder's frames out. */
-export function correctStacks(ProgramError: ErrorConstructor, scripts: Scripts): void {
+export function correctStacks(ProgramError: ErrorConstructor, scripts: RewrittenTexts): void {
   const standard = Reflect.get(ProgramError, 'prepareStackTrace') as Hook | undefined;
   let hook: unknown = standard;
   const wrap = (inner: Hook): Hook => {
@@ -41,7 +40,7 @@ export function correctStacks(ProgramError: ErrorConstructor, scripts: Scripts):
 }
 
 /** The array stays the program's own kind, so it is changed in place. */
-function correct(error: unknown, sites: NodeJS.CallSite[], scripts: Scripts): NodeJS.CallSite[] {
+function correct(error: unknown, sites: NodeJS.CallSite[], scripts: RewrittenTexts): NodeJS.CallSite[] {
   if (corrected.has(sites)) return sites;
   corrected.add(sites);
   const most = sites.length === DEFAULT_FRAMES + 1 ? DEFAULT_FRAMES : sites.length;
@@ -59,7 +58,7 @@ function correct(error: unknown, sites: NodeJS.CallSite[], scripts: Scripts): No
   return sites;
 }
 
-function correctSite(site: Site, scripts: Scripts): NodeJS.CallSite {
+function correctSite(site: Site, scripts: RewrittenTexts): NodeJS.CallSite {
   const script = scripts.byName(site.getFileName?.());
   if (!script) return site;
   const columnAt = (line: number | null, column: number | null): number | null => {

@@ -1,7 +1,7 @@
 import vm from 'node:vm';
 import { before, replace } from './patch.ts';
-import type { RewriteRequest } from '../script.ts';
-import type { Placement, Scripts } from './scripts.ts';
+import type { Placement, RewriteRequest } from '../script.ts';
+import type { Scripts } from './scripts.ts';
 
 interface Options extends Placement {
   filename?: string;

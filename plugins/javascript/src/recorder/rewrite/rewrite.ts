@@ -1,4 +1,4 @@
-import { parse, type AnyNode, type Program } from 'acorn';
+import type { AnyNode, Program } from 'acorn';
 import type { NoticeFacts } from 'debugmcp-plugin-api';
 import type { RewriteRequest, Rewritten } from '../script.ts';
 import type { FileFilter } from '../settings.ts';
@@ -8,6 +8,7 @@ import { rewriteModule } from './functions.ts';
 import { Insertions } from './insertions.ts';
 import { bare, isFunction, type FunctionNode } from './nodes.ts';
 import { Origins } from './origins.ts';
+import { parseSource } from './parse.ts';
 import { Scope } from './scopes.ts';
 import { blockContext, rewriteStatements } from './statements.ts';
 
@@ -71,28 +72,6 @@ function rewriteOrThrow(request: RewriteRequest, filter: FileFilter, notices: No
   for (const each of functions) each.locals = [...new Set(each.locals)].filter((name) => !each.params.includes(name));
   const text = insertions.applyTo(source, origins.lineStarts);
   return { key, path, source, ...text, hasSourceMap: origins.hasMap, functions, statements };
-}
-
-function parseSource(source: string, form: RewriteRequest['form']): { program: Program; mapUrl?: string } {
-  let mapUrl: string | undefined;
-  const parseAs = (sourceType: 'module' | 'script'): Program =>
-    parse(source, {
-      ecmaVersion: 'latest',
-      sourceType,
-      preserveParens: true,
-      allowReturnOutsideFunction: true,
-      onComment: (_isBlock, text) => void (mapUrl = /^[#@] sourceMappingURL=(\S+)/.exec(text)?.[1] ?? mapUrl),
-    });
-  const isLikelyModule = form === 'module' && /^(import|export)\b|\bexport ?\{/m.test(source);
-  try {
-    return { program: parseAs(isLikelyModule ? 'module' : 'script'), mapUrl };
-  } catch (error) {
-    try {
-      return { program: parseAs(isLikelyModule ? 'script' : 'module'), mapUrl };
-    } catch {
-      throw error;
-    }
-  }
 }
 
 /** Vitest's is `async (…, require) => {{…}}`, and Jest's may be `({"Object.<anonymous>": function (…, require) {…}})`. */

@@ -3,6 +3,7 @@ import type { StatementFacts } from 'debugmcp-plugin-api';
 import { Accesses } from './accesses.ts';
 import { wrap, type Context } from './context.ts';
 import { variablesOf } from './nodes.ts';
+import { findToken } from './parse.ts';
 import { Scope } from './scopes.ts';
 import { addStep, type Step } from './steps.ts';
 
@@ -123,13 +124,6 @@ export function rewriteStatement(node: AnyNode, offset: number, context: Context
 
 function under(step: Step | undefined, context: Context): Context {
   return step ? { ...context, parent: step.index } : context;
-}
-
-/** The offset of the next token. */
-function findToken(source: string, from: number): number {
-  const blank = /(?:\s|\/\/.*|\/\*[^]*?\*\/)*/y;
-  blank.lastIndex = from;
-  return from + blank.exec(source)![0].length;
 }
 
 function rewriteTest(test: AnyNode, step: Step | undefined, context: Context): void {

@@ -11,7 +11,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     private static readonly string[] Capabilities =
     [
         "supportsConfigurationDoneRequest", "supportsFunctionBreakpoints", "supportsExceptionInfoRequest",
-        "supportsSetExpression", "supportsLoadedSourcesRequest", "supportsResumeStep",
+        "supportsSetExpression", "supportsLoadedSourcesRequest", "supportsResumeStep", "supportsRules",
     ];
 
     private Debuggee? debuggee;
@@ -40,10 +40,11 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     {
         try
         {
-            while (mailbox.Take(withEvents: isConfigured) is { } message)
+            while (mailbox.Take(withEvents: isConfigured, execution?.WaitMs ?? Timeout.Infinite) is { } message)
             {
                 if (message is Request request) Serve(request);
-                else execution?.OnEvent((DebugEvent)message);
+                else if (message is DebugEvent next) execution?.OnEvent(next);
+                execution?.Rules.ReportIfDue();
                 if (isConfigured) Advance();
                 ComObject.ReleaseUnreachable();
             }
@@ -118,10 +119,10 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
                 return Execution.Breakpoints.SetLines(
                     (string)source["path"]!,
                     [.. source["checksums"]?.AsArray().Select(each => (string)each!["checksum"]!) ?? []],
-                    request.List("breakpoints").Select(each => ((int)each["line"]!, (string?)each["condition"])));
+                    request.List("breakpoints").Select(each => ((int)each["line"]!, Execution.Rules.Of(each["rule"]))));
             case "setFunctionBreakpoints":
                 return Execution.Breakpoints.SetFunctions(
-                    request.List("breakpoints").Select(each => (string)each["name"]!));
+                    request.List("breakpoints").Select(each => ((string)each["name"]!, Execution.Rules.Of(each["rule"]))));
             case "setExceptionBreakpoints":
                 SetExceptionFilters([.. request.List("filters").Select(filter => (string)filter!)]);
                 return null;
@@ -190,7 +191,8 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     {
         debuggee = new Debuggee(process, mailbox);
         execution = new Execution(
-            debuggee, mailbox, wire, request.Flag("justMyCode"), (string?)request.Arguments["program"])
+            debuggee, mailbox, wire, request.Flag("justMyCode"), (string?)request.Arguments["program"],
+            request.Arguments["compiled"] is { } compiled ? new SharedRules(compiled) : null)
         {
             StopsOnEntry = request.Flag("stopOnEntry")
         };
@@ -209,6 +211,7 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
     {
         Execution.Exceptions.StopsWhenThrown = filters.Contains("thrown");
         Execution.Exceptions.StopsWhenUnhandled = filters.Contains("unhandled");
+        if (isConfigured && filters.Contains("thrown")) Debuggee.WhileHeld(Execution.Exceptions.Muting.Undo);
     }
 
     /// <summary>Without the files that the build generates.</summary>

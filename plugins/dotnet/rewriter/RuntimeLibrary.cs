@@ -18,6 +18,13 @@ internal static class RuntimeLibrary
             public static bool Never(Call call) => false;
             public static string Original(string location) => null;
         }
+        public static class Rules
+        {
+            public static bool Enter(int slot) => false;
+            public static bool Logs(int slot, bool holds) => false;
+            public static void Log(int slot, object[] values) { }
+            public static void Fail(int slot) { }
+        }
         public sealed class Call
         {
             public Call Value(object value) => null;

@@ -14,9 +14,11 @@ internal static class StartupHook
             case ["exec", var executable, .. var arguments]:
                 execv(executable, [.. arguments, null]);
                 break;
-            case ["run", var original, var copy, var preloaded, .. var purpose]:
+            case ["run", var original, var copy, var preloaded, var process, .. var purpose]:
                 CopiedFolder.Hide(original, copy);
                 if (purpose is ["record", .. var settings]) Recorder.Start(settings);
+                // A child of the program may be started from the same settings.
+                if (purpose is ["rules", var shared] && int.Parse(process) == Environment.ProcessId) Rules.Start(shared);
                 foreach (string path in preloaded.Split('\n', StringSplitOptions.RemoveEmptyEntries))
                 {
                     AssemblyLoadContext.Default.LoadFromAssemblyPath(path);

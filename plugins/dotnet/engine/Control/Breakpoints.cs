@@ -13,8 +13,13 @@ internal sealed class UserBreakpoint(int id, string? file, int line, string? fun
 
     public Dictionary<CorBreakpoint, CodePlace> Bindings { get; } = [];
 
-    /// <summary>A hit at which this is false is not reported.</summary>
-    public string? Condition { get; set; }
+    public Rule? Rule { get; set; }
+
+    /// <summary>The program applies the rule itself.</summary>
+    public bool IsCompiled { get; set; }
+
+    /// <summary>Its bindings are switched on.</summary>
+    public bool IsArmed { get; set; } = true;
 
     public bool IsRemoved { get; set; }
 
@@ -31,17 +36,17 @@ internal sealed class UserBreakpoint(int id, string? file, int line, string? fun
 }
 
 /// <summary>Keeps the client's breakpoints bound to code, as modules come and go.</summary>
-internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire wire)
+internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Rules rules, Wire wire)
 {
     private readonly List<UserBreakpoint> all = [];
     private readonly Dictionary<nint, UserBreakpoint> byIdentity = [];
     private int lastId;
 
-    public JsonObject SetLines(string file, string[] checksums, IEnumerable<(int Line, string? Condition)> places)
+    public JsonObject SetLines(string file, string[] checksums, IEnumerable<(int Line, Rule? Rule)> places)
     {
         Dictionary<int, UserBreakpoint> known = all.Where(old => old.File == file).ToDictionary(old => old.Line);
         List<UserBreakpoint> wanted = [];
-        foreach (var (line, condition) in places)
+        foreach (var (line, rule) in places)
         {
             known.TryAdd(line, new UserBreakpoint(++lastId, file, line, null) { Checksums = checksums });
             // The file may be the built one again.
@@ -49,18 +54,22 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
             {
                 known[line] = new UserBreakpoint(++lastId, file, line, null) { Checksums = checksums };
             }
-            known[line].Condition = condition;
+            known[line].Rule = rule;
             wanted.Add(known[line]);
         }
         return Replace(old => old.File == file, wanted);
     }
 
-    public JsonObject SetFunctions(IEnumerable<string> names) => Replace(
-        old => old.Function is not null,
-        [
-            .. names.Select(name =>
-                all.Find(old => old.Function == name) ?? new UserBreakpoint(++lastId, null, 0, name))
-        ]);
+    public JsonObject SetFunctions(IEnumerable<(string Name, Rule? Rule)> functions)
+    {
+        List<UserBreakpoint> wanted = [];
+        foreach (var (name, rule) in functions)
+        {
+            wanted.Add(all.Find(old => old.Function == name) ?? new UserBreakpoint(++lastId, null, 0, name));
+            wanted[^1].Rule = rule;
+        }
+        return Replace(old => old.Function is not null, wanted);
+    }
 
     public void Clear() => Replace(_ => true, []);
 
@@ -101,6 +110,7 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
             removed.ForEach(Remove);
             all.AddRange(added);
             foreach (Module module in debuggee.Modules.WithSymbols) Bind(added, module);
+            rules.Assign(all);
             return Wire.Listing("breakpoints", wanted.Select(Describe));
         }
     }
@@ -149,6 +159,7 @@ internal sealed class Breakpoints(Debuggee debuggee, ModuleWatcher watcher, Wire
         try
         {
             CorBreakpoint bound = place.Method.Function.CreateBreakpoint(place.Point.Offset);
+            if (!breakpoint.IsArmed) bound.Deactivate();
             breakpoint.Bindings[bound] = place;
             byIdentity[bound.Identity] = breakpoint;
         }

@@ -45,6 +45,11 @@ internal static class CatchPrediction
         return false;
     }
 
+    /// <summary>A frame of the user's surely takes it.</summary>
+    public static bool Catches(LiveFrame frame, TargetType exception) =>
+        HandlersIn(frame, exception) > (frame.Method!.IsAsync ? 1 : 0)
+        && frame.Method.Module.ReadHandlers(frame.Method.Definition).All(region => region.Kind != ExceptionRegionKind.Filter);
+
     /// <summary>The first handler that it meets is the server's.</summary>
     public static bool FailsRequest(IEnumerable<LiveFrame> frames, TargetType exception) =>
         exception.Lineage.TrueForAll(type => type.SimpleName != "BadHttpRequestException")
@@ -69,7 +74,7 @@ internal static class CatchPrediction
         };
     }
 
-    private static bool IsTest(Method method)
+    public static bool IsTest(Method method)
     {
         MetadataReader metadata = method.Module.Metadata;
         List<string> names = [.. method.Declared.Definition.GetCustomAttributes().Select(metadata.AttributeName)];

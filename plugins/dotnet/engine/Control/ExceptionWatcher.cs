@@ -17,7 +17,12 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
         public List<Frame> Frames { get; } = [];
 
         public bool IsReported { get; set; }
+
+        /// <summary>A catch of the user's takes it.</summary>
+        public bool IsCaught { get; set; }
     }
+
+    public Muting Muting { get; } = new(debuggee);
 
     public bool StopsWhenThrown { get; set; }
 
@@ -35,9 +40,16 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
         // A server's own awaits throw a handler's exception anew, and no code of the user's is on that stack.
         bool mayBeRethrown = raised.Stage == ExceptionStage.Thrown && trails.Count > 0 && IsServer;
         Stop? failure = StopsWhenUnhandled && (isInUserCode || mayBeRethrown) ? FindFailure(thread, isInUserCode) : null;
+        if (isInUserCode && StopsWhenUnhandled && failure is null) Record(thread);
+        // Each throw costs a stop of the program while these are reported, so only while one may still reach the server.
+        if (IsServer) debuggee.Process.ReportEveryThrow(trails.Exists(trail => !trail.IsReported && !trail.IsCaught));
         if (!isInUserCode) return failure;
-        if (StopsWhenUnhandled && failure is null) Record(thread);
         return StopsWhenThrown && failure is not { FailsTest: true } ? new Stop("exception", thread.Id) : failure;
+    }
+
+    public void Mute(ExceptionRaised raised)
+    {
+        if (raised.Stage == ExceptionStage.ReachedUserCode && !StopsWhenThrown) Muting.OnReached(raised.Thread, IsServer);
     }
 
     public void Clear()
@@ -92,6 +104,7 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
         bool isStored = passed is [.., var outermost] && (outermost.Method!.IsAsync || IsServer);
         if (!isStored || ExceptionOf(thread) is not { } exception) return;
         if ((Find(exception) ?? Begin(exception)) is not { } trail) return;
+        trail.IsCaught = IsServer && passed.Exists(frame => CatchPrediction.Catches(frame, exception.Type));
         // A `throw;` passes frames that are on record already.
         if (trail.Frames is [.., var last] && last.Method == passed[^1].Method && !IsAwaiting(passed[0])) return;
         trail.Frames.AddRange(

@@ -6,7 +6,7 @@ namespace Engine.Control;
 /// <summary>Turns the runtime's events into stops, and moves the program on.</summary>
 internal sealed class Execution
 {
-    private const int ConditionTimeoutMs = 5000;
+    private const int ConditionTimeoutMs = 5000, MaxPauseTries = 40;
 
     private readonly Debuggee debuggee;
     private readonly Wire wire;
@@ -14,23 +14,32 @@ internal sealed class Execution
     private readonly Tripwires entry = new();
     /// <summary>Several threads can stop at once. Each is reported before anything runs again.</summary>
     private readonly List<Stop> waiting = [];
+    private readonly bool hasCompiledRules;
     private Step? step;
+    private int pauseTries;
     /// <summary>The thread that the client has asked to pause. Any stop will do for that.</summary>
     private int? pauseWanted;
     private string lastAssertion = "";
 
-    public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode, string? programPath)
+    public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode, string? programPath, SharedRules? shared)
     {
         this.debuggee = debuggee;
         this.wire = wire;
         modules = new ModuleWatcher(wire, justMyCode, programPath);
-        Breakpoints = new Breakpoints(debuggee, modules, wire);
+        hasCompiledRules = shared is not null;
+        Rules = new Rules(wire, shared);
+        Breakpoints = new Breakpoints(debuggee, modules, Rules, wire);
         Exceptions = new ExceptionWatcher(debuggee);
         Evaluations = new Evaluations(
             debuggee, mailbox, wire, Observe, () => waiting.Append(Current!).Select(stop => stop.ThreadId));
     }
 
     public Breakpoints Breakpoints { get; }
+
+    public Rules Rules { get; }
+
+    /// <summary>How long the engine may wait for a message.</summary>
+    public int WaitMs => Current is null && !debuggee.HasExited ? Rules.WaitMs : Timeout.Infinite;
 
     public ExceptionWatcher Exceptions { get; }
 
@@ -54,6 +63,7 @@ internal sealed class Execution
         if (debuggee.HasExited) return;
         debuggee.HasExited = true;
         Current = null;
+        Rules.Report();
         wire.Emit("terminated");
     }
 
@@ -80,6 +90,7 @@ internal sealed class Execution
         CorThread thread = debuggee.Thread(threadId);
         Evaluations.RequireFree(thread);
         EndStep();
+        Exceptions.Muting.Undo();
         // After an unhandled exception the program only ends.
         if (Current is not { IsUnhandled: true }) step = new Step(debuggee, thread, direction, catchesReturn);
         Leave();
@@ -127,7 +138,18 @@ internal sealed class Execution
     {
         switch (next)
         {
+            case RuleAsked asked:
+                Rules.OnMessage(asked.Thread.Id, asked.Message);
+                break;
+            // What a rule's own code runs into is no stop of the program's.
+            case BreakpointHit hit when IsInRule(hit.Thread):
+                break;
+            case ExceptionRaised raised when IsInRule(raised.Thread):
+                if (step is null) Exceptions.Mute(raised);
+                break;
             case BreakpointHit hit when Breakpoints.Find(hit.Breakpoint) is { } breakpoint:
+                if (!Rules.Takes(breakpoint, hit.Thread.Id, out Rule? judge)) break;
+                if (judge is not null) ArrivalOf(hit.Thread).Ruled.Add(judge);
                 Breakpoints.OnHit(breakpoint);
                 ArrivalOf(hit.Thread).Breakpoints.Add(breakpoint);
                 break;
@@ -136,14 +158,16 @@ internal sealed class Execution
                 step?.OnBreakpoint(hit);
                 break;
             case StepCompleted completed:
-                return step?.OnCompleted(completed);
+                return step?.OnCompleted(completed, IsInRule(completed.Thread));
             case BreakCalled called when FailedAssertion.IsOn(debuggee, called.Thread):
                 return new Stop("exception", called.Thread.Id) { IsUnhandled = true, FailedAssertion = lastAssertion };
             case BreakCalled called:
                 return new Stop("pause", called.Thread.Id);
             case ExceptionRaised raised:
                 step?.OnException(raised);
-                return Exceptions.OnRaised(raised);
+                Stop? stop = Exceptions.OnRaised(raised);
+                if (step is null) Exceptions.Mute(raised);
+                return stop;
             case BreakpointFailed failed:
                 Breakpoints.OnFailed(failed.Breakpoint);
                 break;
@@ -179,7 +203,11 @@ internal sealed class Execution
 
     private void OnModuleLoaded(Module module)
     {
-        if (!debuggee.Modules.All.Skip(1).Any()) debuggee.Process.EnableLogMessages();
+        if (!debuggee.Modules.All.Skip(1).Any())
+        {
+            debuggee.Process.EnableLogMessages();
+            debuggee.Process.ReportEveryThrow(false);
+        }
         modules.OnLoaded(module);
         Breakpoints.OnModuleLoaded(module);
         if (!StopsOnEntry || module != modules.Program || CodeFinder.OfEntry(module) is not { } place) return;
@@ -208,35 +236,49 @@ internal sealed class Execution
     {
         Stop stop = waiting.FirstOrDefault() ?? new Stop("pause", pauseWanted!.Value);
         if (waiting.Count > 0) waiting.RemoveAt(0);
+        else if (hasCompiledRules && ++pauseTries < MaxPauseTries && IsInRule(debuggee.Thread(ThreadToShow(stop.ThreadId))))
+        {
+            debuggee.ReleaseDownTo(0);
+            Thread.Sleep(1);
+            debuggee.Hold();
+            return;
+        }
         // A condition may run code, and that must know which thread has stopped.
         Current = stop;
-        stop.Breakpoints.RemoveAll(breakpoint => breakpoint.IsRemoved || IsFalse(breakpoint.Condition, stop.ThreadId));
+        stop.Breakpoints.RemoveAll(breakpoint => breakpoint.IsRemoved || IsFalse(breakpoint, stop));
         bool isUnwanted = stop is { Reason: "breakpoint", Breakpoints: [] }
             || (stop.FailedAssertion is not null && !Exceptions.StopsWhenUnhandled);
         if (debuggee.HasExited || isUnwanted) Leave();
         else Report(stop);
     }
 
-    /// <summary>A condition that fails counts as true, so that the client gets to see the failure.</summary>
-    private bool IsFalse(string? condition, int threadId)
+    private bool IsInRule(CorThread thread) =>
+        hasCompiledRules && LiveFrame.StackOf(debuggee, thread).Any(frame => frame.IsUserCode && frame.Method!.IsRuleAt(frame.Offset));
+
+    /// <summary>Counts the pass if it is. Any other is the client's to judge, so that it gets to see a failure.</summary>
+    private bool IsFalse(UserBreakpoint breakpoint, Stop stop)
     {
-        if (condition is null) return false;
+        if (breakpoint is not { IsCompiled: false, Rule: { Condition: { } condition } rule } || stop.Ruled.Count > 0) return false;
+        bool isFalse;
         try
         {
-            CorThread thread = debuggee.Thread(threadId);
+            CorThread thread = debuggee.Thread(stop.ThreadId);
             var invoker = new Invoker(debuggee, Evaluations, thread, ConditionTimeoutMs) { MayWakeOthers = true };
             var scope = new NameScope(LiveFrame.StackOf(debuggee, thread).First(), invoker, null);
-            return new Evaluator(scope).Evaluate(condition).Read() is Constant { Data: false };
+            isFalse = new Evaluator(scope).Evaluate(condition).Read() is Constant { Data: false };
         }
         catch (Exception)
         {
-            return false;
+            isFalse = rule.IgnoresErrors;
         }
+        if (isFalse) rule.Passes++;
+        return isFalse;
     }
 
     private void Report(Stop stop)
     {
-        pauseWanted = null;
+        (pauseWanted, pauseTries) = (null, 0);
+        Rules.Report();
         // A breakpoint can be the first thing that a thread meets once the step has left its method.
         if (debuggee.Threads.TryGetValue(stop.ThreadId, out CorThread? thread))
         {

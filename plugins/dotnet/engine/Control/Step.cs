@@ -54,9 +54,14 @@ internal sealed class Step
     public void OnException(ExceptionRaised raised) => returned?.OnException(raised);
 
     /// <summary>The stop, if the step is over.</summary>
-    public Stop? OnCompleted(StepCompleted completed)
+    public Stop? OnCompleted(StepCompleted completed, bool isInRule)
     {
         if (completed.Stepper.Pointer != stepper?.Pointer || TopOf(completed.Thread) is not { } frame) return null;
+        if (isInRule && frame.Method?.IsRuleAt(frame.Offset) != true)
+        {
+            Move(completed.Thread, Direction.Out, null);
+            return null;
+        }
         returned?.OnLanded(frame, completed);
         CorThread thread = completed.Thread;
         Direction onward = direction == Direction.Into ? Direction.Into : Direction.Over;

@@ -7,6 +7,9 @@ internal sealed record Stop(string Reason, int ThreadId)
 {
     public List<UserBreakpoint> Breakpoints { get; } = [];
 
+    /// <summary>The rules that the program has applied, and that say to stop.</summary>
+    public List<Rule> Ruled { get; } = [];
+
     /// <summary>The thread that a step began on.</summary>
     public int? SteppedFrom { get; init; }
 
@@ -41,6 +44,7 @@ internal sealed record Stop(string Reason, int ThreadId)
         {
             body["hitBreakpointIds"] = new JsonArray([.. Breakpoints.Select(breakpoint => (JsonNode)breakpoint.Id)]);
         }
+        if (Ruled.Count > 0) body["ruled"] = new JsonArray([.. Ruled.Select(rule => (JsonNode)rule.Key)]);
         if (SteppedFrom is int origin && origin != ThreadId) body["steppedFrom"] = origin;
         if (FailsRequest) body["isHandled"] = true;
         return body;

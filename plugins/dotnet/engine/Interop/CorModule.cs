@@ -33,6 +33,8 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 /// <summary>ICorDebugFunction.</summary>
 internal sealed class CorFunction(nint pointer) : ComObject(pointer)
 {
+    private static readonly Guid Function2 = new("EF0C490B-94C3-4E4D-B629-DDC134C532D8");
+
     public CorModule Module => new(Get(3));
 
     public int Token => (int)Get(5);
@@ -46,6 +48,8 @@ internal sealed class CorFunction(nint pointer) : ComObject(pointer)
             return Try(7, (nint)(&code)) >= 0 && new Facet(code).Pointer != 0;
         }
     }
+
+    public bool TryMarkAsUserCode(bool isUsers) => As(Function2).Try(3, isUsers ? 1 : 0) >= 0;
 
     /// <summary>It is active from the start.</summary>
     public CorBreakpoint CreateBreakpoint(int offset) => new(new Facet(Get(6)).Get(7, offset));
@@ -62,7 +66,9 @@ internal sealed class CorBreakpoint(nint pointer) : ComObject(pointer)
     public nint Identity => As(Id).Pointer;
 
     /// <summary>Its module may be gone already.</summary>
-    public void Deactivate() => Try(3, 0);
+    public void Deactivate() => SetActive(false);
+
+    public void SetActive(bool isActive) => Try(3, isActive ? 1 : 0);
 }
 
 /// <summary>ICorDebugClass: a type without its type arguments.</summary>

@@ -35,6 +35,7 @@ internal sealed unsafe class CorDebug(nint pointer) : ComObject(pointer)
 internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 {
     private static readonly Guid Process5 = new("21E9D9C0-FCB8-11DF-8CFF-0800200C9A66");
+    private static readonly Guid Process8 = new("2E6F28C1-85EB-4141-80AD-0A90944B9639");
 
     public bool HasQueuedCallbacks => Get(6, 0) != 0;
 
@@ -49,6 +50,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
     public void Detach() => Call(9);
 
     public void EnableLogMessages() => Call(24, 1);
+
+    /// <summary>Whether the runtime tells of a throw before its search has reached the user's code.</summary>
+    public void ReportEveryThrow(bool isOn) => As(Process8).Call(3, isOn ? 1 : 0);
 
     /// <summary>The type whose method table is at that address.</summary>
     public CorType TypeAt(nint methodTable) => new(As(Process5).Get(10, methodTable, 0));

@@ -26,6 +26,9 @@ internal sealed record ModuleLoaded(CorModule Module) : DebugEvent;
 
 internal sealed record ModuleUnloaded(CorModule Module) : DebugEvent;
 
+/// <summary>From a rule that is compiled into the program.</summary>
+internal sealed record RuleAsked(CorThread Thread, string Message) : DebugEvent;
+
 internal sealed record MessageLogged(string Text) : DebugEvent
 {
     /// <summary>Under a debugger, Microsoft.Extensions.Logging repeats here what it prints on the console.</summary>

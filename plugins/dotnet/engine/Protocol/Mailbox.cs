@@ -22,15 +22,16 @@ internal sealed class Mailbox
 
     public void Close() => Change(() => isClosed = isLeaving = true);
 
-    /// <summary>A request, or else an event if those are wanted. Null once closed.</summary>
-    public object? Take(bool withEvents)
+    /// <summary>A request, or else an event if those are wanted, or else after the wait a bare object. Null once closed.</summary>
+    public object? Take(bool withEvents, int waitMs)
     {
         lock (gate)
         {
-            for (; !isClosed; Monitor.Wait(gate))
+            while (!isClosed)
             {
                 if (requests.Count > 0) return requests.Dequeue();
                 if (withEvents && events.Count > 0) return events.Dequeue();
+                if (!Monitor.Wait(gate, waitMs)) return new object();
             }
             return null;
         }

@@ -79,6 +79,12 @@ internal sealed class Debuggee
     /// <summary>Call after writing to the program.</summary>
     public void ForgetReads() => Epoch++;
 
+    public void WhileHeld(Action work) => WhileHeld(() =>
+    {
+        work();
+        return 0;
+    });
+
     /// <summary>For work that needs the program to stand still, whether or not it is paused.</summary>
     public T WhileHeld<T>(Func<T> work)
     {

@@ -12,9 +12,13 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
     public List<SourceEdits> Write(IInstrumenter instrumenter, string folder)
     {
         CSharpCompilation plain = Recreate();
-        List<SourceEdits> files =
-            [.. plain.SyntaxTrees.Where(tree => instrumenter.Wants(tree.FilePath)).Select(tree => new SourceEdits(tree))];
-        foreach (SourceEdits file in files) instrumenter.Instrument(plain.GetSemanticModel(file.Original), file);
+        List<SourceEdits> files = [.. plain.SyntaxTrees.Where(tree => File.Exists(tree.FilePath)).Select(tree => new SourceEdits(tree))];
+        foreach (SourceEdits file in files)
+        {
+            SemanticModel model = plain.GetSemanticModel(file.Original);
+            if (instrumenter.Wants(file.Original.FilePath)) instrumenter.Instrument(model, file);
+            AssemblyLocations.Hide(model, file);
+        }
 
         string path = Path.Combine(folder, Path.GetFileName(built.Path)), pdbPath = Path.ChangeExtension(path, ".pdb");
         var options = new EmitOptions(

@@ -35,7 +35,7 @@ internal sealed class SourceEdits(SyntaxTree original)
 
     public SyntaxTree Apply()
     {
-        applied = [.. edits.Where(edit => edit.Unit.Problem is null).OrderBy(edit => edit.Span.Start)];
+        applied = [.. edits.Where(edit => edit.Unit.Problem is null).OrderBy(edit => (edit.Span.Start, edit.Span.Length))];
         if (applied.Count == 0) return original;
         SourceText source = original.GetText();
         var (before, after, position) = (source.ToString(), new StringBuilder(), 0);

@@ -34,13 +34,10 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
         {
             new FunctionRewriter(this, Describe(node, method, outer), method, node).Rewrite(body);
         }
-        Unit? location = IsAssemblyLocation(node) ? edits.Begin(node.Span, "Assembly.Location") : null;
-        if (location is not null) edits.Insert(location, node.SpanStart, "DebugmcpRuntime.Probes.Original(");
         foreach (SyntaxNode child in node.ChildNodes().Where(child => child != body && child is not GlobalStatementSyntax))
         {
             Search(child, outer);
         }
-        if (location is not null) edits.Insert(location, node.Span.End, ")");
     }
 
     public (int First, int Last) LinesOf(TextSpan span)
@@ -48,17 +45,6 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
         LinePositionSpan lines = model.SyntaxTree.GetLineSpan(span).Span;
         return (lines.Start.Line + 1, lines.End.Line + 1);
     }
-
-    /// <summary>The rewritten assembly lies in another folder, which the program is not to see.</summary>
-    private bool IsAssemblyLocation(SyntaxNode node) =>
-        node is MemberAccessExpressionSyntax { Name.Identifier.Text: "Location" } or ConditionalAccessExpressionSyntax
-        {
-            WhenNotNull: MemberBindingExpressionSyntax { Name.Identifier.Text: "Location" },
-        }
-        && node.Parent is not AnonymousObjectMemberDeclaratorSyntax
-        && node.GetFirstToken().Text != "."
-        && ValuePath.Of((ExpressionSyntax)node.ChildNodes().First(), model)?.StaticNode is null
-        && model.GetTypeInfo(node.ChildNodes().First()).Type?.ToDisplayString().TrimEnd('?') == "System.Reflection.Assembly";
 
     private IMethodSymbol? SymbolOf(SyntaxNode node) => node is AnonymousFunctionExpressionSyntax
         ? model.GetSymbolInfo(node).Symbol as IMethodSymbol

@@ -220,6 +220,7 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
         SyntaxNode outer = node.AncestorsAndSelf().First(each => each.Parent is not ParenthesizedExpressionSyntax);
         return model.GetTypeInfo(node).Type is { IsReferenceType: true, TypeKind: not TypeKind.Dynamic }
                 or { IsValueType: true, SpecialType: not (SpecialType.None or SpecialType.System_Nullable_T) } or { TypeKind: TypeKind.Enum }
+            && !AssemblyLocations.IsAssembly(model.GetTypeInfo(node).Type)
             && outer.Parent is not (RefExpressionSyntax or AnonymousObjectMemberDeclaratorSyntax or PostfixUnaryExpressionSyntax
                 or ArgumentSyntax { RefKindKeyword.Text: not "" } or ArgumentSyntax { Parent: TupleExpressionSyntax }
                 or PrefixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" })

@@ -27,7 +27,7 @@ internal sealed class RecordingInstrumenter(Selection selection) : IInstrumenter
         new FunctionFinder(model, edits, table, selection.IsIncluded(model.SyntaxTree.FilePath))
             .Search(model.SyntaxTree.GetRoot(), null);
 
-    public void Settle(IEnumerable<SourceEdits> files, List<Notice> notices) => notices.AddRange(
+    public void Settle(IEnumerable<SourceEdits> files, Outcome outcome) => outcome.Notices.AddRange(
         from file in files
         let left = file.Units.FindAll(unit => unit.Problem is not null)
         where left.Count > 0

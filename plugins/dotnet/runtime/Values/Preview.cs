@@ -9,8 +9,8 @@ namespace DebugmcpRuntime;
 /// <summary>A value in one line, in the debugger's notation. It is made from fields alone.</summary>
 internal static class Preview
 {
-    public const int TextRoom = 1000;
-    private const int Room = 160, MaxDepth = 3, MinInnerString = 24;
+    public const int TextRoom = 1000, MaxDepth = 3;
+    private const int Room = 160, MinInnerString = 24;
 
     private static readonly ConditionalWeakTable<object, string> identities = [];
     private static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;

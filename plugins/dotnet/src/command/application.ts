@@ -10,8 +10,8 @@ export interface Application {
   dotnet?: string;
   /** The assemblies that may be the user's: its own, and those that a test host is told to load. None for the SDK's tools. */
   assemblies: string[];
-  /** The folder whose assemblies the runtime binds to. */
-  folder?: string;
+  /** The folder whose assemblies the runtime binds to, and then those of the others. */
+  folders: string[];
 }
 
 type Interest = Pick<CatchRequest, 'roots' | 'breakpointFiles'>;
@@ -29,17 +29,20 @@ export function applicationOf(pid: number): Application {
   const first = args.find(
     (word, index) => word !== 'exec' && !HOST_OPTION.test(word) && !HOST_OPTION.test(args[index - 1] ?? ''),
   );
-  if (dotnet && !ASSEMBLY.test(first ?? '')) return { name: `dotnet ${first ?? ''}`.trim(), assemblies: [] };
+  if (dotnet && !ASSEMBLY.test(first ?? ''))
+    return { name: `dotnet ${first ?? ''}`.trim(), assemblies: [], folders: [] };
 
   const main = dotnet ? resolve(cwd, first ?? '') : `${executable}.dll`;
   const name = basename(main).replace(ASSEMBLY, '');
-  if (SDK_TOOL.test(main) && name !== 'testhost') return { name, assemblies: [] };
+  if (SDK_TOOL.test(main) && name !== 'testhost') return { name, assemblies: [], folders: [] };
   // VSTest's host is given only the runtime settings of the assembly that it will load.
   const settings = args.filter((_, index) => args[index - 1] === '--runtimeconfig');
   const hosted = settings.map((path) => path.replace(/runtimeconfig\.json$/, 'dll'));
   const assemblies = [...hosted, main, ...args].filter((word) => ASSEMBLY.test(word)).map((path) => resolve(cwd, path));
   const folder = dirname(resolve(cwd, args.find((_, index) => args[index - 1] === '--depsfile') ?? main));
-  return { name, dotnet, folder, assemblies: [...new Set(assemblies)].filter((path) => existsSync(path)) };
+  const present = [...new Set(assemblies)].filter((path) => existsSync(path));
+  const others = present.filter((path) => !SDK_TOOL.test(path)).map((path) => dirname(path));
+  return { name, dotnet, assemblies: present, folders: [...new Set([folder, ...others])] };
 }
 
 /** The user's assembly, or why the process is not debugged. */

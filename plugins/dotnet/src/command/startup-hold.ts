@@ -1,8 +1,8 @@
 // A runtime that is paused at its diagnostic port prints a notice after five seconds, and the engine may take longer to
 // build. So it is resumed into the wait for a debugger that it enters in silence if two semaphores exist.
 import { writeFileSync } from 'node:fs';
-import { dismissDebugger } from '../engine/rescue.ts';
-import { readProc, removeFiles, runtimeFiles, tempFolderOf } from '../engine/runtime-files.ts';
+import { dismissDebugger, RESCUED_VERSIONS } from '../engine/rescue.ts';
+import { readProc, removeFiles, runtimeFiles, runtimeVersionOf, tempFolderOf } from '../engine/runtime-files.ts';
 
 export interface StartupHold {
   /** The engine has attached, and has let the runtime go on. */
@@ -14,6 +14,12 @@ export interface StartupHold {
 const SEMAPHORE = { size: 32, sharing: 8 };
 /** How glibc marks a semaphore that processes share. musl leaves the field zero. */
 const GLIBC_SHARED = 128;
+
+/** Whether it would wait, and could be let go again. */
+export function canHold(pid: number): boolean {
+  const waits = !readProc(pid, 'environ').includes('_EnableDiagnostics_Debugger=0');
+  return waits && RESCUED_VERSIONS.includes(runtimeVersionOf(pid) ?? 0);
+}
 
 export function holdForDebugger(pid: number): StartupHold {
   const files = runtimeFiles(pid, tempFolderOf(pid));

@@ -13,6 +13,8 @@ import {
 import type { StartupHold } from '../command/startup-hold.ts';
 import type { Options } from '../options.ts';
 import { assemblyFor } from '../program/locate.ts';
+import { withRules } from '../rewrite/launch.ts';
+import type { CompiledRules } from '../rewrite/rules.ts';
 import type { BuiltInTools } from '../toolchain.ts';
 import { guardTarget } from './attach-guard.ts';
 import { builtEngine, type BuiltEngine } from './build.ts';
@@ -27,12 +29,16 @@ export async function launchBuiltIn(
 ): Promise<Plan> {
   const building = builtEngine(tools, context);
   // An error in the program is no reason to lose the engine's build.
-  const [built] = await Promise.allSettled([assemblyFor(request, tools.dotnet, context), building]);
+  const [built] = await Promise.allSettled([
+    assemblyFor(request, tools.dotnet, context).then((assembly) => withRules(assembly, request, tools, context)),
+    building,
+  ]);
   if (built.status === 'rejected') throw built.reason;
   const engine = await startEngine(await building, request.env.TMPDIR, tools, context);
-  const program = await startHeld([tools.dotnet, built.value, ...request.args], request, context);
+  const program = await startHeld([tools.dotnet, built.value.assembly, ...request.args], request, context);
   const { justMyCode, stopOnEntry } = request;
-  return { ...planFor(engine, { processId: program.pid, justMyCode, stopOnEntry }, context), program };
+  const compiled = built.value.prepare(program.pid);
+  return { ...planFor(engine, { processId: program.pid, justMyCode, stopOnEntry, compiled }, context), program };
 }
 
 export async function attachBuiltIn(
@@ -47,7 +53,7 @@ export async function attachBuiltIn(
 
 /** For a process whose runtime waits for a debugger. */
 export async function attachAtStart(
-  target: { processId: number; program: string; justMyCode: boolean; stopOnEntry: boolean },
+  target: { processId: number; program: string; justMyCode: boolean; stopOnEntry: boolean; compiled?: CompiledRules },
   built: BuiltEngine,
   hold: StartupHold,
   tools: BuiltInTools,
@@ -85,7 +91,6 @@ function planFor(engine: Child, config: Plan['config'], context: Context): Plan 
     dap,
     config,
     exceptionFilters: { uncaught: ['unhandled'], all: ['thrown', 'unhandled'] },
-    conditions: { toPrefilter: (condition) => condition },
     returnValue: async () => (await dap.request('returnValue', {})).variable,
   };
 }

@@ -17,7 +17,11 @@ export async function recognize(path: string): Promise<'certain' | undefined> {
 }
 
 /** The dll to run, built first if the request names its source. */
-export async function assemblyFor(request: ProgramRequest, dotnet: string, context: Context<Options>): Promise<string> {
+export async function assemblyFor(
+  request: Pick<ProgramRequest, 'program' | 'env'>,
+  dotnet: string,
+  context: Context<Options>,
+): Promise<string> {
   const { program, env } = request;
   if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run', WHAT_TO_GIVE);
   const isBuilt = extname(program) === '.dll';

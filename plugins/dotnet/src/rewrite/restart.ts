@@ -1,12 +1,9 @@
 // Starts a process of a command again, before its Main, from rewritten assemblies. It keeps its id and its streams.
-import { copyFileSync, mkdtempSync, readlinkSync, writeFileSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { digest, stampOf, type CommandRequest, type Context } from 'debugmcp-plugin-api';
 import type { Application } from '../command/application.ts';
 import type { PausedRuntime } from '../command/diagnostic-port.ts';
-import { holdForDebugger, type StartupHold } from '../command/startup-hold.ts';
-import { RESCUED_VERSIONS } from '../engine/rescue.ts';
 import {
   frameworkFolderOf,
   readProc,
@@ -17,25 +14,13 @@ import {
 } from '../engine/runtime-files.ts';
 import type { Options } from '../options.ts';
 import { toolsFor } from '../toolchain.ts';
-import { assembliesIn, copyFolder } from './copied-folder.ts';
-import { Rewriter, type Purpose, type Rewritten } from './rewriter.ts';
+import { assembliesIn, hookWithPlan, makeCopy, OLDEST_RUNTIME, type Copy } from './copy.ts';
+import type { Purpose } from './rewriter.ts';
 
-/** A program's folder, with rewritten assemblies. */
-export interface Copy {
-  original: string;
-  folder: string;
-  runtime: string;
-  rewritten: Rewritten;
-  /** Rewritten assemblies from other folders, such as those that a test runner is given. */
-  preloaded: string[];
-}
-
-const OLDEST_RUNTIME = 8;
-/** Well before a paused runtime prints its notice. */
-const HOLD_AFTER_MS = 1500;
 const NAMES_A_FILE = /^--(depsfile|runtimeconfig)$/;
 
-export class Restarts {
+/** The copies of one command. */
+export class Copies {
   readonly #request: CommandRequest;
   readonly #context: Context<Options>;
   readonly #underWay = new Map<string, Promise<Copy>>();
@@ -46,88 +31,34 @@ export class Restarts {
     this.#context = context;
   }
 
-  /** The copy that it runs from, if it has been started again or is a child of such a process. */
-  copyOf({ folder = '' }: Application): Copy | undefined {
+  /** The one that it runs from, if it has been started again or is a child of such a process. */
+  of({ folders: [folder = ''] }: Application): Copy | undefined {
     return this.#byFolder.get(folder);
   }
 
-  /** It goes on as it was built if nothing could be rewritten. */
-  async restart(runtime: PausedRuntime, application: Application, purpose: Purpose): Promise<Copy> {
-    const { pid } = runtime;
+  async make(pid: number, { folders, dotnet }: Application, purpose: Purpose): Promise<Copy> {
     const [framework, version = 0] = [frameworkFolderOf(pid), runtimeVersionOf(pid)];
     if (!framework) throw new Error('it is a self-contained, single-file or native build');
     if (version < OLDEST_RUNTIME) throw new Error(`its runtime is older than .NET ${OLDEST_RUNTIME}`);
-    const making = this.#copyFor(application, framework, purpose);
-    const isSlow = await Promise.race([making.then(() => false), setTimeout(HOLD_AFTER_MS, true, { ref: false })]);
-    let hold: StartupHold | undefined;
-    const waitsForDebuggers = !/_EnableDiagnostics_Debugger=0/.test(readProc(pid, 'environ'));
-    if (isSlow && waitsForDebuggers && RESCUED_VERSIONS.includes(version)) {
-      hold = holdForDebugger(pid);
-      runtime.resume();
-    }
-    try {
-      const copy = await making;
-      if (copy.rewritten.assemblies.length > 0) {
-        await runtime.applyStartupHook(writePlan(copy, ['exec', ...commandIn(copy, pid, application)]));
-        // The next runtime makes it again.
-        removeFiles([runtimeFiles(pid, tempFolderOf(pid)).diagnostics]);
-      }
-      return copy;
-    } finally {
-      await hold?.release();
-      runtime.resume();
-    }
-  }
-
-  #copyFor(
-    { folder: original = '', assemblies: named, dotnet }: Application,
-    framework: string,
-    purpose: Purpose,
-  ): Promise<Copy> {
-    const folders = new Set([original, ...named.map(dirname).filter((folder) => !/\/sdk\/\d/.test(folder))]);
-    // Of two with one name, the program's own is the one that loads.
-    const byName = new Map(
-      [...folders]
-        .reverse()
-        .flatMap(assembliesIn)
-        .map((path) => [basename(path), path]),
-    );
-    const assemblies = [...byName.values()].sort();
-    const key = digest(original, framework, purpose, assemblies.map(stampOf));
-    const make = async (): Promise<Copy> => {
-      const rewriter = new Rewriter(await toolsFor(dotnet, this.#request, this.#context), this.#context);
-      const [runtime, rewritten] = await Promise.all([
-        rewriter.runtimeFor(framework),
-        rewriter.rewrite(assemblies, purpose, this.#request.env),
-      ]);
-      const folder = await copyFolder(original, rewritten, this.#request.roots, this.#context);
-      const others = rewritten.assemblies.filter((name) => dirname(byName.get(name) ?? '') !== original);
-      const copy = {
-        original,
-        folder,
-        runtime,
-        rewritten,
-        preloaded: others.map((name) => join(rewritten.folder, name)),
-      };
-      this.#byFolder.set(folder, copy);
-      return copy;
-    };
-    const copy = this.#underWay.get(key) ?? make();
-    this.#underWay.set(key, copy);
+    const key = digest(folders, framework, purpose, folders.flatMap(assembliesIn).map(stampOf));
+    const making =
+      this.#underWay.get(key) ??
+      toolsFor(dotnet, this.#request, this.#context).then((tools) =>
+        makeCopy({ folders, framework, purpose, env: this.#request.env }, tools, this.#context),
+      );
+    this.#underWay.set(key, making);
+    const copy = await making;
+    this.#byFolder.set(copy.folder, copy);
     return copy;
   }
 }
 
-/** The hook for a process that runs from a copy. runtime/StartupHook.cs reads the settings. */
-export function hookFor(copy: Copy, settings: string[]): string {
-  return writePlan(copy, ['run', copy.original, copy.folder, copy.preloaded.join('\n'), ...settings]);
-}
-
-function writePlan({ runtime }: Copy, words: string[]): string {
-  const folder = mkdtempSync(`${dirname(runtime)}-`);
-  writeFileSync(join(folder, 'plan'), words.join('\0'));
-  copyFileSync(runtime, join(folder, basename(runtime)));
-  return join(folder, basename(runtime));
+/** It happens once the runtime goes on. */
+export async function restartIn(copy: Copy, runtime: PausedRuntime, application: Application): Promise<void> {
+  const { pid } = runtime;
+  await runtime.applyStartupHook(hookWithPlan(copy, ['exec', ...commandIn(copy, pid, application)]));
+  // The next runtime makes it again.
+  removeFiles([runtimeFiles(pid, tempFolderOf(pid)).diagnostics]);
 }
 
 /** The executable and then the arguments, with those of the host pointing into the copy. The program's own stay. */

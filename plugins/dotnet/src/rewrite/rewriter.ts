@@ -16,15 +16,18 @@ import {
 import { BUILDS_KEPT } from '../msbuild.ts';
 import { buildOwn, readSources, sourceFolder } from '../own-project.ts';
 import type { BuiltInTools } from '../toolchain.ts';
+import type { LineRule } from './rules.ts';
 
 /** What the inserted code is for, as rewriter/Job.cs takes it. */
-export type Purpose = { record: { roots: string[]; include: string[]; exclude: string[] } };
+export type Purpose = { record: { roots: string[]; include: string[]; exclude: string[] } } | { rules: LineRule[] };
 
 export interface Rewritten {
   folder: string;
   /** The file names of those that are in the folder. */
   assemblies: string[];
   notices: NoticeFacts[];
+  /** The places in their list of the rules that were compiled in. */
+  slots: number[];
 }
 
 type Outcome = Omit<Rewritten, 'folder'> & { sources: string[] };

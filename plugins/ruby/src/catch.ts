@@ -1,8 +1,6 @@
-import { symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   connectDap,
-  DebugError,
   messageOf,
   type CatchRequest,
   type Context,
@@ -11,7 +9,7 @@ import {
 import type { Options } from './options.ts';
 import { LIBRARY, planFor } from './plan.ts';
 import { forkOf, hear, serveProcesses, tell, type Caller } from './process-server.ts';
-import { ENGINE_PARTS, runtimePath } from './runtime.ts';
+import { ENGINE_PARTS, requireHook } from './runtime.ts';
 import { resolveToolchain } from './toolchain.ts';
 
 export async function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
@@ -27,7 +25,7 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
   });
   return {
     set: { DEBUGMCP_RUBY_SOCKET: address },
-    prepend: [{ name: 'RUBYOPT', value: `-r${await hookPath(context)}`, separator: ' ' }],
+    prepend: await requireHook('catch', context),
   };
 }
 
@@ -46,16 +44,4 @@ async function offer(caller: Caller, request: CatchRequest, context: Context<Opt
   }
   const plan = planFor(connectDap(socket, socket), { program, justMyCode, stopOnEntry: request.stopOnEntry });
   request.offer({ name, pid, plan });
-}
-
-/** RUBYOPT has no way to quote a space. */
-async function hookPath(context: Context): Promise<string> {
-  const path = runtimePath('catch');
-  if (!/\s/.test(path)) return path;
-  const link = join(await context.tempDir(), 'catch.rb');
-  if (/\s/.test(link)) {
-    throw new DebugError('launch_failed', `RUBYOPT cannot name ${link}`, 'Set TMPDIR to a path without spaces.');
-  }
-  await symlink(path, link);
-  return link;
 }

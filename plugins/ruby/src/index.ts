@@ -3,6 +3,7 @@ import { attach } from './attach.ts';
 import { catchProcesses } from './catch.ts';
 import { launch } from './launch.ts';
 import type { Options } from './options.ts';
+import { recorder } from './recorder.ts';
 import { resolveToolchain, type RubyToolchain } from './toolchain.ts';
 
-export default definePlugin<Options, RubyToolchain>({ resolveToolchain, launch, attach, catchProcesses });
+export default definePlugin<Options, RubyToolchain>({ resolveToolchain, launch, attach, catchProcesses, recorder });

@@ -1,12 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import {
   connectDap,
   DebugError,
   EventChannel,
   messageOf,
-  upwardsFrom,
   whileAlive,
   type Child,
   type Context,
@@ -17,9 +14,8 @@ import type { Options } from './options.ts';
 import { planFor } from './plan.ts';
 import { forkOf, serveProcesses, type Caller } from './process-server.ts';
 import { ENGINE_PARTS, runtimePath } from './runtime.ts';
+import { commandFor, complaintIn, gemfileFor, testOf } from './script.ts';
 import type { RubyToolchain } from './toolchain.ts';
-
-type Runner = 'rspec' | 'minitest';
 
 export async function launch(
   request: LaunchRequest,
@@ -28,8 +24,7 @@ export async function launch(
 ): Promise<Plan> {
   const { program: script, cwd, stopOnEntry, justMyCode } = request;
   if (!script || !local) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
-  const name = request.test ?? (script.endsWith('_spec.rb') ? '*' : undefined);
-  const test = name ? { name, runner: runnerOf(script) } : undefined;
+  const test = testOf(script, request.test);
   const { bundler } = context.options;
   const gemfile = bundler === false ? undefined : (request.env.BUNDLE_GEMFILE ?? gemfileFor(script, cwd));
 
@@ -70,31 +65,4 @@ async function listenForForks(context: Context, onFork: (caller: Caller) => void
     context.warn(`A forked child will run without the debugger: ${messageOf(error)}`);
     return '';
   });
-}
-
-/** Bundler's message, without its backtrace. */
-function complaintIn(stderr: string): string {
-  const [first = ''] = stderr.split('\n').filter((line) => line.trim() && !/^\s+from /.test(line));
-  return first.replace(/^.*?:\d+:in [`'].*?': /, '').slice(0, 300);
-}
-
-function runnerOf(script: string): Runner {
-  const source = readFileSync(script, 'utf8');
-  if (/\bminitest\b/i.test(source)) return 'minitest';
-  return script.endsWith('_spec.rb') || /\bRSpec\b/.test(source) ? 'rspec' : 'minitest';
-}
-
-/** With the load path that `rake test` or `rspec` would have in the project's root. */
-function commandFor(script: string, runner: Runner | undefined): string[] {
-  if (!runner && !/(_test|[\\/]test_\w+)\.rb$/.test(script)) return [script];
-  const tests = upwardsFrom(dirname(script)).find((folder) => /[\\/](test|spec)$/.test(folder));
-  const includes = (tests ? [join(dirname(tests), 'lib'), tests] : []).flatMap((folder) => ['-I', folder]);
-  return runner === 'rspec' ? [...includes, '-e', 'RSpec::Core::Runner.invoke', '--', script] : [...includes, script];
-}
-
-/** As Bundler looks for it, but from the script as well as from the working directory. */
-function gemfileFor(script: string, cwd: string): string | undefined {
-  return [...upwardsFrom(dirname(script)), ...upwardsFrom(cwd)]
-    .flatMap((folder) => [join(folder, 'gems.rb'), join(folder, 'Gemfile')])
-    .find((path) => existsSync(path));
 }

@@ -1,0 +1,200 @@
+# frozen_string_literal: true
+
+using Core::Originals
+
+# Values as events hold them. A debugger's Preview may take a thread to ask a library, and shows addresses. This does
+# neither, and runs nothing but Ruby's own methods in C.
+module Snapshot
+  ROOM = 160
+  TEXT_ROOM = 1000
+  INNER_TEXT_ROOM = 60
+  MAX_DEPTH = 3
+  MAIN = TOPLEVEL_BINDING.receiver
+  # Anything else in a text makes its `inspect` differ from its JSON.
+  UNLIKE_JSON = /[^ -~]|#[{$@]/
+  WORD = /\A[a-z_]\w*\z/i
+
+  CLASS_OF, ADDRESS, FROZEN, FIELD_NAMES, FIELD =
+    %i[class to_s frozen? instance_variables instance_variable_get].map { |name| Core.original(Kernel, name) }
+  NAME, ANCESTORS = %i[name ancestors].map { |name| Core.original(Module, name) }
+  TEXT_PART, TEXT_SIZE, INSPECT = %i[[] size inspect].map { |name| Core.original(String, name) }
+  SAME = Core.original(BasicObject, :equal?)
+  EACH_ITEM = Core.original(Array, :each)
+  EACH_PAIR = Core.original(Hash, :each_pair)
+  MISSING_NAME, RECEIVER = %i[name receiver].map { |name| Core.original(NameError, name) }
+  # Libraries' types whose `inspect` is in C, and calls nothing.
+  LOADED = %w[Date DateTime BigDecimal StringScanner].freeze
+  SHAPES = { String => :text, Array => :array, Hash => :hash, Range => :range, Module => :module, Struct => :record,
+             Reflect::DATA => :record, Exception => :exception, MatchData => Core.original(MatchData, :inspect) }
+           .merge(StandardText::PLAIN).compare_by_identity
+  CONTAINERS = %i[text array hash set record].freeze
+
+  features = $LOADED_FEATURES.dup
+  require 'objspace.so'
+  REACHABLE = ObjectSpace.method(:reachable_objects_from)
+  ($LOADED_FEATURES - features).each { |feature| $LOADED_FEATURES.delete(feature) }
+
+  @shapes = ObjectSpace::WeakMap.new
+  @inspects = {}
+  @base = 0
+
+  # rubocop:disable Style/CaseEquality -- `is_a?` would be the object's own method.
+  class << self
+    def encode(value)
+      return "\"#{value}\"" if Integer === value && value.bit_length < 64
+
+      shape = shape_of(value)
+      text = quote(show(value, shape, shape == :text ? TEXT_ROOM : ROOM))
+      plain = UnboundMethod === shape || shape == :range || (shape == :text && FROZEN.bind_call(value))
+      plain ? text : "[#{text},#{identity(value)}]"
+    end
+
+    def preview(value, room) = show(value, shape_of(value), room)
+
+    # The address, made short. To ask for an `object_id` would change those that the program gets.
+    def identity(value) = ((ADDRESS.bind_call(value)[/\h+(?=>\z)/].to_i(16) >> 3) ^ @base) + 1
+
+    def container?(value) = CONTAINERS.include?(shape_of(value))
+
+    def quote(text) = text.match?(UNLIKE_JSON) ? Json.generate(text) : text.inspect
+
+    # What it was raised with. `message` and `to_s` could run the program's code.
+    def message_of(error)
+      fields = FIELD_NAMES.bind_call(error).map { |name| FIELD.bind_call(error, name) }
+      texts = REACHABLE.call(error).select { |each| String === each && fields.none? { |field| each.equal?(field) } }
+      missing_in(error) || texts.max_by { |each| TEXT_SIZE.bind_call(each) }&.then { TEXT_PART.bind_call(_1, 0, 4000) }
+    end
+
+    private
+
+    def shape_of(value)
+      type = CLASS_OF.bind_call(value)
+      SHAPES[type] || (@shapes[type] ||= find_shape(type, value))
+    end
+
+    def find_shape(type, value)
+      return :set if Reflect.set?(value)
+
+      ANCESTORS.bind_call(type).each do |holder|
+        return SHAPES[holder] if SHAPES.key?(holder)
+
+        name = NAME.bind_call(holder)
+        next unless LOADED.include?(name) && Reflect.standard?(holder)
+
+        method = @inspects[name] ||= Core.original(holder, :inspect)
+        return method if UnboundMethod === method && !method.source_location
+      end
+      :object
+    end
+
+    def show(value, shape, room)
+      return text_of(value, room) if shape == :text
+
+      out = +''
+      write(out, value, shape, room, 0)
+      return out if out.size <= room
+
+      size = Reflect.size_of(value)
+      "#{out[0, room]}…#{" (#{size} in all)" if size}"
+    end
+
+    def text_of(text, room)
+      size = TEXT_SIZE.bind_call(text)
+      shown = INSPECT.bind_call(size > room ? TEXT_PART.bind_call(text, 0, room) : text)
+      size > room ? "#{utf8(shown).chop}…\" (#{size} in all)" : utf8(shown)
+    end
+
+    def utf8(text) = text.ascii_only? ? text : Json.utf8(text)
+
+    def add(out, value, room, depth) = write(out, value, shape_of(value), room, depth + 1)
+
+    def write(out, value, shape, room, depth)
+      case shape
+      when :text then out << text_of(value, room > ROOM ? room : INNER_TEXT_ROOM)
+      when :array then list(out, '[', ']', depth) { EACH_ITEM.bind_call(value) { |item| item(out, item, room, depth) || break } }
+      when :hash then list(out, '{', '}', depth) { write_pairs(out, value, room, depth) }
+      when :set then list(out, 'Set[', ']', depth) { Reflect.each_member(value) { |item| item(out, item, room, depth) || break } }
+      when :object, :record then write_object(out, value, shape, room, depth)
+      when :module then out << utf8(NAME.bind_call(value) || '#<Class>')
+      when :range then write_range(out, value, room, depth)
+      when :exception then write_exception(out, value, room, depth)
+      else out << plain(value, shape)
+      end
+    end
+
+    def plain(value, inspect)
+      return "#<Integer of #{value.bit_length} bits>" if Integer === value && value.bit_length > 3000
+
+      utf8(inspect.bind_call(value)).tr("\n", ' ')
+    rescue TypeError
+      # It is allocated, and not yet initialized.
+      "#<#{type_of(value)}>"
+    end
+
+    def list(out, opening, closing, depth)
+      out << opening
+      depth > MAX_DEPTH ? out << '…' : yield
+      out.delete_suffix!(', ')
+      out << closing
+    end
+
+    # Says whether there is room for more.
+    def item(out, value, room, depth)
+      add(out, value, room, depth)
+      (out << ', ').size <= room + 2
+    end
+
+    def write_pairs(out, hash, room, depth)
+      EACH_PAIR.bind_call(hash) do |key, value|
+        Symbol === key && key.match?(WORD) ? out << key.name << ': ' : add(out, key, room, depth) << ' => '
+        break unless item(out, value, room, depth)
+      end
+    end
+
+    def write_object(out, object, shape, room, depth)
+      return out << 'main' if MAIN.equal?(object)
+
+      out << '#<' << type_of(object)
+      names = FIELD_NAMES.bind_call(object)
+      return out << '>' if shape != :record && names.empty?
+
+      # The fields of a field's object take much room, and say little.
+      list(out, ' ', '>', depth * 2) do
+        if shape == :record
+          Reflect.fields_of(object).all? { |name, value| item(out << utf8(name.name) << '=', value, room, depth) }
+        else
+          names.all? { |name| item(out << utf8(name.name) << '=', FIELD.bind_call(object, name), room, depth) }
+        end
+      end
+    end
+
+    def write_range(out, range, room, depth)
+      first, last = %i[begin end].map { |name| Reflect.call(Range, name, range) }
+      add(out, first, room, depth) unless nil.equal?(first)
+      out << (Reflect.call(Range, :exclude_end?, range) ? '...' : '..')
+      nil.equal?(last) ? out : add(out, last, room, depth)
+    end
+
+    def write_exception(out, error, room, depth)
+      message = message_of(error) or return write_object(out, error, :object, room, depth)
+
+      out << "#<#{type_of(error)}: #{Json.utf8(message[0, room]).strip.gsub(/\s*\n\s*/, ' ')}>"
+    end
+
+    # Ruby words such a message only when it is asked for, with the receiver's `inspect`.
+    def missing_in(error)
+      name = MISSING_NAME.bind_call(error) if NameError === error
+      return unless Symbol === name
+
+      receiver = RECEIVER.bind_call(error)
+      "#{name} for #{Module === receiver || nil.equal?(receiver) ? preview(receiver, ROOM) : type_of(receiver)}"
+    rescue ArgumentError
+      nil
+    end
+
+    def type_of(value) = utf8(NAME.bind_call(CLASS_OF.bind_call(value)) || '(anonymous)')
+  end
+  # rubocop:enable Style/CaseEquality
+
+  @base = identity(MAIN) - 1
+end

@@ -87,6 +87,7 @@ end
 # The values that a statement reads and writes, as the pairs of an event. A call's `told` has the last of each path.
 class Probes
   MISSING = Probe::MISSING
+  SELF = Probe.for('self')
 
   def initialize(statement)
     # An arm is known to have run only afterwards, so its head reads for it.
@@ -104,6 +105,9 @@ class Probes
     told = call.told
     @reads.each do |probe|
       value = probe.read(call)
+      # A receiver is on many lines, and its fields are told of as they are used.
+      next read_owner(probe, call, pairs) if probe.equal?(SELF) && !Snapshot.container?(value)
+
       text = MISSING.equal?(value) ? ('null' if told[probe]) : Snapshot.encode(value)
       pairs << probe.key << (told[probe] = text) if text && text != told[probe]
     end
@@ -132,6 +136,8 @@ class Probes
   def encode(value) = MISSING.equal?(value) ? 'null' : Snapshot.encode(value)
 
   def read_owner(probe, call, pairs)
+    return if probe.equal?(SELF) && call.told.key?(probe) && !call.function.body.opens_class?
+
     value = probe.read(call)
     return if MISSING.equal?(value)
 

@@ -8,16 +8,17 @@ module Snapshot
   ROOM = 160
   TEXT_ROOM = 1000
   INNER_TEXT_ROOM = 60
-  MAX_DEPTH = 3
+  MAX_DEPTH = 2
   MAIN = TOPLEVEL_BINDING.receiver
-  # Anything else in a text makes its `inspect` differ from its JSON.
-  UNLIKE_JSON = /[^ -~]|#[{$@]/
+  ESCAPES = { '"' => '\\"', '\\' => '\\\\' }.freeze
+  CONTROL = /\s*[\x00-\x1f]\s*/
   WORD = /\A[a-z_]\w*\z/i
 
   CLASS_OF, ADDRESS, FROZEN, FIELD_NAMES, FIELD =
     %i[class to_s frozen? instance_variables instance_variable_get].map { |name| Core.original(Kernel, name) }
   NAME, ANCESTORS = %i[name ancestors].map { |name| Core.original(Module, name) }
   TEXT_PART, TEXT_SIZE, INSPECT = %i[[] size inspect].map { |name| Core.original(String, name) }
+  DIGITS = ADDRESS.bind_call(MAIN)[/\h+>/].size - 1
   SAME = Core.original(BasicObject, :equal?)
   EACH_ITEM = Core.original(Array, :each)
   EACH_PAIR = Core.original(Hash, :each_pair)
@@ -41,22 +42,23 @@ module Snapshot
   # rubocop:disable Style/CaseEquality -- `is_a?` would be the object's own method.
   class << self
     def encode(value)
-      return "\"#{value}\"" if Integer === value && value.bit_length < 64
-
-      shape = shape_of(value)
-      text = quote(show(value, shape, shape == :text ? TEXT_ROOM : ROOM))
-      plain = UnboundMethod === shape || shape == :range || (shape == :text && FROZEN.bind_call(value))
-      plain ? text : "[#{text},#{identity(value)}]"
+      case value
+      when Integer then "\"#{value.bit_length < 64 ? value : preview(value, ROOM)}\""
+      when String then with_identity(text_of(value, TEXT_ROOM), (value unless FROZEN.bind_call(value)))
+      when nil then '"nil"'
+      when true, false then "\"#{value}\""
+      else
+        shape = shape_of(value)
+        with_identity(show(value, shape, ROOM), (value unless UnboundMethod === shape || shape == :range))
+      end
     end
 
     def preview(value, room) = show(value, shape_of(value), room)
 
     # The address, made short. To ask for an `object_id` would change those that the program gets.
-    def identity(value) = ((ADDRESS.bind_call(value)[/\h+(?=>\z)/].to_i(16) >> 3) ^ @base) + 1
+    def identity(value) = ((ADDRESS.bind_call(value).byteslice(-1 - DIGITS, DIGITS).to_i(16) >> 3) ^ @base) + 1
 
     def container?(value) = CONTAINERS.include?(shape_of(value))
-
-    def quote(text) = text.match?(UNLIKE_JSON) ? Json.generate(text) : text.inspect
 
     # What it was raised with. `message` and `to_s` could run the program's code.
     def message_of(error)
@@ -66,6 +68,12 @@ module Snapshot
     end
 
     private
+
+    # A preview has no control characters.
+    def with_identity(preview, object)
+      text = preview.include?('"') || preview.include?('\\') ? preview.gsub(/["\\]/, ESCAPES) : preview
+      object ? "[\"#{text}\",#{identity(object)}]" : "\"#{text}\""
+    end
 
     def shape_of(value)
       type = CLASS_OF.bind_call(value)
@@ -106,7 +114,14 @@ module Snapshot
 
     def utf8(text) = text.ascii_only? ? text : Json.utf8(text)
 
-    def add(out, value, room, depth) = write(out, value, shape_of(value), room, depth + 1)
+    def add(out, value, room, depth)
+      case value
+      when String then write(out, value, :text, room, depth)
+      when nil then out << 'nil'
+      when true, false then out << value.to_s
+      else write(out, value, shape_of(value), room, depth + 1)
+      end
+    end
 
     def write(out, value, shape, room, depth)
       case shape
@@ -125,7 +140,7 @@ module Snapshot
     def plain(value, inspect)
       return "#<Integer of #{value.bit_length} bits>" if Integer === value && value.bit_length > 3000
 
-      utf8(inspect.bind_call(value)).tr("\n", ' ')
+      utf8(inspect.bind_call(value)).then { |text| text.match?(CONTROL) ? text.gsub(CONTROL, ' ') : text }
     rescue TypeError
       # It is allocated, and not yet initialized.
       "#<#{type_of(value)}>"
@@ -141,7 +156,7 @@ module Snapshot
     # Says whether there is room for more.
     def item(out, value, room, depth)
       add(out, value, room, depth)
-      (out << ', ').size <= room + 2
+      (out << ', ').bytesize <= room + 2 || out.size <= room + 2
     end
 
     def write_pairs(out, hash, room, depth)
@@ -155,15 +170,18 @@ module Snapshot
       return out << 'main' if MAIN.equal?(object)
 
       out << '#<' << type_of(object)
+      return out << '>' if depth >= MAX_DEPTH
+
       names = FIELD_NAMES.bind_call(object)
       return out << '>' if shape != :record && names.empty?
 
-      # The fields of a field's object take much room, and say little.
-      list(out, ' ', '>', depth * 2) do
+      # The fields of a field's object take much room and time, and say little.
+      inner = MAX_DEPTH - 1
+      list(out, ' ', '>', depth) do
         if shape == :record
-          Reflect.fields_of(object).all? { |name, value| item(out << utf8(name.name) << '=', value, room, depth) }
+          Reflect.fields_of(object).all? { |name, value| item(out << utf8(name.name) << '=', value, room, inner) }
         else
-          names.all? { |name| item(out << utf8(name.name) << '=', FIELD.bind_call(object, name), room, depth) }
+          names.all? { |name| item(out << utf8(name.name) << '=', FIELD.bind_call(object, name), room, inner) }
         end
       end
     end
@@ -178,7 +196,7 @@ module Snapshot
     def write_exception(out, error, room, depth)
       message = message_of(error) or return write_object(out, error, :object, room, depth)
 
-      out << "#<#{type_of(error)}: #{Json.utf8(message[0, room]).strip.gsub(/\s*\n\s*/, ' ')}>"
+      out << "#<#{type_of(error)}: #{Json.utf8(message[0, room]).gsub(CONTROL, ' ').strip}>"
     end
 
     # Ruby words such a message only when it is asked for, with the receiver's `inspect`.

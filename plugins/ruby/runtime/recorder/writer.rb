@@ -108,7 +108,7 @@ class Writer
     until @buffer.empty?
       written = WRITE.bind_call(@file, @buffer)
       @size += written
-      @buffer = @buffer.byteslice(written..)
+      written == @buffer.bytesize ? @buffer.clear : @buffer = @buffer.byteslice(written..)
     end
   end
 

@@ -1,11 +1,5 @@
 import { join } from 'node:path';
-import {
-  connectDap,
-  messageOf,
-  type CatchRequest,
-  type Context,
-  type EnvironmentHook,
-} from 'debugmcp-plugin-api';
+import { connectDap, messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 import { LIBRARY, planFor } from './plan.ts';
 import { forkOf, hear, serveProcesses, tell, type Caller } from './process-server.ts';

@@ -56,7 +56,6 @@ export function planFor(engine: Dap, config: Record<string, unknown>): Plan {
     conditions: {
       // The line break ends a trailing comment.
       toBoolean: (condition) => `(${condition}\n) ? true : false`,
-      toPrefilter: (condition) => condition,
     },
   };
 }

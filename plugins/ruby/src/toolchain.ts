@@ -47,10 +47,16 @@ export async function resolveToolchain(target: Target, context: Context<Options>
 /** A recording needs no debug gem. */
 export async function findRuby(target: Omit<Target, 'mode'>, context: Context<Options>): Promise<string> {
   const candidates = [await chooseRuby(target, context)];
-  return findExecutable({ what: `Ruby ${OLDEST_RUBY} or later`, candidates, env: target.env, install: INSTALL }, context);
+  return findExecutable(
+    { what: `Ruby ${OLDEST_RUBY} or later`, candidates, env: target.env, install: INSTALL },
+    context,
+  );
 }
 
-async function chooseRuby({ executablePath, env, shebang = [] }: Omit<Target, 'mode'>, context: Context<Options>): Promise<string> {
+async function chooseRuby(
+  { executablePath, env, shebang = [] }: Omit<Target, 'mode'>,
+  context: Context<Options>,
+): Promise<string> {
   // A bare `ruby` asks for no Ruby in particular.
   const [wanted = ''] = shebang;
   const [ofScript] = wanted !== 'ruby' && basename(wanted).startsWith('ruby') ? await context.which(wanted, env) : [];

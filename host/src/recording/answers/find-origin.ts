@@ -9,14 +9,15 @@ import { ownerPath, type Statement } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Located } from '../recording.ts';
 import { showHops } from './hops.ts';
-import { timesContaining } from './search.ts';
+import { pathAsRecorded, timesContaining } from './search.ts';
 import { ROOM, type ShownHop } from './shapes.ts';
 import type { View } from './view.ts';
 
 const VALUE_LIMIT = 120;
 const CHAIN_ROOM = ROOM * 0.7;
 
-export function originOfVariable(view: View, { timeline, call }: Located, variable: string, line?: number): ShownHop[] {
+export function originOfVariable(view: View, { timeline, call }: Located, asked: string, line?: number): ShownHop[] {
+  const variable = pathAsRecorded(timeline, asked);
   const id = view.recording.idOf(timeline, call);
   const isAtLine = (step: number): boolean => {
     const statement = timeline.statementAt(step);

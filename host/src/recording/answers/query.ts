@@ -5,7 +5,7 @@ import { branchesPassing } from '../analysis/branches.ts';
 import { isAssignment } from '../analysis/sources.ts';
 import { bareName, lastName, ownerPath, type Call, type Fn, type Statement, type Test } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
-import { timesContaining } from './search.ts';
+import { pathAsRecorded, timesContaining } from './search.ts';
 import { ROOM, type Place, type ShownCall, type ShownStep, type Values } from './shapes.ts';
 import type { View } from './view.ts';
 
@@ -156,7 +156,7 @@ export function listWrites(
 ): Page & { writes: (ShownStep & { name?: string; value?: string })[] } {
   const wanted = filter.contains ? spellingsOf(filter.contains) : undefined;
   const found = view.recording.timelines.flatMap((timeline) =>
-    writesOfVariable(timeline, variable, filter).flatMap((pair): At[] =>
+    writesOfVariable(timeline, pathAsRecorded(timeline, variable), filter).flatMap((pair): At[] =>
       !wanted || hasAny(timeline.valueOf(pair).text, wanted) ? [[timeline, pair]] : [],
     ),
   );

@@ -67,3 +67,11 @@ export function findTest(recording: Recording, name: string): { timeline: Timeli
     );
   return found;
 }
+
+/** Where fields are recorded as `self.@items`, the source calls one `@items`, or `cart.items` from outside. */
+export function pathAsRecorded({ paths }: Timeline, variable: string): string {
+  const names = new Set(paths.flatMap((path) => path.split('.')));
+  const marked = variable.split('.').map((name) => (!names.has(name) && names.has(`@${name}`) ? `@${name}` : name));
+  const isOwnField = marked[0]?.startsWith('@') && paths.includes(`self.${marked[0]}`);
+  return (isOwnField ? ['self', ...marked] : marked).join('.');
+}

@@ -7,7 +7,7 @@ class Control
   MESSAGE_LIMIT = 1000
   OWN_MESSAGE = '(its own message method was not run: evaluate _raised.message)'
 
-  attr_reader :threads, :lines, :method_breakpoints, :exceptions
+  attr_reader :threads, :lines, :method_breakpoints, :exceptions, :rules
   # At this stop: the exception, and the Step::Exit of the frame that was just left.
   attr_reader :exception, :exception_info, :left
   attr_accessor :user_code_only
@@ -19,10 +19,12 @@ class Control
     # What a step from this stop must know about it.
     @circumstances = {}
     @judged = {}.compare_by_identity
-    @lines = LineBreakpoints.new(wire, ids) { |trace, &find_ids| on_line_breakpoint(trace, &find_ids) }
-    @method_breakpoints = MethodBreakpoints.new(ids) do |hit|
-      stop(at_call: true, reason: 'function breakpoint', hitBreakpointIds: hit)
+    @rules = Rules.new(wire)
+    @lines = LineBreakpoints.new(wire, ids, @rules) { |trace, here| on_breakpoint(trace, here, 'breakpoint') }
+    @method_breakpoints = MethodBreakpoints.new(ids, @rules) do |trace, here|
+      on_breakpoint(trace, here, 'function breakpoint')
     end
+    @call_trace = CallTrace.new(@rules, @threads) { |left| end_call_trace(left) }
     @exceptions = Exceptions.new { |exception, frames, mode| on_exception(exception, frames, mode) }
     @reopenings = Reopenings.new
   end
@@ -32,7 +34,7 @@ class Control
       next unless trace.path == program && Thread.main.equal?(Thread.current)
 
       trace.disable
-      judging_line { stop(reason: 'entry', hitBreakpointIds: @lines.ids_at(trace)) }
+      judging_line { stop(reason: 'entry', hitBreakpointIds: [], **verdict_at(trace).to_h) }
     end
     trace.enable
   end
@@ -55,9 +57,19 @@ class Control
     resume
   end
 
+  # On the thread that the request says is paused in a call, if it names one.
+  def trace_calls(request)
+    joins = request&.key?(:enteredThreadId) && @threads.stopped.equal?(Thread.current)
+    entered = @threads.frames_of(Thread.current).first if joins
+    @call_trace.set(request, entered)
+  end
+
+  # Whether there is anything to report while the program runs.
+  def reporting? = @rules.any? || @call_trace.on?
+
   def detach
     drop_step
-    [@lines, @method_breakpoints, @exceptions, @threads, @reopenings].each(&:detach)
+    [@lines, @method_breakpoints, @call_trace, @exceptions, @threads, @reopenings].each(&:detach)
   end
 
   private
@@ -82,11 +94,25 @@ class Control
     end
   end
 
-  def on_line_breakpoint(trace)
-    return if !@threads.stoppable? || (trace.event == :line && @judged.key?(Thread.current))
+  def on_breakpoint(trace, breakpoints, reason)
+    return unless @threads.running? || @threads.stoppable?
+    return if !@judged.empty? && trace.event == :line && @judged.key?(Thread.current)
 
-    ids = yield
-    stop(at_call: trace.event == :call, reason: 'breakpoint', hitBreakpointIds: ids) if ids.any?
+    verdict = @rules.verdict(breakpoints, trace)
+    stop(at_call: trace.event != :line, reason: reason, **verdict) if verdict
+  end
+
+  def verdict_at(trace) = @rules.verdict(@lines.at(trace) || [], trace)
+
+  def end_call_trace(left)
+    return stop(at_call: true, reason: 'step') if left == :failed
+
+    leaving, *frames = Frame.capture
+    @threads.stop(frames.empty? ? [leaving.beneath] : frames) do
+      @left = left
+      @circumstances = { unwinding: left&.exception && Step::Unwinding.new(left.exception, true) }
+      { reason: 'step' }
+    end
   end
 
   def on_exception(exception, frames, mode)
@@ -106,8 +132,8 @@ class Control
   def step_to_line(trace)
     step = @step
     judging_line do
-      ids = @lines.ids_at(trace)
-      stop(reason: 'breakpoint', hitBreakpointIds: ids) if ids.any?
+      verdict = verdict_at(trace)
+      stop(reason: 'breakpoint', **verdict) if verdict
       end_step(step, Frame.capture)
     end
   end

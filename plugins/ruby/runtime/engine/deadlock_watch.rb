@@ -13,11 +13,12 @@ class DeadlockWatch
     @threads = threads
   end
 
-  # Returns when there is something to read.
+  # Returns when there is something to read, and yields now and then.
   def wait
     # A thread that has just been handed a lock looks stuck until its turn comes.
     times_stuck = 0
     until IO.select([@socket], nil, nil, INTERVAL)
+      yield
       times_stuck = stuck? ? times_stuck + 1 : 0
       sleep_with_program if times_stuck > 1
     end

@@ -11,7 +11,12 @@ class Exceptions
     @on_stop = on_stop
     @filters = []
     @recent = RaiseSites.new
-    @trace = TracePoint.new(:raise) { |trace| raised(trace.raised_exception) }
+    @storms = RaiseStorms.new
+    @trace = TracePoint.new(:raise) do |trace|
+      exception = trace.raised_exception
+      # With no stack left, nothing more can be called.
+      raised(exception) unless SystemStackError === exception || (!@stops_at_all && @storms.absorb?(trace, exception))
+    end
     @reported = ObjectSpace::WeakMap.new
     @rescuers = Rescuers.new { |exception, kind| rescued(exception, kind) }
     at_exit { fatal($!) if $! && !(SignalException === $!) }
@@ -19,6 +24,7 @@ class Exceptions
 
   def set(filters, user_code_only)
     @filters = filters
+    @stops_at_all = filters.include?('raised')
     @user_code_only = user_code_only
     @rescuers.enable if filters.any?
     filters.empty? ? detach : @trace.enabled? || @trace.enable
@@ -28,8 +34,7 @@ class Exceptions
   def fatal(exception, mode = 'unhandled')
     return if SystemExit === exception || !@filters.include?('uncaught')
 
-    raw = @recent[exception]
-    frames = raw ? Frame.from(raw) : Frame.from_backtrace(Reflect.call(Exception, :backtrace_locations, exception))
+    frames = frames_of(exception)
     @on_stop.call(exception, frames, mode) if frames.any?
   end
 
@@ -38,9 +43,29 @@ class Exceptions
     @trace.disable
     @rescuers.disable
     @recent.clear
+    @storms.clear
   end
 
   private
+
+  def frames_of(exception)
+    raw = @recent[exception]
+    locations = Reflect.call(Exception, :backtrace_locations, exception)
+    top = Frame.from_backtrace(locations).first
+    binding = top && @storms.binding_of(exception, top)
+    return raw ? Frame.from(raw) : Frame.from_backtrace(locations) unless binding
+
+    [top.with(binding), *mended(locations, raw || []).drop(1)]
+  end
+
+  # An exception of a storm that is raised again gives the frames from the rescuing one outwards.
+  def mended(locations, raw)
+    pairs = raw.map(&:location).reverse.zip(locations.drop(1).reverse)
+    shared = pairs.take_while { |taken, listed| taken.path == listed&.path && taken.lineno == listed.lineno }.size
+    *inner, last = Frame.from_backtrace(locations[0, locations.size - shared])
+    rescuing = Frame.from(raw[0, raw.size - shared]).last
+    [*inner, last && rescuing&.path == last.path ? last.with(rescuing.binding) : last, *Frame.from(raw.last(shared))]
+  end
 
   # One exception may pass several rescuers.
   def rescued(exception, kind)
@@ -53,8 +78,7 @@ class Exceptions
   end
 
   def raised(exception)
-    # With no stack left, nothing more can be called.
-    return if SystemStackError === exception || SystemExit === exception || OwnThread === Thread.current
+    return if SystemExit === exception || OwnThread === Thread.current
     # One that is raised again keeps its first frames.
     return if @recent[exception]
 

@@ -42,9 +42,10 @@ class Frame
     end
   end
 
-  def initialize(location, info)
+  def initialize(location, info, binding = nil)
     @location = location
     @info = info
+    @binding = binding
   end
 
   def path = @location.path
@@ -56,7 +57,9 @@ class Frame
   # Stands for the caller that a thread's first method does not have.
   def beneath = Frame.new(Location.new('<end of thread>', path, file, line), nil)
 
-  def binding = @info&.binding
+  def with(binding) = Frame.new(@location, @info, binding)
+
+  def binding = @binding || @info&.binding
 
   def iseq = @info&.iseq
 

@@ -4,7 +4,7 @@ using Core::Originals
 
 # Each is a TracePoint aimed at one line, so other code runs at full speed.
 class LineBreakpoints
-  Breakpoint = Struct.new(:id, :line, :condition, :place)
+  Breakpoint = Struct.new(:id, :line, :rule, :place)
   Source = Struct.new(:code, :breakpoints, :by_line, :traces)
 
   NOT_LOADED = 'Its file is not loaded yet.'
@@ -15,8 +15,9 @@ class LineBreakpoints
   # Those that were compiled since the debugger came, by `load` as well as by `require`.
   attr_reader :loaded_files
 
-  # `on_hit` is called with the trace, and with a block that gives the ids of the breakpoints there.
-  def initialize(wire, ids, &on_hit)
+  # `on_hit` is called with the trace, and with the breakpoints there.
+  def initialize(wire, ids, rules, &on_hit)
+    @rules = rules
     @wire = wire
     @ids = ids
     @on_hit = on_hit
@@ -33,15 +34,15 @@ class LineBreakpoints
       source = @sources[@keys[path]] ||= Source.new(CompiledFile.new(@keys[path]), [], {}, {})
       ids = source.breakpoints.to_h { |each| [each.line, each.id] }
       source.breakpoints = wanted.map do |spec|
-        Breakpoint.new(ids[spec[:line]] || @ids.call, spec[:line], spec[:condition])
+        Breakpoint.new(ids[spec[:line]] || @ids.call, spec[:line], @rules.rule_for(spec[:rule]))
       end
       bind(source)
     end
   end
 
-  def ids_at(trace, source = @sources[@keys[trace.path]])
-    here = source&.by_line&.[](trace.lineno) || []
-    here.select { |each| (trace.method_id || !each.place.in_method) && holds?(each.condition, trace) }.map(&:id)
+  def at(trace, source = @sources[@keys[trace.path]])
+    here = source&.by_line&.[](trace.lineno)
+    !here || trace.method_id ? here : here.reject { |each| each.place.in_method }
   end
 
   # Ruby sends no event for a file that is loaded while a thread is stopped.
@@ -53,12 +54,6 @@ class LineBreakpoints
   end
 
   private
-
-  def holds?(condition, trace)
-    condition.nil? || trace.binding.eval(condition, '(debugmcp) condition')
-  rescue StandardError, ScriptError
-    true
-  end
 
   def loaded(iseq, evaluated_text)
     @loaded_files << iseq.absolute_path if iseq.absolute_path && !evaluated_text
@@ -86,7 +81,8 @@ class LineBreakpoints
 
   def watch(source, target)
     trace = TracePoint.new(target.line ? :line : :call) do
-      @on_hit.call(trace) { ids_at(trace, source) } if source.by_line.key?(trace.lineno)
+      here = at(trace, source)
+      @on_hit.call(trace, here) if here
     end
     trace.tap { trace.enable(target: target.iseq, target_line: target.line) }
   end

@@ -5,8 +5,9 @@ using Core::Originals
 # Reads an object without calling its own methods, which may be missing, redefined or have side effects.
 module Reflect
   READERS = {
+    BasicObject => %i[equal?],
     Kernel => %i[class instance_variables instance_variable_get method singleton_class],
-    Module => %i[ancestors const_source_location name singleton_class? to_s],
+    Module => %i[ancestors const_source_location method_defined? name private_method_defined? singleton_class? to_s],
     String => %i[[] inspect],
     Array => %i[[] each size],
     Hash => %i[each_key each_pair keys size values],
@@ -33,6 +34,12 @@ module Reflect
     def name_of(mod)
       call(Module, :name, mod) || (call(Module, :singleton_class?, mod) ? '#<Class>' : call(Module, :to_s, mod))
     end
+
+    def defines?(mod, name)
+      call(Module, :method_defined?, mod, name, false) || call(Module, :private_method_defined?, mod, name, false)
+    end
+
+    def same?(one, other) = call(BasicObject, :equal?, one, other)
 
     def type_of(object) = name_of(class_of(object))
 

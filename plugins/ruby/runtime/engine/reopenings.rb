@@ -6,8 +6,11 @@ using Core::Originals
 class Reopenings
   # These do nothing by default. Another Ractor cannot read the engine's data.
   module Hooks
-    def method_added(_name) # rubocop:disable Lint/MissingSuper -- It stands in for the last of them.
-      Core.refresh(self) if Ractor.current.equal?(Ractor.main)
+    def method_added(name) # rubocop:disable Lint/MissingSuper -- It stands in for the last of them.
+      return unless Ractor.current.equal?(Ractor.main)
+
+      Core.refresh(self)
+      MethodTargets.added(name) { self }
     end
 
     def prepended(holder) = (Core.refresh(holder) if Ractor.current.equal?(Ractor.main))

@@ -6,11 +6,11 @@ using Core::Originals
 class Server
   CAPABILITIES = %i[
     supportsConfigurationDoneRequest supportsFunctionBreakpoints supportsExceptionInfoRequest supportsSetExpression
-    supportsLoadedSourcesRequest supportsResumeStep
+    supportsLoadedSourcesRequest supportsResumeStep supportsRules supportsCallTrace
   ].to_h { |name| [name, true] }.freeze
   DIRECTIONS = { 'next' => :over, 'stepIn' => :into, 'stepOut' => :out }.freeze
   # These run the agent's code or read values of any size, so each has a deadline.
-  JOBS = %w[children evaluate setExpression returnValue].freeze
+  JOBS = %w[children evaluate setExpression returnValue setCallTrace].freeze
   JOB_TIMEOUT_MS = 5000
   TIMED_OUT = Refusal.new(
     'timeout', 'The code ran out of time, and was interrupted',
@@ -24,7 +24,10 @@ class Server
     @socket = socket
     @wire = Wire.new(socket)
     @release = release
-    @control = Control.new(@wire) { |thread| { top: top_of(thread) } }
+    @control = Control.new(@wire) do |thread|
+      @control.rules.report
+      { top: top_of(thread) }
+    end
     @threads = @control.threads
     @values = Values.new
     @deadlines = Deadlines.new
@@ -73,7 +76,11 @@ class Server
 
   def next_request
     @deadlocks ||= DeadlockWatch.new(@socket, @threads) if @config&.key?(:program) && !@release
-    @deadlocks&.wait
+    if @deadlocks
+      @deadlocks.wait { @control.rules.tick if @control.reporting? }
+    elsif @control.reporting?
+      @control.rules.tick until IO.select([@socket], nil, nil, Reports::INTERVAL)
+    end
     @wire.read
   end
 
@@ -83,6 +90,7 @@ class Server
     @deadlines.rest
     @control.detach
     release
+    @control.rules.report
     @wire.event('lastSources', sources: sources)
     @wire.event('terminated') unless @terminate == false
     Process.kill('KILL', Process.pid) if @terminate
@@ -112,19 +120,13 @@ class Server
   rescue Refusal => e
     outcome = refusal(e)
   rescue Exception => e # An evaluation may raise anything, even SystemExit.
-    outcome = { success: false, message: "#{Reflect.type_of(e)}: #{message_of(e)[0, 2000]}" }
+    outcome = { success: false, message: Expression.describe(e) }
   ensure
+    @control.rules.report if request[:command].start_with?('set')
     @wire.respond(request, **outcome)
   end
 
   def refusal(error) = { success: false, message: error.message, body: { code: error.code, advice: error.advice } }
-
-  # The agent's own code raised it, so its own `message` may run.
-  def message_of(error)
-    error.message.to_str
-  rescue StandardError, ScriptError
-    StandardText.message_of(error).text || ''
-  end
 
   def handle(command, arguments)
     case command
@@ -135,6 +137,7 @@ class Server
     when 'setBreakpoints' then { breakpoints: @control.lines.set(arguments[:source][:path], arguments[:breakpoints]) }
     when 'setFunctionBreakpoints' then { breakpoints: @control.method_breakpoints.set(arguments[:breakpoints]) }
     when 'setExceptionBreakpoints' then @control.exceptions.set(arguments[:filters], @config[:justMyCode])
+    when 'setCallTrace' then { isOn: @control.trace_calls(arguments[:trace]) }
     when 'pause' then @threads.pause
     when 'continue' then move { @control.continue(resume_step: arguments[:resumeStep]) }
     when *DIRECTIONS.keys then move { step(DIRECTIONS[command], arguments) }
@@ -151,7 +154,7 @@ class Server
     when 'children' then @values.children(*arguments.values_at(:variablesReference, :start, :count))
     when 'evaluate' then run(arguments) { |frame| @values.evaluate(frame, arguments[:expression], @control.exception) }
     when 'setExpression' then run(arguments) { |frame| @values.assign(frame, *arguments.values_at(:expression, :value)) }
-    when 'returnValue' then { variable: describe_exit(@control.left) }
+    when 'returnValue' then { variable: Values.describe_exit(@control.left) { |value| @values.describe(value) } }
     when 'loadedSources' then { sources: sources }
     else raise ArgumentError, "there is no #{command} request"
     end
@@ -204,15 +207,6 @@ class Server
   def describe_thread(thread)
     id = @threads.id_of(thread)
     { id: id, name: Reflect.call(Thread, :name, thread) || (Thread.main.equal?(thread) ? 'main' : "thread #{id}") }
-  end
-
-  def describe_exit(left)
-    return unless left
-    return { name: 'return', **@values.describe(left.value) } unless (error = left.exception)
-
-    message = StandardText.message_of(error)
-    text = [Reflect.type_of(error), *(message.text unless message.partial)].join(': ')
-    { name: 'raised', value: text[0, Values::PREVIEW], variablesReference: 0, thrown: true }
   end
 
   def sources

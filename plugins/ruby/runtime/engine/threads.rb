@@ -38,6 +38,9 @@ class Threads
       raise(Refusal.new('stale_reference', "Thread #{id} has ended", 'Call list_threads.'))
   end
 
+  # Quicker than `stoppable?`. No thread is stopped, so no code is the host's.
+  def running? = !@stopped && !@detached
+
   # False for the debugger's threads, for code that the host evaluates, and in a forked child.
   def stoppable?
     thread = Thread.current

@@ -15,6 +15,51 @@ class Values
   NO_BINDING = 'Ruby gives no variables for a blocked thread, or for a stack that overflowed'
   SYSTEM_GLOBAL = /\A\$(std(in|out|err)\z|[^a-z_]|_\z)/
 
+  def self.binding_of(frame) = frame.binding || raise(Refusal.new('unsupported', NO_BINDING, 'Set a breakpoint there.'))
+
+  def self.locals(frame)
+    scope = binding_of(frame)
+    parameters = frame.parameters
+    named = scope.local_variables.map do |name|
+      [name, scope.local_variable_get(name), { isArgument: parameters.include?(name) }]
+    end
+    [*implicit_parameters(scope), *named, receiver(scope)]
+  end
+
+  # `it` and `_1`, which Ruby 4 keeps apart.
+  def self.implicit_parameters(scope)
+    return [] unless scope.respond_to?(:implicit_parameters)
+
+    scope.implicit_parameters.map { |name| [name, scope.implicit_parameter_get(name), { isArgument: true }] }
+  end
+
+  # It is worth its room in a report only if it holds something.
+  def self.receiver(scope)
+    hint = { visibility: 'internal' } unless String === scope.receiver || parts?(scope.receiver)
+    ['self', scope.receiver, { isArgument: false, presentationHint: hint }]
+  end
+
+  def self.parts?(value)
+    (Reflect.size_of(value) || Reflect.fields_of(value).size).positive?
+  rescue Core::Lost
+    false
+  end
+
+  # Outside a lambda, a `return` would return from the program's own method.
+  def self.evaluate_in(scope, code)
+    scope.eval(code.match?(/\breturn\b/) ? "-> { #{code}\n}.call" : code, '(debugmcp) evaluation')
+  end
+
+  # How a frame was left. The block describes a value.
+  def self.describe_exit(left)
+    return unless left
+    return { name: 'return', **yield(left.value) } unless (error = left.exception)
+
+    message = StandardText.message_of(error)
+    text = [Reflect.type_of(error), *(message.text unless message.partial)].join(': ')
+    { name: 'raised', value: text[0, PREVIEW], variablesReference: 0, thrown: true }
+  end
+
   def initialize
     @last = 0
     clear
@@ -30,8 +75,9 @@ class Values
   def [](number) = @objects.fetch(number) { raise Stale }
 
   def scopes(frame)
+    locals = Scope.new(-> { Values.locals(frame) })
     [
-      { name: 'Locals', presentationHint: 'locals', variablesReference: number(Scope.new(-> { locals(frame) })) },
+      { name: 'Locals', presentationHint: 'locals', variablesReference: number(locals) },
       { name: 'Globals', expensive: true, variablesReference: number(Scope.new(-> { globals })) }
     ]
   end
@@ -44,22 +90,22 @@ class Values
 
   def describe(value, limit = PREVIEW, own_inspect: false)
     preview = Preview.new(value, limit, own_inspect: own_inspect)
-    reference = parts?(value) ? number(value) : 0
+    reference = Values.parts?(value) ? number(value) : 0
     { value: preview.text, type: Reflect.type_of(value), variablesReference: reference,
       truncated: (true if preview.cut? && reference.zero?), identity: (reference.to_s if reference.positive?) }
   end
 
   # `raised` is the exception of this stop, which the code can call `_raised`.
   def evaluate(frame, code, raised = nil)
-    scope = binding_of(frame)
+    scope = Values.binding_of(frame)
     scope = scope.dup.tap { |copy| copy.local_variable_set(:_raised, raised) } if raised && code.match?(/\b_raised\b/)
-    # Outside a lambda, a `return` would return from the program's own method.
-    scope.eval(code.match?(/\breturn\b/) ? "-> { #{code}\n}.call" : code, '(debugmcp) evaluation')
+    Values.evaluate_in(scope, code)
   end
 
   def assign(frame, target, code)
     # To Ruby, an assignment to a mistyped name would only make a new variable.
-    if target.match?(/\A\s*[[:lower:]_][[:word:]]*\s*\z/) && !binding_of(frame).local_variable_defined?(target.strip)
+    if target.match?(/\A\s*[[:lower:]_][[:word:]]*\s*\z/) &&
+       !Values.binding_of(frame).local_variable_defined?(target.strip)
       raise NameError, "there is no local variable #{target}"
     end
 
@@ -69,39 +115,9 @@ class Values
 
   private
 
-  def binding_of(frame) = frame.binding || raise(Refusal.new('unsupported', NO_BINDING, 'Set a breakpoint there.'))
-
-  def locals(frame)
-    scope = binding_of(frame)
-    parameters = frame.parameters
-    named = scope.local_variables.map do |name|
-      [name, scope.local_variable_get(name), { isArgument: parameters.include?(name) }]
-    end
-    [*implicit_parameters(scope), *named, receiver(scope)]
-  end
-
-  # `it` and `_1`, which Ruby 4 keeps apart.
-  def implicit_parameters(scope)
-    return [] unless scope.respond_to?(:implicit_parameters)
-
-    scope.implicit_parameters.map { |name| [name, scope.implicit_parameter_get(name), { isArgument: true }] }
-  end
-
-  # It is worth its room in a report only if it holds something.
-  def receiver(scope)
-    hint = { visibility: 'internal' } unless String === scope.receiver || parts?(scope.receiver)
-    ['self', scope.receiver, { isArgument: false, presentationHint: hint }]
-  end
-
   # To read one that is not set would print a warning.
   def globals
     global_variables.grep_v(SYSTEM_GLOBAL).sort.map { |name| [name, TOPLEVEL_BINDING.eval("#{name} if defined?(#{name})")] }
-  end
-
-  def parts?(value)
-    (Reflect.size_of(value) || Reflect.fields_of(value).size).positive?
-  rescue Core::Lost
-    false
   end
 
   def parts(value, start, count)

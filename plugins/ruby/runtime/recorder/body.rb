@@ -50,7 +50,11 @@ class Body
     return unless node
 
     case node.type
-    when :BLOCK then node.children.then { |*first, last| first.each { add(_1, parent, NOWHERE) } && add(last, parent, sink) }
+    when :BLOCK then node.children.then do |*first, last|
+                       first.each do
+                         add(_1, parent, NOWHERE)
+                       end && add(last, parent, sink)
+                     end
     when :BEGIN then add(node.children.first, parent, sink)
     when :IF, :UNLESS then add_conditional(node, parent, sink)
     when :CLASS, :MODULE, :SCLASS then add_class(node, parent)
@@ -64,8 +68,14 @@ class Body
     when :CASE, :CASE2, :CASE3 then add_arms(second, add_head(node, first, :branch, parent, sink), sink)
     when :WHILE, :UNTIL then add(second, add_head(node, first, :loop, parent, NOWHERE), NOWHERE)
     when :ENSURE then [add(first, parent, sink), add(second, parent, NOWHERE)]
-    when :RESCUE then [add(first, parent, third ? NOWHERE : sink), add_rescues(second, parent, sink), add(third, parent, sink)]
-    when :OP_ASGN_OR then compound?(third.children.last) ? add(third, add_head(node, first, :branch, parent, sink), sink) : add_simple(node, parent, sink)
+    when :RESCUE then [add(first, parent, third ? NOWHERE : sink), add_rescues(second, parent, sink),
+                       add(third, parent, sink)]
+    when :OP_ASGN_OR then if compound?(third.children.last)
+                            add(third, add_head(node, first, :branch, parent, sink),
+                                sink)
+                          else
+                            add_simple(node, parent, sink)
+                          end
     when :RETURN then compound?(first) ? add(first, parent, Sink.new(true, [])) : add_simple(node, parent, sink)
     else
       return add_simple(node, parent, sink) unless Expressions::ASSIGNMENTS.include?(node.type) && compound?(second)
@@ -74,7 +84,9 @@ class Body
     end
   end
 
-  def compound?(node) = node.is_a?(Expressions::Node) && COMPOUND.include?(node.type) && node.first_lineno < node.last_lineno
+  def compound?(node)
+    node.is_a?(Expressions::Node) && COMPOUND.include?(node.type) && node.first_lineno < node.last_lineno
+  end
 
   def add_simple(node, parent, sink)
     kind = kind_of(node, parent) || (:return if sink.returns)
@@ -104,9 +116,18 @@ class Body
 
   def add_conditional(node, parent, sink)
     condition, *arms = node.children
-    shares_line = arms.compact.all? { |arm| arm.first_lineno == node.first_lineno } && condition.first_lineno == node.first_lineno
-    return arms.each_with_object(add_head(node, condition, :branch, parent, sink)) { |arm, head| add(arm, head, sink) } unless shares_line
-    return add_simple(node, parent, sink) unless arms.compact.size == 1 && sink == NOWHERE && !@by_line.key?(node.first_lineno)
+    shares_line = arms.compact.all? do |arm|
+      arm.first_lineno == node.first_lineno
+    end && condition.first_lineno == node.first_lineno
+    unless shares_line
+      return arms.each_with_object(add_head(node, condition, :branch, parent, sink)) do |arm, head|
+               add(arm, head, sink)
+             end
+    end
+    unless arms.compact.size == 1 && sink == NOWHERE && !@by_line.key?(node.first_lineno)
+      return add_simple(node, parent,
+                        sink)
+    end
 
     add_guarded(arms.compact.first, add_head(node, condition, :branch, parent, sink))
   end
@@ -178,7 +199,12 @@ class Body
     when :BREAK, :REDO, :RETRY then :jump
     when :WHILE, :UNTIL then :loop
     when :ITER then node.children.first.children.first == :loop ? :loop : kind_of(node.children.first, parent)
-    when :FCALL, :VCALL then %i[raise fail].include?(node.children.first) ? :throw : (:assert if ASSERTION.match?(node.children.first))
+    when :FCALL, :VCALL then if %i[raise
+                                   fail].include?(node.children.first)
+                               :throw
+                             else
+                               (:assert if ASSERTION.match?(node.children.first))
+                             end
     when :CALL then :assert if ASSERTION.match?(node.children[1])
     end
   end

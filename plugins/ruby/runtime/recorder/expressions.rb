@@ -101,7 +101,9 @@ class Expressions
 
     function = @on_scope.call(node, scope)
     call = before.first
-    statement.threads << function if node.type == :ITER && call.type == :CALL && path_of(call.children.first) == 'Thread'
+    return unless node.type == :ITER && call.type == :CALL && path_of(call.children.first) == 'Thread'
+
+    statement.threads << function
   end
 
   def note(paths, path, certain) = (paths[path] ||= certain if path)

@@ -32,7 +32,9 @@ class Hooks
   THREADS = Thread.method(:list)
 
   # Ruby 3.1 frees an instruction sequence's hooks under another thread, or under Coverage's event for the same line.
-  def self.can_disable? = RUBY_VERSION >= '3.2' || (THREADS.call.size == 1 && !(defined?(::Coverage.running?) && ::Coverage.running?))
+  def self.can_disable?
+    RUBY_VERSION >= '3.2' || (THREADS.call.size == 1 && !(defined?(::Coverage.running?) && ::Coverage.running?))
+  end
 
   def initialize(source, iseqs, recorder)
     @source = source

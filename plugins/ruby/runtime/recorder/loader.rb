@@ -4,7 +4,8 @@
 class Loader
   PARTS = %w[
     engine/core engine/reflect engine/method_swap engine/reopenings engine/json engine/concurrency engine/standard_text
-    engine/tests recorder/writer recorder/snapshot recorder/probes recorder/statement recorder/expressions recorder/body
+    engine/method_targets engine/tests
+    recorder/writer recorder/snapshot recorder/probes recorder/statement recorder/expressions recorder/body
     recorder/source recorder/hooks recorder/budget recorder/stacks recorder/steps recorder/recorder recorder/runners
     recorder/recording
   ].freeze
@@ -25,7 +26,8 @@ class Loader
     @library, @include, @exclude = %w[library include exclude].map do |key|
       Regexp.union(@settings[key].map { |source| Regexp.new(source) })
     end
-    @earlier = $LOADED_FEATURES.dup
+    # A `-r` on the command line comes before those of RUBYOPT.
+    @earlier = $LOADED_FEATURES.grep(/\.rb\z/).to_h { |path| [path, classify(path)] }.select { |_, (_, role)| role }
     @waiting = []
   end
 
@@ -34,7 +36,8 @@ class Loader
     # The first to be registered runs last.
     at_exit { @recording&.finish($!) } # rubocop:disable Style/SpecialGlobalVars -- English is a library.
     TracePoint.new(:script_compiled) { |trace| compiled(trace.instruction_sequence) unless trace.eval_script }.enable
-    start.run_only(*test.split(' ', 2)) if test
+    start if test || @earlier.any? { |_, (_, role)| role != :runner }
+    @recording.run_only(*test.split(' ', 2)) if test
   end
 
   private
@@ -68,15 +71,11 @@ class Loader
     PARTS.each { |part| LOAD.call(holder, "#{@runtime}/#{part}.rb") }
     @recording = holder::Recording.new(@settings['folder'].first, @settings['maxBytes'].first.to_i)
     (loaded_earlier + @waiting.slice!(0..)).each { |found| @recording.add(*found, runs_now: false) }
-    @recording
   end
 
-  # A `-r` on the command line comes before those of RUBYOPT. Of such a file, only its methods are left.
+  # Of such a file, only its methods are left.
   def loaded_earlier
-    files = @earlier.grep(/\.rb\z/).to_h { |path| [path, classify(path)] }.select { |_, (_, role)| role }
-    return [] if files.empty?
-
-    by_file = @recording.all_methods.group_by(&:path)
-    files.map { |path, found| [by_file.fetch(path, []), *found] }
+    by_file = @recording.all_methods.group_by(&:path) if @earlier.any?
+    @earlier.map { |path, found| [by_file.fetch(path, []), *found] }
   end
 end

@@ -33,6 +33,9 @@ class Probe
     @kind = kind_of(@root.name)
   end
 
+  # The default would use up one of the program's object ids.
+  def hash = @path.hash
+
   # rubocop:disable Style/CaseEquality -- `is_a?` would be the object's own method.
   def read(call)
     value = @kind == :local ? call.binding.local_variable_get(@root) : root_in(call)
@@ -61,7 +64,7 @@ class Probe
     when :self then scope.receiver
     when :implicit
       scope.implicit_parameter_defined?(@root) ? scope.implicit_parameter_get(@root) : scope.local_variable_get(@root)
-    when :global then (@global ||= instance_eval("-> { #{@root} if defined?(#{@root}) }", __FILE__, __LINE__)).call # rubocop:disable Style/DocumentDynamicEvalDefinition
+    when :global then (@global ||= instance_eval("-> { #{@root} if defined?(#{@root}) }", __FILE__, __LINE__)).call
     when :class_variable
       holder = call.nesting.find { |each| HAS_CLASS_VARIABLE.bind_call(each, @root) }
       holder ? CLASS_VARIABLE.bind_call(holder, @root) : MISSING
@@ -70,9 +73,11 @@ class Probe
   end
 
   def field(owner, name)
-    return Module === owner ? constant(Snapshot::ANCESTORS.bind_call(owner), name) : MISSING unless name.start_with?('@')
-
-    HAS_FIELD.bind_call(owner, name) ? Snapshot::FIELD.bind_call(owner, name) : MISSING
+    if name.start_with?('@')
+      HAS_FIELD.bind_call(owner, name) ? Snapshot::FIELD.bind_call(owner, name) : MISSING
+    else
+      Module === owner ? constant(Snapshot::ANCESTORS.bind_call(owner), name) : MISSING
+    end
   end
   # rubocop:enable Style/CaseEquality
 
@@ -103,7 +108,10 @@ class Probes
   def read(call)
     pairs = +''
     told = call.told
+    fresh = call.fresh
     @reads.each do |probe|
+      next if fresh&.any? { |each| each.equal?(probe) }
+
       value = probe.read(call)
       # A receiver is on many lines, and its fields are told of as they are used.
       next read_owner(probe, call, pairs) if probe.equal?(SELF) && !Snapshot.container?(value)
@@ -121,7 +129,9 @@ class Probes
     return if @writes.empty? && @changes.empty?
 
     pairs = +''
-    @writes.each { |probe, certain| tell(probe, probe.read(call), certain, call, pairs) unless hidden&.key?(probe.path) }
+    @writes.each do |probe, certain|
+      tell(probe, probe.read(call), certain, call, pairs) unless hidden&.key?(probe.path)
+    end
     @changes.each do |probe, certain|
       value = probe.read(call)
       tell(probe, value, certain, call, pairs) if Snapshot.container?(value) && !hidden&.key?(probe.path)
@@ -150,6 +160,9 @@ class Probes
     return if MISSING.equal?(value)
 
     text = Snapshot.encode(value)
-    pairs << probe.key << (call.told[probe] = text) if certain || text != (call.before&.[](probe) || call.told[probe])
+    return unless certain || text != (call.before&.[](probe) || call.told[probe])
+
+    call.fresh = [*call.fresh, probe]
+    pairs << probe.key << (call.told[probe] = text)
   end
 end

@@ -59,7 +59,8 @@ class Recorder
   def leave(hook, trace)
     stack = @stacks.current
     frames = stack.frames
-    guarded { unwind(stack) { |function| function.hook.equal?(hook) } } unless Stack.function_of(frames.last)&.hook.equal?(hook)
+    on_top = Stack.function_of(frames.last)&.hook.equal?(hook)
+    guarded { unwind(stack) { |function| function.hook.equal?(hook) } } unless on_top
     frame = frames.last
     function = Stack.function_of(frame)
     return unless function&.hook.equal?(hook)
@@ -110,7 +111,7 @@ class Recorder
     raise unless e.backtrace_locations&.find { |each| !each.path&.start_with?('<internal:') }&.path&.start_with?(OWN)
 
     reason = "Some events are missing, as the recorder met #{e.class} at #{e.backtrace.first[/\w+\.rb:\d+/]}"
-    @writer.event('notice', { reason: reason }) unless @faulted
+    @writer.event('notice', { reason: }) unless @faulted
     @faulted = true
   end
 
@@ -166,9 +167,11 @@ class Recorder
     end_loads(stack)
     parent = stack.innermost_call or return stack.resumer&.innermost_call
 
-    catch_up(parent, caller_locations(1, 60).drop_while { _1.path&.start_with?(OWN, '<internal:') }.drop(above)) if parent.function.hidden
+    if parent.function.hidden
+      catch_up(parent, caller_locations(1, 60).drop_while { _1.path&.start_with?(OWN, '<internal:') }.drop(above))
+    end
     statement = parent.statement
-    if statement&.arm&.names&.key?(name = callee.name[/[^.]*\z/].to_sym) && !statement.names.key?(name)
+    if statement&.arm&.names&.key?(callee.own_name) && !statement.names.key?(callee.own_name)
       @steps.take_arm(parent)
     elsif statement&.kind == :loop && callee.block? && callee.line == statement.line && statement.names.key?(:loop)
       @steps.advance(parent, statement) if parent.done
@@ -185,14 +188,16 @@ class Recorder
     @steps.advance(call, statement) if statement && call.binding && !at?(call, statement)
   end
 
-  def at?(call, statement) = statement.equal?(call.statement) || (call.statement && statement.arm.equal?(call.statement))
+  def at?(call, statement)
+    statement.equal?(call.statement) || (call.statement && statement.arm.equal?(call.statement))
+  end
 
   # Of the calls that started a thread with this block, the one whose variables the block has.
   def scheduler_of(block, binding)
     inner = Call.new(0, block, binding, 0)
     index = block.schedulers.index do |call, _|
       (block.outer.variable_probes - block.variable_probes).all? do |probe|
-        Snapshot::SAME.bind_call(probe.read(call), probe.read(inner))
+        Reflect.same?(probe.read(call), probe.read(inner))
       end
     end
     index && block.schedulers.delete_at(index)
@@ -203,15 +208,17 @@ class Recorder
     note_resume(stack) if stack.resumer
     function = function_at(stack, source, line)
     statement = function&.body&.by_line&.[](line)
-    call = stack.frames.last if function && stack.frames.last.instance_of?(Call) && stack.frames.last.function.equal?(function)
+    top = stack.frames.last
+    call = top if top.instance_of?(Call) && top.function.equal?(function)
     idle = !statement || (call && at?(call, statement) && !(line == statement.line && statement.in_loop?))
-    return back_off(source, line, function, statement, (call unless idle)) unless @budget.allows_line?(source, line, idle)
+    allowed = @budget.allows_line?(source, line, idle)
+    return back_off(source, line, function, statement, (call unless idle)) unless allowed
     return if idle
 
     # An ensure clause runs with the exception still on its way.
-    stack.raised = nil if stack.raised && (!$! || statement.ancestors.any? { |head| head.kind == :catch }) # rubocop:disable Style/SpecialGlobalVars
+    stack.raised = nil if stack.raised && (!in_hand || statement.ancestors.any? { |head| head.kind == :catch })
     call ||= begin_late(stack, function, trace) or return
-    call.binding && !function.body.opens_class? ? @steps.advance(call, statement) : @steps.advance(call, statement) { trace.binding }
+    @steps.advance(call, statement, (trace.binding if !call.binding || function.body.opens_class?))
   end
 
   def function_at(stack, source, line)
@@ -260,16 +267,24 @@ class Recorder
     @steps.advance(call, statement) if function.hidden && statement && !at?(call, statement)
     return record_throw(call, raised) if raised
 
-    stack.raised = nil unless $! # rubocop:disable Style/SpecialGlobalVars
-    leaves = %i[return jump].include?(call.statement&.arm&.kind) && (!function.hidden || statement.equal?(call.statement))
-    @steps.take_arm(call) if leaves && !call.statement.in_loop? || (leaves && call.statement.arm.kind == :return)
+    stack.raised = nil unless in_hand
+    @steps.take_arm(call) if left_by_arm?(call, statement)
     @steps.finish(call)
     @steps.end_call(call, 'r', Snapshot.encode(value))
   end
 
+  # A guard is never a function's last statement, so to leave from one is to have taken it.
+  def left_by_arm?(call, statement)
+    head = call.statement
+    return false unless head&.arm && (!call.function.hidden || head.equal?(statement))
+
+    head.arm.kind == :return || (head.arm.kind == :jump && !head.in_loop?)
+  end
+
   def record_throw(call, raised)
     arm = call.statement&.arm
-    if arm&.kind == :throw && raised.path == call.function.source.compiled_path && raised.line.between?(arm.line, arm.end_line)
+    in_file = raised.path == call.function.source.compiled_path
+    if arm&.kind == :throw && in_file && raised.line.between?(arm.line, arm.end_line)
       type = Reflect.type_of(raised.exception)[/\w*\z/].to_sym
       @steps.take_arm(call) if type == :RuntimeError || arm.names.key?(type)
     end
@@ -293,5 +308,8 @@ class Recorder
     @steps.end_call(frame, 'r', 'null')
   end
 
-  def cut_short?(call, raised) = raised && call.id <= raised.last_call && Snapshot::SAME.bind_call(raised.exception, $!)
+  def cut_short?(call, raised) = raised && call.id <= raised.last_call && Reflect.same?(raised.exception, in_hand)
+
+  # The exception of the rescue or ensure clause that the program is in.
+  def in_hand = $! # rubocop:disable Style/SpecialGlobalVars -- English is a library.
 end

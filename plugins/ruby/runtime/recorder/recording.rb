@@ -25,7 +25,7 @@ class Recording
       source.hooks = Hooks.new(source, iseqs, @recorder)
       @recorder.load(source) if runs_now
     rescue SyntaxError, SystemCallError => e
-      @writer.event('notice', { reason: "It ran unrecorded, as it could not be read (#{e.class})", path: path })
+      @writer.event('notice', { reason: "It ran unrecorded, as it could not be read (#{e.class})", path: })
     end
   end
 

@@ -69,7 +69,8 @@ class Runners
     example, = arguments_of(trace)
     facts = field(example, :@metadata)
     # One with no description gets its own only once it has run.
-    name = facts[:description].empty? ? "#{facts[:full_description].strip} (#{facts[:location]})" : facts[:full_description]
+    name = facts[:full_description]
+    name = "#{name.strip} (#{facts[:location]})" if facts[:description].empty?
     begin_test(example, name, facts[:absolute_file_path])
   end
 
@@ -78,15 +79,16 @@ class Runners
     return unless current&.key.equal?(example)
 
     current.outcome = 'skipped' if trace.method_id == :example_pending
-    fail_with(field(field(example, :@metadata)[:execution_result], :@exception), current) if trace.method_id == :example_failed
+    result = field(example, :@metadata)[:execution_result]
+    fail_with(field(result, :@exception), current) if trace.method_id == :example_failed
     end_test(example)
   end
 
   def note_matcher(trace)
     matcher, = arguments_of(trace)
-    return unless %i[@actual @expected].all? { |name| Probe::HAS_FIELD.bind_call(matcher, name) }
+    return unless Reflect.type_of(matcher).match?(/\ARSpec::.*::(Eq|Eql|Equal|ContainExactly)\z/)
 
-    current&.compared = [nil, *sides(field(matcher, :@actual), field(matcher, :@expected))] if Reflect.type_of(matcher).match?(/::(Eq|Eql|Equal|ContainExactly)\z/)
+    current&.compared = [nil, *sides(field(matcher, :@actual), field(matcher, :@expected))]
   end
 
   def begin_minitest(trace) = begin_method(trace.self, field(trace.self, :@NAME))
@@ -132,7 +134,7 @@ class Runners
     @recorder.end_loads
     test = Test.new(@writer.next_id(:test), key, path && real_path(path), 'passed')
     @budget.begin_test
-    @writer.essential('test', test.id, { name: name, path: test.path, startedAt: Writer.now })
+    @writer.essential('test', test.id, { name:, path: test.path, startedAt: Writer.now })
     @tests.empty? && @writer.count > KEEP_PASSING_UNTIL ? @steps.set_mark : @steps.drop_mark
     @tests[Stacks::THREAD.call] = test
   end
@@ -151,7 +153,7 @@ class Runners
 
     @recorder.forget_calls(last)
     reason = 'Of later tests that passed, only which lines ran is kept'
-    @writer.event('notice', { reason: reason, advice: 'Record fewer tests to see their calls.' }) unless @has_taken_back
+    @writer.event('notice', { reason:, advice: 'Record fewer tests to see their calls.' }) unless @has_taken_back
     @has_taken_back = true
   end
 
@@ -163,12 +165,13 @@ class Runners
 
   def fail_with(error, test)
     # RSpec gathers several into one.
-    error = field(error, :@all_exceptions)&.first || field(error, :@failures)&.first || error if Reflect.type_of(error).start_with?('RSpec::')
+    of_rspec = Reflect.type_of(error).start_with?('RSpec::')
+    error = field(error, :@all_exceptions)&.first || field(error, :@failures)&.first || error if of_rspec
     test&.outcome = 'failed'
     raised, actual, expected = test&.compared
-    actual = expected = nil unless raised ? raised.equal?(error) : Reflect.type_of(error).start_with?('RSpec::')
+    actual = expected = nil unless raised ? raised.equal?(error) : of_rspec
     @writer.essential('failure', { test: test&.id, text: text_of(error), exception: Snapshot.identity(error),
-                                   stack: stack_of(error), actual: actual, expected: expected })
+                                   stack: stack_of(error), actual:, expected: })
   end
 
   def text_of(error)
@@ -183,7 +186,7 @@ class Runners
     lines = Reflect.call(Exception, :backtrace, error) || []
     lines.first(STACK_DEPTH).filter_map do |text|
       path, line, name = Json.utf8(text).match(/\A(.*?):(\d+)(?::in [`'](.*)')?/)&.captures
-      { path: real_path(path), line: line.to_i, name: name } if path && !path.start_with?(Recorder::OWN)
+      { path: real_path(path), line: line.to_i, name: } if path && !path.start_with?(Recorder::OWN)
     end
   end
 

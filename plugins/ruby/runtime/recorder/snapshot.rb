@@ -10,8 +10,7 @@ module Snapshot
   INNER_TEXT_ROOM = 60
   MAX_DEPTH = 2
   MAIN = TOPLEVEL_BINDING.receiver
-  ESCAPES = { '"' => '\\"', '\\' => '\\\\' }.freeze
-  CONTROL = /\s*[\x00-\x1f]\s*/
+  CONTROL = /[\x00-\x1f]+/
   WORD = /\A[a-z_]\w*\z/i
 
   CLASS_OF, ADDRESS, FROZEN, FIELD_NAMES, FIELD =
@@ -19,7 +18,6 @@ module Snapshot
   NAME, ANCESTORS = %i[name ancestors].map { |name| Core.original(Module, name) }
   TEXT_PART, TEXT_SIZE, INSPECT = %i[[] size inspect].map { |name| Core.original(String, name) }
   DIGITS = ADDRESS.bind_call(MAIN)[/\h+>/].size - 1
-  SAME = Core.original(BasicObject, :equal?)
   EACH_ITEM = Core.original(Array, :each)
   EACH_PAIR = Core.original(Hash, :each_pair)
   MISSING_NAME, RECEIVER = %i[name receiver].map { |name| Core.original(NameError, name) }
@@ -71,7 +69,8 @@ module Snapshot
 
     # A preview has no control characters.
     def with_identity(preview, object)
-      text = preview.include?('"') || preview.include?('\\') ? preview.gsub(/["\\]/, ESCAPES) : preview
+      text = preview.include?('\\') ? preview.gsub('\\', '\\\\\\\\') : preview
+      text = text.split('"', -1).join('\"') if text.include?('"')
       object ? "[\"#{text}\",#{identity(object)}]" : "\"#{text}\""
     end
 
@@ -116,19 +115,21 @@ module Snapshot
 
     def add(out, value, room, depth)
       case value
-      when String then write(out, value, :text, room, depth)
+      when String then out << text_of(value, room > ROOM ? room : INNER_TEXT_ROOM)
       when nil then out << 'nil'
       when true, false then out << value.to_s
+      when Integer then out << (value.bit_length < 64 ? value.to_s : plain(value, SHAPES[Integer]))
       else write(out, value, shape_of(value), room, depth + 1)
       end
     end
 
     def write(out, value, shape, room, depth)
       case shape
-      when :text then out << text_of(value, room > ROOM ? room : INNER_TEXT_ROOM)
-      when :array then list(out, '[', ']', depth) { EACH_ITEM.bind_call(value) { |item| item(out, item, room, depth) || break } }
+      when :array
+        list(out, '[', ']', depth) { EACH_ITEM.bind_call(value) { |each| item(out, each, room, depth) || break } }
       when :hash then list(out, '{', '}', depth) { write_pairs(out, value, room, depth) }
-      when :set then list(out, 'Set[', ']', depth) { Reflect.each_member(value) { |item| item(out, item, room, depth) || break } }
+      when :set
+        list(out, 'Set[', ']', depth) { Reflect.each_member(value) { |each| item(out, each, room, depth) || break } }
       when :object, :record then write_object(out, value, shape, room, depth)
       when :module then out << utf8(NAME.bind_call(value) || '#<Class>')
       when :range then write_range(out, value, room, depth)

@@ -26,6 +26,10 @@ class Function
 
   def body = @body ||= Body.new(self, @scope.children.last)
 
+  def own_name = @own_name ||= name[/[^.]*\z/].to_sym
+
+  def covers?(number) = number.between?(line, end_line)
+
   def block? = kind == :block
 
   # Whether its last line has no statement, so that only a return leaves from there.
@@ -34,13 +38,16 @@ class Function
   def in_method? = block? ? outer.in_method? : kind != :module
 
   # What a call's arguments are read with.
-  def probes = @probes ||= [*('self' if kind == :constructor || (kind == :method && body.uses_self?)), *parameters].map { Probe.for(_1) }
+  def probes
+    @probes ||= [*('self' if kind == :constructor || (kind == :method && body.uses_self?)), *parameters]
+                .map { |path| Probe.for(path) }
+  end
 
   def variable_probes = @variables.grep(/\A[[:alpha:]_]/).map { |each| Probe.for(each) }
 
   def facts
     params = probes.map(&:path)
-    { name: name, file: source.id, line: line, endLine: end_line, params: params, locals: @variables - params,
+    { name:, file: source.id, line:, endLine: end_line, params:, locals: @variables - params,
       outer: outer&.id, kind: (kind if %i[module constructor].include?(kind)) }
   end
 
@@ -49,7 +56,8 @@ class Function
   def parameters_in(table, arguments, _)
     return [] unless arguments
 
-    count, unpacked, optional, first_post, post_count, unpacked_post, rest, keywords, keyword_rest, block = arguments.children
+    count, unpacked, optional, first_post, post_count, unpacked_post, rest, keywords, keyword_rest, block =
+      arguments.children
     names = [*table.first(count), *(table[table.index(first_post), post_count] if first_post), rest, block,
              *[unpacked, optional, unpacked_post, keywords, keyword_rest].flat_map { |each| names_in(each) }]
     names.grep(Symbol).map { |each| each == :'<it>' ? 'it' : Json.utf8(each.name) }.grep(/\A[[:alpha:]_]/)
@@ -96,10 +104,11 @@ class Source
   def add_function(node, scope, outer, owner)
     block = !%i[DEFN DEFS].include?(node.type)
     name = block ? block_name(node, outer) : [*owner, node.children[-2]].map { |each| Json.utf8(each.to_s) }.join('.')
-    kind = block ? :block : (node.children[-2] == :initialize ? :constructor : :method) # rubocop:disable Style/NestedTernaryOperator
+    kind = node.children[-2] == :initialize ? :constructor : :method
+    kind = :block if block
     place = node.type == :ITER ? scope : node
-    function = Function.new(self, scope, name: name, kind: kind, lines: [place.first_lineno, node.last_lineno],
-                                         outer: block ? outer : @top, owner: owner)
+    function = Function.new(self, scope, name:, kind:, lines: [place.first_lineno, node.last_lineno],
+                                         outer: block ? outer : @top, owner:)
     (@starts[block ? :b_call : :call][function.line] ||= []) << function
     @functions << function
     @unread << function
@@ -120,10 +129,10 @@ class Source
   # The innermost function that has a statement on a line.
   def owner_of(line)
     @owners.fetch(line) do
-      while (index = @unread.index { |each| line.between?(each.line, each.end_line) })
+      while (index = @unread.index { |each| each.covers?(line) })
         @unread.delete_at(index).body
       end
-      @owners[line] = @functions.reverse.find { |each| line.between?(each.line, each.end_line) && each.body.by_line.key?(line) }
+      @owners[line] = @functions.reverse.find { |each| each.covers?(line) && each.body.by_line.key?(line) }
     end
   end
 
@@ -136,7 +145,7 @@ class Source
 
   # A call's event may be on a later line of the function's head.
   def functions_around(line, event)
-    @starts[event][line] = @starts[event].values.flatten.select { line.between?(_1.line, _1.end_line) }.max_by(1, &:line)
+    @starts[event][line] = @starts[event].values.flatten.select { |each| each.covers?(line) }.max_by(1, &:line)
   end
 
   # Ruby does not say which of a line's functions it is. Their names and parameters mostly do.
@@ -156,7 +165,8 @@ class Source
     call = node.children.first
     return '<block>' unless node.type == :ITER && Expressions::CALLS.include?(call.type)
 
-    title = Expressions.literals_in(call.children.last.then { _1 if _1.is_a?(Expressions::Node) }).first&.children&.first
+    arguments = call.children.last
+    title = Expressions.literals_in(arguments).first&.children&.first if arguments.is_a?(Expressions::Node)
     "<#{[*call.children.grep(Symbol), *title].map { |each| Json.utf8(each.to_s) }.join(' ').delete('.')[0, 40]}>"
   end
 end

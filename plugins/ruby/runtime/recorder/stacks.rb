@@ -8,6 +8,8 @@ class Call
   # `done` once the statement's writes are told. `before` has what it may overwrite. It `drives` if it is a test or a
   # main program, whose statements bring hot code back.
   attr_accessor :binding, :statement, :done, :before, :drives
+  # The paths that were told since the program last ran.
+  attr_accessor :fresh
 
   def initialize(id, function, binding, depth)
     @id = id

@@ -42,7 +42,7 @@ class Statement
   def in_loop? = kind == :loop || ancestors.any? { |head| head.kind == :loop }
 
   def facts(function)
-    paths = { reads: reads, writes: writes, changes: changes }.transform_values { |all| all.keys unless all.empty? }
-    { fn: function, line: line, endLine: (end_line if end_line > line), kind: kind, parent: parent&.id, **paths }
+    paths = { reads:, writes:, changes: }.transform_values { |all| all.keys unless all.empty? }
+    { fn: function, line:, endLine: (end_line if end_line > line), kind:, parent: parent&.id, **paths }
   end
 end

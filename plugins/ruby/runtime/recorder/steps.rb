@@ -36,7 +36,8 @@ class Steps
       value = probe.read(call)
       call.told[probe] = Probe::MISSING.equal?(value) ? 'null' : Snapshot.encode(value)
     end
-    @called&.then { |counts| counts[function] += 1 }
+    call.fresh = function.probes
+    @called[function] += 1 if @called
     more = ",#{Json.generate(facts)}" if facts
     @writer.write("[\"c\",#{call.id},#{function.id},#{parent ? parent.id : 0},[#{arguments.join(',')}]#{more}]\n")
     call
@@ -44,12 +45,14 @@ class Steps
 
   def end_call(call, kind, value) = @writer.write("[\"#{kind}\",#{call.id},#{value}]\n")
 
-  # Moves a call on to a statement, through any heads that Ruby has no event for. The block gives its binding, if new.
-  def advance(call, statement)
+  # Moves a call on to a statement, through any heads with no event. `binding` is for one that has changed.
+  def advance(call, statement, binding = nil)
     heads = statement.heads_since(call.statement)
+    call.fresh = nil if call.statement || call.function.hidden
     call.done = true if heads.any? { |head| head.kind == :catch }
     finish(call)
-    call.binding = yield if block_given?
+    call.fresh = nil if binding
+    call.binding = binding if binding
     heads.each { |head| step(call, head) && finish(call) }
     step(call, statement)
   end

@@ -99,7 +99,7 @@ class Writer
   def open_file
     @file = OPEN.call("#{@folder}/ruby-#{@pid}-#{Writer.now}.events", FLAGS, 0o600)
     name = Json.utf8($PROGRAM_NAME)[%r{[^/\\]*\z}]
-    facts = { language: 'ruby', name: name, pid: @pid, startedAt: Writer.now, wakeSignal: @wake_signal }
+    facts = { language: 'ruby', name:, pid: @pid, startedAt: Writer.now, wakeSignal: @wake_signal }
     @buffer.prepend("#{Json.generate(['recording', FORMAT, facts])}\n")
   end
 
@@ -118,6 +118,6 @@ class Writer
 
     @full = true
     advice = 'Record fewer tests, or use `exclude`.'
-    essential('notice', { reason: "Later calls and lines are missing, as #{reason}", advice: advice })
+    essential('notice', { reason: "Later calls and lines are missing, as #{reason}", advice: })
   end
 end

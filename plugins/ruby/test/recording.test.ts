@@ -22,9 +22,9 @@ onEach('recorded', (bench) => {
     const run = await record(bench, 'ruby main.rb hostile');
     assert.deepEqual([run.exitCode, run.output, run.recorded.notRecorded], [0, plain, undefined]);
     const shown = outcomes(await callsOf(bench, 'take'));
-    const small = ['[1]', '#<Ghost>', '#<Wordy: plain>', '#<ArgumentError>', '[[[[…]]]]', '"\\xFF\\n"'];
+    const small = ['[1]', '#<Ghost>', '#<Wordy: plain>', '#<ArgumentError>', '[[Circular]]', '"\\xFF\\n"'];
     assert.deepEqual(shown.slice(0, -1), small);
-    assert.match(shown.at(-1), /^\[7, 7, .*…/);
+    assert.match(shown.at(-1), /^\[7, 7, .*, … 5000 items\]$/);
   });
 
   it('tells a nil from an exception, and lets a timeout through', async () => {

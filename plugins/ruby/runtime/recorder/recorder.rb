@@ -46,7 +46,10 @@ class Recorder
   end
 
   def enter(source, hook, trace, event)
-    function = source.function_called(trace, event) or return
+    function = source.only_function_at(trace.lineno, event)
+    guarded { function = source.function_called(trace, event) } unless function
+    return unless function
+
     stack = @stacks.current
     function.hook = hook
     hook.open += 1
@@ -273,10 +276,10 @@ class Recorder
     @steps.end_call(call, 'r', Snapshot.encode(value))
   end
 
-  # A guard is never a function's last statement, so to leave from one is to have taken it.
+  # Outside a loop, a guard is never a function's last statement, so to leave from one is to have taken it.
   def left_by_arm?(call, statement)
     head = call.statement
-    return false unless head&.arm && (!call.function.hidden || head.equal?(statement))
+    return false unless head&.arm && (head.equal?(statement) || !(call.function.hidden || head.in_loop?))
 
     head.arm.kind == :return || (head.arm.kind == :jump && !head.in_loop?)
   end

@@ -5,7 +5,7 @@ using Core::Originals
 # Values as events hold them. A debugger's Preview may take a thread to ask a library, and shows addresses. This does
 # neither, and runs nothing but Ruby's own methods in C.
 module Snapshot
-  ROOM = 160
+  ROOM = 130
   TEXT_ROOM = 1000
   INNER_TEXT_ROOM = 60
   MAX_DEPTH = 2
@@ -35,6 +35,8 @@ module Snapshot
 
   @shapes = ObjectSpace::WeakMap.new
   @inspects = {}
+  # What the value that is being written lies inside of.
+  @open = {}.compare_by_identity
   @base = 0
 
   # rubocop:disable Style/CaseEquality -- `is_a?` would be the object's own method.
@@ -97,18 +99,14 @@ module Snapshot
     def show(value, shape, room)
       return text_of(value, room) if shape == :text
 
-      out = +''
-      write(out, value, shape, room, 0)
-      return out if out.size <= room
-
-      size = Reflect.size_of(value)
-      "#{out[0, room]}…#{" (#{size} in all)" if size}"
+      @open.clear
+      write(+'', value, shape, room, 0)
     end
 
     def text_of(text, room)
       size = TEXT_SIZE.bind_call(text)
       shown = INSPECT.bind_call(size > room ? TEXT_PART.bind_call(text, 0, room) : text)
-      size > room ? "#{utf8(shown).chop}…\" (#{size} in all)" : utf8(shown)
+      size > room ? "#{utf8(shown).chop}…\"" : utf8(shown)
     end
 
     def utf8(text) = text.ascii_only? ? text : Json.utf8(text)
@@ -118,73 +116,88 @@ module Snapshot
       when String then out << text_of(value, room > ROOM ? room : INNER_TEXT_ROOM)
       when nil then out << 'nil'
       when true, false then out << value.to_s
-      when Integer then out << (value.bit_length < 64 ? value.to_s : plain(value, SHAPES[Integer]))
+      when Integer then out << (value.bit_length < 64 ? value.to_s : plain(value, SHAPES[Integer], room))
       else write(out, value, shape_of(value), room, depth + 1)
       end
     end
 
     def write(out, value, shape, room, depth)
       case shape
-      when :array
-        list(out, '[', ']', depth) { EACH_ITEM.bind_call(value) { |each| item(out, each, room, depth) || break } }
-      when :hash then list(out, '{', '}', depth) { write_pairs(out, value, room, depth) }
-      when :set
-        list(out, 'Set[', ']', depth) { Reflect.each_member(value) { |each| item(out, each, room, depth) || break } }
+      when :array then list(out, value, '[', ']') { fits?(depth) && write_items(out, value, room, depth) }
+      when :hash then list(out, value, '{', '}') { fits?(depth) && write_pairs(out, value, room, depth) }
+      when :set then list(out, value, 'Set[', ']') { fits?(depth) && write_members(out, value, room, depth) }
       when :object, :record then write_object(out, value, shape, room, depth)
       when :module then out << utf8(NAME.bind_call(value) || '#<Class>')
       when :range then write_range(out, value, room, depth)
       when :exception then write_exception(out, value, room, depth)
-      else out << plain(value, shape)
+      else out << plain(value, shape, room)
       end
     end
 
-    def plain(value, inspect)
+    def plain(value, inspect, room)
       return "#<Integer of #{value.bit_length} bits>" if Integer === value && value.bit_length > 3000
 
-      utf8(inspect.bind_call(value)).then { |text| text.match?(CONTROL) ? text.gsub(CONTROL, ' ') : text }
+      one_line(utf8(inspect.bind_call(value)), room)
     rescue TypeError
       # It is allocated, and not yet initialized.
       "#<#{type_of(value)}>"
     end
 
-    def list(out, opening, closing, depth)
-      out << opening
-      depth > MAX_DEPTH ? out << '…' : yield
-      out.delete_suffix!(', ')
+    def one_line(text, room)
+      text = "#{text[0, room]}…" if text.size > room
+      text.match?(CONTROL) ? text.gsub(CONTROL, ' ').strip : text
+    end
+
+    def fits?(depth) = depth <= MAX_DEPTH
+
+    # The block says whether it wrote every item.
+    def list(out, owner, opening, closing)
+      return out << '[Circular]' if @open.key?(owner)
+
+      @open[owner] = out << opening
+      if yield
+        out.delete_suffix!(', ')
+      elsif (size = Reflect.size_of(owner)) != 0
+        out << (size ? "… #{size} #{size == 1 ? 'item' : 'items'}" : '…')
+      end
+      @open.delete(owner)
       out << closing
     end
 
-    # Says whether there is room for more.
-    def item(out, value, room, depth)
-      add(out, value, room, depth)
-      (out << ', ').bytesize <= room + 2 || out.size <= room + 2
+    def write_items(out, array, room, depth)
+      EACH_ITEM.bind_call(array) { |each| out.bytesize < room ? add(out, each, room, depth) << ', ' : (return false) }
+    end
+
+    def write_members(out, set, room, depth)
+      Reflect.each_member(set) { |each| out.bytesize < room ? add(out, each, room, depth) << ', ' : (return false) }
     end
 
     def write_pairs(out, hash, room, depth)
       EACH_PAIR.bind_call(hash) do |key, value|
+        return false unless out.bytesize < room
+
         Symbol === key && key.match?(WORD) ? out << key.name << ': ' : add(out, key, room, depth) << ' => '
-        break unless item(out, value, room, depth)
+        add(out, value, room, depth) << ', '
       end
     end
 
+    # The fields of a field's object take much room and time, and say little.
     def write_object(out, object, shape, room, depth)
       return out << 'main' if MAIN.equal?(object)
 
-      out << '#<' << type_of(object)
-      return out << '>' if depth >= MAX_DEPTH
-
       names = FIELD_NAMES.bind_call(object)
-      return out << '>' if shape != :record && names.empty?
+      return out << "#<#{type_of(object)}>" if shape != :record && names.empty?
 
-      # The fields of a field's object take much room and time, and say little.
-      inner = MAX_DEPTH - 1
-      list(out, ' ', '>', depth) do
-        if shape == :record
-          Reflect.fields_of(object).all? { |name, value| item(out << utf8(name.name) << '=', value, room, inner) }
-        else
-          names.all? { |name| item(out << utf8(name.name) << '=', FIELD.bind_call(object, name), room, inner) }
-        end
+      list(out, object, "#<#{type_of(object)} ", '>') do
+        next false unless depth < MAX_DEPTH
+        next names.all? { |name| write_field(out, name, FIELD.bind_call(object, name), room) } unless shape == :record
+
+        Reflect.fields_of(object).all? { |name, value| write_field(out, name, value, room) }
       end
+    end
+
+    def write_field(out, name, value, room)
+      out.bytesize < room && (add(out << utf8(name.name) << '=', value, room, MAX_DEPTH - 1) << ', ')
     end
 
     def write_range(out, range, room, depth)
@@ -197,7 +210,7 @@ module Snapshot
     def write_exception(out, error, room, depth)
       message = message_of(error) or return write_object(out, error, :object, room, depth)
 
-      out << "#<#{type_of(error)}: #{Json.utf8(message[0, room]).gsub(CONTROL, ' ').strip}>"
+      out << "#<#{type_of(error)}: #{one_line(Json.utf8(message), room)}>"
     end
 
     # Ruby words such a message only when it is asked for, with the receiver's `inspect`.

@@ -115,12 +115,15 @@ class Source
     function
   end
 
+  # If that is known by now.
+  def only_function_at(line, event)
+    found = @starts[event][line]
+    found.first if found&.size == 1 && @owners.key?(line)
+  end
+
   # The function that a call event is for.
   def function_called(trace, event)
     line = trace.lineno
-    found = @starts[event][line]
-    return found.first if found&.size == 1 && @owners.key?(line)
-
     owner_of(line)
     found = @starts[event][line] || functions_around(line, event)
     found.size > 1 ? choose(found, trace) : found.first

@@ -61,6 +61,7 @@ class Stacks
   def initialize
     @stacks = {}.compare_by_identity
     @last = [nil, nil]
+    @prune_at = 2
   end
 
   def current
@@ -74,11 +75,19 @@ class Stacks
   private
 
   def switch(fiber, previous)
-    @stacks.delete(@last[0]) if previous && previous.frames.empty? && !previous.raised
-    @stacks.shift if @stacks.size > KEPT
-    stack = @stacks[fiber] ||= Stack.new(THREAD.call)
+    stack = @stacks[fiber] || add(fiber)
     stack.resumer = (previous if previous&.thread.equal?(stack.thread))
     @last = [fiber, stack]
     stack
+  end
+
+  def add(fiber)
+    if @stacks.size >= @prune_at
+      # Another thread may add one meanwhile.
+      @stacks.to_a.each { |each, stack| @stacks.delete(each) unless each.alive? && stack.thread.alive? }
+      @prune_at = (2 * @stacks.size) + 2
+    end
+    @stacks.shift if @stacks.size > KEPT
+    @stacks[fiber] = Stack.new(THREAD.call)
   end
 end

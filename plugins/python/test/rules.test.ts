@@ -148,3 +148,12 @@ on('debugpy 1.6', 'code with a breakpoint runs untraced, in a script and in a mo
   await run(program('import untraced'), { breakpoints });
   assert.deepEqual([await host.output('stdout'), (await logged(host)).length], ['None\nNone\n', 4]);
 });
+
+onAll('a logpoint logs once where the entry or `breakpoint()` stops', async ({ host, run }) => {
+  const breakpoints = [1, 3].map((line) => ({ line, logMessage: `at ${line}` }));
+  const entry = await run(['a = 1', 'breakpoint()', 'b = 2'], { breakpoints, stopOnEntry: true });
+  assert.equal(entry.lastStop.reason, 'entry');
+  assert.equal((await host.move('continue_execution')).state, 'paused');
+  assert.equal((await host.move('continue_execution')).exitCode, 0);
+  assert.deepEqual(await logged(host), ['at 1', 'at 3']);
+});

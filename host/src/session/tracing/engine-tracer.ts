@@ -83,7 +83,7 @@ export class EngineTracer {
 
   #begin(entry: TracedEntry): void {
     const { depth, threadId, file, caller, locals } = entry;
-    const { redactor } = this.#engine;
+    const shown = previews(locals, this.#engine.redactor);
     const args = locals.filter(({ isArgument }) => isArgument !== false);
     const record = {
       depth,
@@ -92,9 +92,9 @@ export class EngineTracer {
       file,
       caller: caller && `${caller.function} ${basename(caller.file ?? '')}:${caller.line}`,
       values: this.#valuesOf(entry),
-      args: previews(args, redactor),
+      args: Object.fromEntries(args.map(({ name }) => [name, shown[name] ?? ''])),
     };
-    const call = new CallLines(record, entry.line, previews(locals, redactor));
+    const call = new CallLines(record, entry.line, shown);
     if (entry.skips) call.skipRest();
     this.calls.push(record);
     this.#open.set(entry.call, call);

@@ -5,11 +5,10 @@ from __future__ import annotations
 import faulthandler
 import os
 import signal
-import sys
 import threading
 import types
 
-from .failures import unmeasured
+from .failures import current_debugger, unmeasured
 from .settings import FOLDER  # pyright: ignore[reportMissingImports]
 
 stacks_file: int | None = None
@@ -17,7 +16,7 @@ stacks_file: int | None = None
 
 def on_urgent(_number: int, frame: types.FrameType | None) -> None:
     """Runs inside native code that checks for signals, as a regular expression does."""
-    handle = getattr(sys.modules["pydevd"].get_global_debugger(), "debugmcp_on_signal", None)
+    handle = getattr(current_debugger(), "debugmcp_on_signal", None)
     if handle:
         unmeasured(handle, frame)
 

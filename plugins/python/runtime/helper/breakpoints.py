@@ -96,6 +96,9 @@ class Breakpoints:
     def are_any(self) -> bool:
         return bool(self.files or self.names)
 
+    def is_at(self, frame: types.FrameType) -> bool:
+        return frame.f_lineno in self.files.get(self.path_of(frame.f_code.co_filename) or "", ())
+
     def path_of(self, name: str) -> str | None:
         if name not in self.paths:
             self.paths[name] = engine.traced_path(name)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .reports import Reports
     from .stacks import Stacks
     from .stops import Stops
+    from .tracers import Tracer
 
 EXPRESSION_ROOM = 256
 MOST_CALLERS = 32
@@ -47,8 +48,8 @@ class Call:
 
 
 class CallTrace:
-    def __init__(self, wanted: dict[str, Any], reports: Reports, stops: Stops, stacks: Stacks) -> None:
-        self.wanted, self.reports, self.stops, self.stacks = wanted, reports, stops, stacks
+    def __init__(self, wanted: dict[str, Any], reports: Reports, stops: Stops, stacks: Stacks, tracer: Tracer) -> None:
+        self.wanted, self.reports, self.stops, self.stacks, self.tracer = wanted, reports, stops, stacks, tracer
         self.name: str = wanted["function"]
         # By the id of the frame.
         self.open: dict[int, Call] = {}
@@ -110,7 +111,7 @@ class CallTrace:
             locals=with_arguments_first(code, call.changes(frame)),
             values=found,
         )
-        self.stops.tracer.follow(frame)
+        self.tracer.follow(frame)
 
     def spend(self, call: Call) -> dict[str, str]:
         """What to leave out after the call's latest line."""

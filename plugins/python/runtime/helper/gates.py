@@ -36,7 +36,8 @@ def instructions_of(code: types.CodeType) -> Any:
 
 def set_constant(code: types.CodeType, index: int, value: object) -> None:
     """For the frames that run this code too. Whoever calls it keeps the old value alive."""
-    slot = ctypes.c_void_p.from_address(id(code.co_consts) + tuple.__basicsize__ + index * ctypes.sizeof(ctypes.c_void_p))
+    first = id(code.co_consts) + tuple.__basicsize__
+    slot = ctypes.c_void_p.from_address(first + index * ctypes.sizeof(ctypes.c_void_p))
     variables.increase(id(value))
     old, slot.value = slot.value, id(value)
     variables.decrease(old)
@@ -66,13 +67,15 @@ class Gates:
         state.headroom = 0
         was_busy = thread["is_busy"]
         try:
+            if was_busy is None:
+                was_busy = headroom.is_busy()
             frame = sys._getframe(1)
             site = self.sites.get(frame.f_lasti)
             if site is None:
                 self.adopt(frame.f_code)
             elif self.passed and (id(frame), frame.f_lasti) in self.passed:
                 self.passed.discard((id(frame), frame.f_lasti))
-            elif not state.tracing and (was_busy is False or not headroom.is_busy()):
+            elif not was_busy and not state.tracing:
                 thread["is_busy"] = True
                 hit = site(frame)
                 if hit:

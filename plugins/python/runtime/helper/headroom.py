@@ -54,6 +54,8 @@ class OwnThread(THREAD_LOCAL):
         self.has_reserve = False
         # It runs the debugger's code, in which no breakpoint counts. None until that is known.
         self.is_busy: bool | None = None
+        # It has a lock that every stop needs, and so must not halt.
+        self.is_sending = False
 
     def __reduce__(self) -> Any:
         """It is a constant of code with gates, which may be sent to another process."""

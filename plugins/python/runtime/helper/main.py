@@ -55,7 +55,6 @@ class Helper:
             "setBreakpoints": self.set_lines,
             "setFunctionBreakpoints": self.set_functions,
             "pause": self.pause,
-            "continue": lambda args: self.resume(self.stops.step if args.get("resumeStep") else None),
             "next": lambda args: self.step(args, steps.OVER),
             "stepIn": lambda args: self.step(args, steps.INTO),
             "stepOut": lambda args: self.step(args, steps.OUT),
@@ -143,7 +142,7 @@ class Helper:
             from .calls import CallTrace
 
             self.reports.start()
-            trace = CallTrace(wanted, self.reports, self.stops, self.stacks)
+            trace = CallTrace(wanted, self.reports, self.stops, self.stacks, self.tracer)
         self.breakpoints.set_trace(trace)
         self.on_breakpoints_changed()
         thread = self.stacks.owners.get(wanted.get("enteredThreadId")) if wanted else None
@@ -199,6 +198,10 @@ class Helper:
             self.call(request, args)
         elif request.get("command") in self.handlers:
             self.respond(request, lambda: self.handlers[request["command"]](args))
+        elif request.get("command") == "continue":
+            # First, as the program may go straight into native code that keeps the interpreter's lock.
+            self.respond(request, dict)
+            self.resume(self.stops.step if args.get("resumeStep") else None)
         elif request.get("command") == "setCallTrace":
             self.set_call_trace(request, args.get("trace"))
         else:

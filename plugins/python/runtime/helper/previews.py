@@ -58,6 +58,13 @@ class Preview:
         kind = type(value)
         if id(kind) in standard.ATOMS and not is_a(value, TEXTS):
             return self.clip(repr(value), room)
+        # A trace shows every local at every line, so the commonest types take a short way.
+        if kind is str:
+            return self.clip(repr(value[:room]), room)
+        if kind is list:
+            return self.join(value, "[", value, len(value), self.show, "]", room)
+        if kind is dict:
+            return self.join(value, "{", value.items(), len(value), self.pair, "}", room)
         name, contents = name_of(kind), containers.contents_of(value)
         is_large = contents is not None and contents.size > SMALL
         if self.runs_code and has_own_repr(value) and (not is_large or containers.is_array(value)):
@@ -125,7 +132,7 @@ class Preview:
         return self.join(value, name_of(type(value)) + "(", fields.items(), len(fields), write, ")", room, "fields")
 
     def join(self, value, opening, items, count, write, closing, room, noun="items"):
-        if any(value is outer for outer in self.open):
+        if id(value) in map(id, self.open):
             return "[Circular]"
         if len(self.open) >= MAX_DEPTH and count > 0:
             self.truncated = True

@@ -8,7 +8,9 @@ from __future__ import annotations
 import builtins
 import contextlib
 import gc
+import itertools
 import sys
+import threading
 import types
 import weakref
 from typing import TYPE_CHECKING, Any, Callable, Iterable
@@ -107,27 +109,23 @@ class Probes:
 
     def search(self, change: Change) -> None:
         """What defines functions comes first, since other threads go on defining them."""
-        breakpoints = self.breakpoints
-
-        def may_matter(code: types.CodeType) -> bool:
-            return bool(self.is_over or breakpoints.names or breakpoints.path_of(code.co_filename) in breakpoints.files)
-
-        def of_kinds(*kinds: type) -> list[Any]:
-            wanted = set(map(id, kinds))
-            return [each for each in gc.get_objects() if id(type(each)) in wanted]
-
+        breakpoints, names = self.breakpoints, self.breakpoints.names
         found = of_kinds(types.FunctionType, *PREFIXES)
         codes = [each.__code__ if type(each) is types.FunctionType else part(each, "code") for each in found]
         codes += [frame.f_code for frame in live_frames()] + [gates.code for gates in list(self.gates.values())]
-        for code in {id(code): code for code in codes if may_matter(code)}.values():
-            self.change_within(code, change)
-        for function in of_kinds(types.FunctionType) if self.is_running() else found:
-            if type(function) is types.FunctionType and may_matter(function.__code__):
-                changed = change(function.__code__)
-                if changed is not function.__code__:
-                    self.change_within(changed, change)
-                    function.__code__ = changed
-        waiting = of_kinds(*PREFIXES) if self.is_running() else [each for each in found if type(each) in PREFIXES]
+        files = {code.co_filename for code in codes} if breakpoints.files or self.is_over else ()
+        files = {name for name in files if self.is_over or breakpoints.path_of(name) in breakpoints.files}
+        for code in codes:
+            if code.co_filename in files or (names and types.CodeType in map(type, code.co_consts)):
+                self.change_within(code, change)
+        if self.is_running():
+            found = of_kinds(types.FunctionType, *PREFIXES)
+        for each in found:
+            code = each.__code__ if type(each) is types.FunctionType else None
+            if code and (code.co_name in names or code.co_filename in files) and change(code) is not code:
+                self.change_within(change(code), change)
+                each.__code__ = change(code)
+        waiting = [each for each in found if type(each) in PREFIXES]
         self.generators = [weakref.ref(each) for each in waiting if self.is_bare(part(each, "code"))]
 
     def is_running(self) -> bool:
@@ -207,12 +205,18 @@ class Probes:
         self.is_over = True
         for gates in list(self.gates.values()):
             gates.update()
-        if self.gates and not self.stops.is_in_fork():
+        if self.gates and not self.stops.is_in_fork() and not vars(threading)["_SHUTTING_DOWN"]:
             self.search(self.original)
 
     def original(self, code: types.CodeType) -> types.CodeType:
         gates = self.gates_of(code)
         return gates.original if gates and gates.code is code else code
+
+
+def of_kinds(*kinds: type) -> list[Any]:
+    """In one go of compiled code. A thread that ran meanwhile would fail on a half-built tuple that we hold."""
+    objects, copies = itertools.tee(itertools.chain.from_iterable(itertools.starmap(gc.get_objects, [()])))
+    return list(itertools.compress(objects, map(set(map(id, kinds)).__contains__, map(id, map(type, copies)))))
 
 
 def part(generator: Any, name: str) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import engine
+from .headroom import own
 
 if TYPE_CHECKING:
     from .outlet import Outlet
@@ -38,6 +39,13 @@ class Reports:
     def send(self, *, with_tallies: bool = True) -> None:
         if not self.is_ticking or engine.getpid() != self.pid:
             return
+        own.is_sending = True
+        try:
+            self.flush(with_tallies=with_tallies)
+        finally:
+            own.is_sending = False
+
+    def flush(self, *, with_tallies: bool) -> None:
         with self.lock:
             for name, field, queue in (("logged", "hits", self.logged), ("traced", "events", self.traced)):
                 items = queue[:]

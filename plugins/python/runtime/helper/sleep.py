@@ -25,7 +25,7 @@ class Sleep:
         self.first_event = first_event
         self.is_possible = IS_DIRECT or engine.pydevd_tracing._load_python_helper_lib() is not None
         # By thread: the arguments that wake it. An entry goes before the thread's state does.
-        self.known: dict[int, tuple[int, int, Any]] = {}
+        self.known: dict[int | None, tuple[int, int, Any]] = {}
         self.watchers: dict[int, object] = {}
         self.own: Any = headroom.THREAD_LOCAL()
 

@@ -128,7 +128,7 @@ class Stops:
         if self.is_in_fork():
             engine.let_run(thread)
             return True
-        return thread in self.seats
+        return thread in self.seats or headroom.own.is_sending
 
     def own_seat(self):
         return next((seat for seat in list(self.seats.values()) if seat.ident == engine.get_ident()), None)
@@ -139,6 +139,9 @@ class Stops:
     def take(self, seat):
         self.seats[seat.thread] = seat
         claim = self.claims.pop(seat.thread, None)
+        # The host would take it for a pass of that breakpoint, whose rule has already let the program go on.
+        if claim == "breakpoint" and self.tracer.breakpoints.is_at(seat.frame):
+            claim = "step"
         if isinstance(claim, (str, Hit)):
             seat.news = Hit(claim) if isinstance(claim, str) else claim
         elif claim:
@@ -243,7 +246,7 @@ class Stops:
         thread = engine.MAIN_THREAD
         if self.is_signalled:
             self.is_signalled = False
-            if frame and engine.is_halted(thread) and thread not in self.claims:
+            if frame and not engine.is_debugger(frame) and engine.is_halted(thread) and thread not in self.claims:
                 self.seat(thread, frame, "native", None)
             return
         was_native, self.is_native = self.is_native, bool(frame) and not engine.is_debugger(frame)

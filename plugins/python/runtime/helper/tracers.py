@@ -17,6 +17,8 @@ Replace = Callable[[Any, str, Any], None]
 
 
 class Tracer(Protocol):
+    breakpoints: Breakpoints
+
     def install(self, replace: Replace, hooks: contextlib.ExitStack) -> None:
         """`replace` sets an attribute until the helper is removed. `hooks` is undone then, and also in a fork."""
 

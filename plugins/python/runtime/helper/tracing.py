@@ -159,7 +159,8 @@ class SettraceTracer:
                 cut_traceback_at(frame.f_back)
                 raise RecursionError("maximum recursion depth exceeded")
             code = frame.f_code
-            if self.is_needed and info.pydev_step_cmd == NO_STEP and not debugger.break_on_caught_exceptions:
+            is_awake = self.is_needed or (breakpoints.trace and breakpoints.trace.open)
+            if is_awake and info.pydev_step_cmd == NO_STEP and not debugger.break_on_caught_exceptions:
                 watch = breakpoints.watches.get(id(code))
                 if watch and not watch.lines and not watch.is_named:
                     return None
@@ -179,7 +180,8 @@ class SettraceTracer:
         if self.stops.is_over:
             return self.retire()
         code = frame.f_code
-        if self.breakpoints.path_of(code.co_filename) is None:
+        # A probe is no trace function, so what it calls comes here too.
+        if own.is_busy or self.breakpoints.path_of(code.co_filename) is None:
             return None
         watch = self.watch(code)
         if watch and watch.is_named and is_starting(frame) and not headroom.is_busy():
@@ -199,6 +201,14 @@ class SettraceTracer:
         stops, code = self.stops, frame.f_code
         if stops.is_over:
             return self.retire()
+        if own.is_busy:
+            return None
+        trace = self.breakpoints.trace
+        call = trace and trace.open.get(id(frame))
+        if call and event == "line" and frame.f_lineno <= call.skips_to and not stops.stopped_at:
+            if self.is_free(frame):
+                call.is_raising = False
+                return None
         own.counter.value += SIGN * ROOM
         try:
             self.on_call_of_thread()
@@ -246,6 +256,11 @@ class SettraceTracer:
     def watch(self, code: types.CodeType) -> Watch | None:
         """Code with gates needs no tracing."""
         return None if self.probes and self.probes.gates_of(code) else self.breakpoints.watch(code)
+
+    def is_free(self, frame: types.FrameType) -> bool:
+        """Whether it is known that no breakpoint needs this line's event."""
+        watch = self.breakpoints.watches.get(id(frame.f_code))
+        return frame.f_lasti not in watch.lines if watch else bool(self.probes and self.probes.gates_of(frame.f_code))
 
     def reach(self, frame: types.FrameType, site: Site | None) -> bool:
         """Whether it stopped."""

@@ -168,7 +168,8 @@ export class Debugpy {
     if (isFunctionEntry) return { ...stop, hitBreakpointIds: await this.#breakpoints.functionIdsAt(frame) };
     if (!(await this.#isEntry(frame))) return stop;
     this.#awaitsEntry = false;
-    return { ...stop, reason: 'entry', hitBreakpointIds: this.#breakpoints.lineIdsAt(frame) };
+    const isPassedOver = this.#helper.isReady && stop.reason !== 'breakpoint';
+    return { ...stop, reason: 'entry', hitBreakpointIds: isPassedOver ? [] : this.#breakpoints.lineIdsAt(frame) };
   }
 
   /** A breakpoint in a package's `__init__.py`, or in a `conftest.py`, comes before the entry. */

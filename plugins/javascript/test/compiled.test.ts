@@ -63,6 +63,22 @@ for (const [name, node] of Object.entries(NODES)) {
   });
 }
 
+test('a condition is as fast when it is set at a stop in its function, or while the program runs', async () => {
+  const app = project({
+    'stopped.cjs': [...SUM, `sum(${PASSES});`],
+    'running.cjs': [...SUM, 'setInterval(() => sum(globalThis.count), 10);', "console.log('ready');"],
+  });
+  await app.start('stopped.cjs', { breakpoints: [{ line: 3 }] });
+  await host.call('set_breakpoint', { file: app.path('stopped.cjs'), line: 5, condition: LAST });
+  assert.equal(byName((await host.move('continue_execution')).locals).i, `${PASSES - 1}`);
+  await host.call('close_debug_session', { all: true });
+
+  await app.start('running.cjs', { untilOutput: 'ready' });
+  await host.call('set_breakpoint', { file: app.path('running.cjs'), line: 5, condition: LAST });
+  await host.call('evaluate_expression', { expression: `globalThis.count = ${PASSES}` });
+  assert.equal(byName((await host.move('wait_for_stop')).locals).i, `${PASSES - 1}`);
+});
+
 const RUNNERS = {
   jest: ['jest', 'sum.test.js', "const { sum } = require('./sum.js');", 'module.exports = { sum };', 'this Node'],
   vitest: [

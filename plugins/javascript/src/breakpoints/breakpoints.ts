@@ -7,6 +7,7 @@ import { CompiledBreakpoints, type Edit, type Wanted } from '../rules/compiled-b
 import type { RemoteRules } from '../rules/remote-rules.ts';
 import type { Site } from '../rules/rewritten-file.ts';
 import { comparePositions, positionOf } from '../scripts/lines.ts';
+import { isSamePath } from '../scripts/paths.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import { FunctionBreakpoints } from './function-breakpoints.ts';
 import { LineBreakpoints } from './line-breakpoints.ts';
@@ -24,6 +25,8 @@ interface Parts {
 
 /** A process that waits in native code, as in `execSync`, answers nothing until that is over. */
 const BUSY_MS = 2000;
+/** A running function may be on the stack at one moment, and off it at the next. */
+const TRIES = 5;
 const BUSY = 'The process is blocked, and takes the breakpoint when it goes on.';
 
 /** The user's breakpoints of both kinds. Each is compiled into the program, or is one of V8's. */
@@ -55,8 +58,9 @@ export class Breakpoints {
       const worthy = this.#compiled.wanted.filter(({ isWorthCompiling }) => isWorthCompiling);
       const toRewrite = worthy.length > 0 ? criteriaOf(worthy) : undefined;
       const holding = this.#parts.loadPauses.update({ ...criteriaOf(this.#compiled.wanted), toRewrite });
-      const compile = (): unknown => isRunning() && this.#inTurn(() => this.#compileLoaded());
-      const done = Promise.all([holding, this.bind(holding).then(compile)]).then(() => false);
+      // A function that V8's condition has slowed may never leave the stack again, so the edit comes first.
+      if (isRunning()) this.#inTurn(() => this.#compileLoaded(), holding).catch(ignore);
+      const done = Promise.all([holding, this.bind(holding)]).then(() => false);
       const isBusy = await (isRunning() ? Promise.race([done, setTimeout(BUSY_MS, true, { ref: false })]) : done);
       return { breakpoints: describe().map((each) => (isBusy ? { ...each, message: BUSY } : each)) };
     };
@@ -147,18 +151,31 @@ export class Breakpoints {
   async #compileLoaded(pause?: Pause): Promise<void> {
     const all = [...this.#lines.wanted, ...this.#functions.wanted];
     for (const wanted of all.filter(({ isWorthCompiling }) => isWorthCompiling)) {
-      for (const location of wanted.locations()) {
-        const script = this.#parts.scripts.get(location.scriptId);
-        const key = `${wanted.id} ${location.scriptId}`;
-        if (!script || this.#refused.has(key) || (pause ? isOnStack(location, pause) : this.#countIn(script) > 1))
-          continue;
-        const outcome = await this.#edit(script, (file) => {
-          const added = file.plan(wanted.spot, wanted.rule, true);
-          return added?.length ? { sites: [...file.contents.sites, ...added] } : undefined;
-        });
-        if (outcome === 'refused') this.#refused.add(key);
+      for (const script of await this.#findEditable(wanted, pause)) {
+        const key = `${wanted.id} ${script.id}`;
+        for (let tries = pause ? 1 : TRIES; tries > 0 && !this.#refused.has(key); tries--) {
+          const outcome = await this.#edit(script, (file) => {
+            const added = file.plan(wanted.spot, wanted.rule, true);
+            return added?.length ? { sites: [...file.contents.sites, ...added] } : undefined;
+          });
+          if (outcome === 'refused') this.#refused.add(key);
+          if (outcome !== 'blocked') break;
+        }
       }
     }
+  }
+
+  async #findEditable(wanted: Wanted & { locations(): Location[] }, pause: Pause | undefined): Promise<Script[]> {
+    const { scripts } = this.#parts;
+    const { spot } = wanted;
+    const ids = wanted
+      .locations()
+      .flatMap((location) => (pause && isOnStack(location, pause) ? [] : location.scriptId));
+    const isNew = !pause && ids.length === 0 && 'path' in spot;
+    if (isNew) await scripts.readOwnMaps();
+    const isThere = ({ id, path, map }: Script): boolean =>
+      ids.includes(id) || (isNew && (isSamePath(path, spot.path) || Boolean(map?.covers(spot.path))));
+    return scripts.all.filter((script) => isThere(script) && (pause || this.#countIn(script) === Number(!isNew)));
   }
 
   async #edit(script: Script, edit: Edit): ReturnType<CompiledBreakpoints['edit']> {

@@ -114,12 +114,15 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
 /** The name makes steps and stacks treat it as Node's own code. */
 export const HELPER_URL = 'node:debugmcp';
 
+/** A context whose global object is a given one is slow to find its own built-in objects. */
+const GLOBAL = "load('node:vm').constants?.DONT_CONTEXTIFY ?? { __proto__: null }";
+
 /** An expression that makes a helper. The program's `require` may be hooked, so it is only the second choice. */
 export function helperCode(isMain: boolean): string {
   const parts = Object.entries(PARTS).map(([name, part]) => `${name}: ${part.toString()}`);
   const base = `(${createContextHelper.toString()})(parts, load, ProgramError)`;
   const helper = isMain ? `(${createHelper.toString()})(parts, load, ${base})` : base;
   const source = `'use strict'; const parts = {${parts.join()}}; (load, ProgramError) => ${helper}`;
-  return `((load) => load('node:vm').runInNewContext(${JSON.stringify(source)}, { __proto__: null }, '${HELPER_URL}')(load, Error))(
+  return `((load) => load('node:vm').runInNewContext(${JSON.stringify(source)}, ${GLOBAL}, '${HELPER_URL}')(load, Error))(
     globalThis.process?.getBuiltinModule ?? require)`;
 }

@@ -168,9 +168,8 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
   }
 
   /** Each site gets code of its own, which V8 can inline. It is made in the site's context, for that one's globals. */
-  function compile({ key = '', code }: Slot, ContextFunction: FunctionConstructor): Expression {
+  function compile(code: SiteCode, key: string, ContextFunction: FunctionConstructor): Expression {
     const judge = judges.get(key);
-    if (!code) return () => false;
     if (!judge) return () => !state.isQuiet;
     const params = code.params.join();
     const body = `'use strict';
@@ -209,9 +208,12 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
     update(rules, slots) {
       for (const rule of rules) if (!judges.has(rule.key)) judges.set(rule.key, new Judge(rule));
       for (const [name, slot] of Object.entries(slots)) {
-        stubs[name] = function (this: Registry, ...values: unknown[]): unknown {
-          return (this[name] = compile(slot, this.ContextFunction))(...values);
-        };
+        const { code, key = '' } = slot;
+        stubs[name] =
+          code &&
+          function (this: Registry, ...values: unknown[]): unknown {
+            return (this[name] = compile(code, key, this.ContextFunction))(...values);
+          };
         for (const each of registries) {
           const registry = each.deref();
           if (registry && Object.hasOwn(registry, name)) registry[name] = stubs[name];

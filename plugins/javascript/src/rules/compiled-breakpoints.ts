@@ -148,7 +148,9 @@ export class CompiledBreakpoints {
   #lacking({ file }: Entry): Site[] {
     const worthy = this.wanted.filter(({ isWorthCompiling }) => isWorthCompiling);
     const sites = worthy.flatMap(({ spot, rule }) => file.plan(spot, rule, false) ?? []);
-    return [...new Map(sites.map((site) => [site.slot, site])).values()];
+    const inEachFunction = new Map(sites.map((site) => [site.place.owner, site]));
+    const spares = [...inEachFunction.values()].flatMap((site) => file.planSpares(site));
+    return [...new Map([...spares, ...sites].map((site) => [site.slot, site])).values()];
   }
 
   /** Nothing, for a source that does not parse. */

@@ -4,7 +4,7 @@ import { findFunctions, answersTo } from '../breakpoints/find-functions.ts';
 import type { SiteCode } from '../in-target/rules.ts';
 import type { TraceSetup } from '../in-target/tracer.ts';
 import { Insertions } from '../recorder/rewrite/insertions.ts';
-import { isFunction } from '../recorder/rewrite/nodes.ts';
+import { forEachChild, isFunction } from '../recorder/rewrite/nodes.ts';
 import { endOfTokenBefore, findToken, parseSource, type Parsed } from '../recorder/rewrite/parse.ts';
 import { nodesAround, Place } from '../recorder/rewrite/places.ts';
 import { isDirective } from '../recorder/rewrite/statements.ts';
@@ -49,6 +49,7 @@ type Target = Pick<Site, 'statement' | 'place' | 'isEntry'>;
 
 const STOPS_AT_START = /^(Expression|Return|Throw|If|Switch|Break|Continue)Statement$/;
 const HAS_LIST = /^(Program|BlockStatement|StaticBlock|SwitchCase)$/;
+const MAX_SPARES = 50;
 let lastKey = 0;
 
 /** One text that a script is compiled from, and the sites in it. */
@@ -85,6 +86,29 @@ export class RewrittenFile {
     const sites = targets.flatMap((target) => this.#createSite(target, rule, isLoaded) ?? []);
     const changed = sites.flatMap((site) => [site.offset, ...(needsBraces(site) ? [site.statement.end] : [])]);
     return sites.length === targets.length && (!isLoaded || this.#canEdit(sites, changed)) ? sites : undefined;
+  }
+
+  /**
+   * Sites that are off, in the loops of a site's function. A stop there is often followed by a condition in such a loop,
+   * and V8 cannot edit the function then.
+   */
+  planSpares({ place }: Site): Site[] {
+    const { source } = this.text;
+    const starts: number[] = [];
+    const visit = (node: AnyNode, isInLoop: boolean): void => {
+      if (isInLoop && /Statement$|^VariableDeclaration$/.test(node.type)) starts.push(node.start);
+      forEachChild(
+        node,
+        (child) => isFunction(child) || visit(child, isInLoop || /^(For|While|DoWhile)/.test(node.type)),
+      );
+    };
+    visit(place.owner?.body ?? this.parsed.program, false);
+    const beginsLine = (start: number): boolean => /\n[ \t]*$/.test(source.slice(Math.max(start - 200, 0), start));
+    return starts
+      .filter((start) => this.map ?? beginsLine(start))
+      .slice(0, MAX_SPARES)
+      .flatMap((start) => this.#statementAt(start) ?? [])
+      .flatMap((target) => (this.#siteOf(target) ? [] : (this.#createSite(target, undefined, false) ?? [])));
   }
 
   /** Nothing, if the calls must be stepped. */
@@ -211,7 +235,7 @@ export class RewrittenFile {
   /** Optimized code drops a variable after its last use, so each is used once more after the stop. */
   #codeOf({ slot, inputs, place }: Site): string {
     const stop = `{debugger;[${place.locals.join()}]}`;
-    return `try{if(${this.#registry}.${slot}(${[...inputs.values()].join()}))${stop}}catch${stop}`;
+    return `try{if(${this.#registry}.${slot}?.(${[...inputs.values()].join()}))${stop}}catch${stop}`;
   }
 
   #siteOf({ statement, isEntry }: Target): Site | undefined {

@@ -32,7 +32,23 @@ const workspaceSources = {
 /** Python that runs inside an engine, and C that is compiled on first use, travel in the bundle, as text. */
 const pythonText = {
   name: 'python-text',
-  transform: (code, id) => (/\.(py|c)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
+  transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
+};
+
+/** The native recorder is large, and two plugins carry it. Its C loses comments and spaces, and its TypeScript local names. */
+const smallNativeRecorder = {
+  name: 'small-native-recorder',
+  async transform(code, id) {
+    if (!/native.src.recorder./.test(id)) return null;
+    if (id.endsWith('.ts'))
+      return (await transform(code, { loader: 'ts', minifyIdentifiers: true, minifySyntax: true, target: 'node20' }))
+        .code;
+    const kept = /(^#(?:.*\\\n)*.*\n|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/.source;
+    const spare =
+      /\/\*[^]*?\*\/\n?|^ +|(?<=[\w)\]]) (?=[^\w"'])|(?<=[^\w\s]) +(?=[\w({"'])|(?<=[=,;{}]) +|(?<=[;{},])\n(?![\n#/])/
+        .source;
+    return code.replace(new RegExp(`${kept}|${spare}`, 'gm'), '$1');
+  },
 };
 
 /** An `import` of one of Node's modules loads all that it could ever export, which is a tenth of a start-up. */
@@ -231,6 +247,7 @@ function bundle(dir, input, ...extra) {
     plugins: [
       { name: 'clean', buildStart: () => rmSync(dir, { recursive: true, force: true }) },
       workspaceSources,
+      smallNativeRecorder,
       pythonText,
       nodeResolve({ exportConditions: ['node'], preferBuiltins: true }),
       commonjs({ ignore: ['bufferutil', 'utf-8-validate'] }),

@@ -6,7 +6,7 @@ export const EVENT_FORMAT = 1;
  * The first is the header, and whatever has an id comes before its first use. Ids are positive integers, each kind
  * counted apart, that hold within one file. The file may stop anywhere, and may be padded with zero bytes.
  */
-export type RecordedEvent = Declaration | RunEvent | TestEvent | GapEvent;
+export type RecordedEvent = Declaration | RunEvent | TestEvent | GapEvent | StoreEvent;
 
 /** What is known without running. Declare all statements of a function with it, those that never run too. */
 export type Declaration =
@@ -52,9 +52,18 @@ export type OutputEvent = [kind: 'o', call: number, text: string];
  * A preview, a preview with the object's identity, an identity alone, or null for unknown. A preview is one line in the
  * language's own notation, made without running the program's code: about 200 characters, or 1,000 for a string, with
  * `…` where it is cut, and the size of a container that is cut. Equal values have equal previews, so one holds no
- * address. Whatever can change has an identity, which no other living object has. For `sources`, see `namesSources`.
+ * address. Whatever can change has an identity, which no other living object has. A recorder that can watch a variable
+ * adds its storage: any text that names the same place in a run that repeats this one. For `sources`, see `namesSources`.
  */
-export type RecordedValue = string | [preview: string, identity: number, sources?: number[]] | number | null;
+export type RecordedValue =
+  | string
+  | [preview: string, identity: number, sources?: number[]]
+  | [preview: string, identity: number | null, storage: string]
+  | number
+  | null;
+
+/** Something wrote to the storage that the request's `watch` names. Of several in a row from one place, the last will do. */
+export type StoreEvent = [kind: 'stored', facts: StoreFacts];
 
 /**
  * A call with no parent belongs to the newest test that has no result yet, and any other to its parent's test. Begin a
@@ -114,6 +123,8 @@ export interface FunctionFacts {
   locals?: string[];
   /** The function that it is written in, or its file's top level. */
   outer?: number;
+  /** It is a part of the tests, though its file is not a test's `path`, as where tests lie beside the code. */
+  isTest?: boolean;
   /** The identity of the object whose fields its variables are, as a module's may be. */
   owner?: number;
   /**
@@ -179,6 +190,19 @@ export interface FailureFacts {
   actual?: string;
   /** See `actual`. Where the runner cannot tell which is which, this is the right-hand side. */
   expected?: string;
+}
+
+export interface StoreFacts {
+  /** A preview of what it holds afterwards. */
+  value: string;
+  /** The user's code that was under way, innermost first, whether it was being recorded or not. A statement may be 0. */
+  stack: [fn: number, statement: number][];
+  /** The innermost's call, if that is recorded. With no stack, the thread's latest. */
+  call?: number;
+  /** Pairs of a path and its value, for what the innermost statement reads. */
+  pairs?: RecordedValue[];
+  /** The change was noticed later, so it may have been made by anything that ran since the call's current step began. */
+  isNear?: boolean;
 }
 
 export interface NoticeFacts {

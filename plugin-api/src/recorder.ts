@@ -28,6 +28,11 @@ export interface RecordRequest extends CommandRequest {
   maxBytes: number;
   /** When the host will end the run, in milliseconds since 1970. What is still buffered then is lost. */
   deadline: number;
+  /**
+   * Set for a second run that asks who wrote a value. Each process of that name writes a `stored` event for each write
+   * to the storage, which is as the first run gave it, and records all else as it did then.
+   */
+  watch?: { process: string; storage: string };
 }
 
 /** Its members mean what those of `LaunchRequest` and `Target` do. */
@@ -47,4 +52,6 @@ export interface PlainCommand {
   argv: string[];
   /** Changes to the request's environment. */
   env?: Environment;
+  /** Where to run it, if not in the request's folder. */
+  cwd?: string;
 }

@@ -49,6 +49,7 @@ test('a client that goes by annotations asks before a start or an evaluation, an
     'close_debug_session',
     'detach_from_process',
     'evaluate_expression',
+    'find_origin',
     'raw_command',
     'record_run',
     'redefine_classes',

@@ -8,6 +8,8 @@ import type { Timeline } from './events/timeline.ts';
 export interface RunFacts {
   /** The arguments that started it. */
   launch: Record<string, unknown>;
+  /** With `launch`, all that it takes to record it again. */
+  settings: { include: string[]; exclude: string[]; timeout: number };
   /** Paths in replies are relative to this folder. */
   root: string;
   isRootElsewhere?: boolean;

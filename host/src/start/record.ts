@@ -10,6 +10,7 @@ import {
   type EnvironmentHook,
   type Exit,
   type NoticeFacts,
+  type PlainCommand,
   type RecordRequest,
 } from 'debugmcp-plugin-api';
 import { unlessAborted, within } from '../common/deadline.ts';
@@ -36,6 +37,7 @@ export interface RecordOptions {
   include: string[];
   exclude: string[];
   timeout: number;
+  watch?: RecordRequest['watch'];
   folder: string;
   catalog: Catalog;
   redactor: Redactor;
@@ -47,11 +49,18 @@ const WAKE_MS = 500;
 const KEPT_OUTPUT = 16_000;
 
 export async function record(spec: LaunchSpec | CommandSpec, options: RecordOptions): Promise<Recording> {
-  const { catalog, folder, launch, signal } = options;
+  const { catalog, folder, launch, signal, include, exclude, timeout } = options;
   const [workspace, cwd] = [catalog.config.workspaceRoot, spec.request.cwd].map(realPath) as [string, string];
   const inside = relative(workspace, cwd);
   const isRootElsewhere = inside.startsWith('..') || isAbsolute(inside);
-  const run: RunFacts = { launch, root: isRootElsewhere ? cwd : workspace, isRootElsewhere, output: '', notices: [] };
+  const run: RunFacts = {
+    launch,
+    settings: { include, exclude, timeout },
+    root: isRootElsewhere ? cwd : workspace,
+    isRootElsewhere,
+    output: '',
+    notices: [],
+  };
   const resources = new Resources();
   const processes = new ProcessList();
   const languages = recordersFor(spec, catalog);
@@ -101,7 +110,7 @@ async function start(
     globs.map((glob) => patternOf(glob, cwd)),
   ) as [string[], string[]];
   const scope = { roots, include, exclude };
-  const plain =
+  const plain: PlainCommand =
     spec.mode === 'command'
       ? { argv: spec.request.argv }
       : await hooksOf(spec.language).plainCommand({ ...spec.target, ...spec.request, scope }, contextOf(spec.language));
@@ -114,6 +123,7 @@ async function start(
     folder,
     maxBytes: MAX_FILE_BYTES,
     deadline: Date.now() + options.timeout,
+    watch: options.watch,
   };
   const hookOf = (language: Language): Promise<EnvironmentHook> =>
     hooksOf(language)
@@ -131,7 +141,7 @@ async function start(
     hooksOf(language)
       .finishRecorder(request, contextOf(language))
       .catch((error: unknown) => warn(`The ${language.manifest.language} recording is not whole. ${messageOf(error)}`));
-  const child = await resources.spawn(command, args, { cwd, env: hooked });
+  const child = await resources.spawn(command, args, { cwd: plain.cwd ?? cwd, env: hooked });
   return { child, finish: () => Promise.all(languages.map(finishIn)) };
 }
 

@@ -83,7 +83,7 @@ function answer(view: View, args: QueryArguments): QueryReply {
   throw new DebugError('invalid_argument', 'Nothing says what to look for', advice);
 }
 
-function viewOf(recording: Recording, { sessions, policy }: Call, variable?: string): View {
+export function viewOf(recording: Recording, { sessions, policy }: Call, variable?: string): View {
   const onlyNames = policy.variableAccess === 'explicit' ? [variable ?? []].flat() : undefined;
   return new View(recording, { redactor: sessions.redactor, onlyNames });
 }

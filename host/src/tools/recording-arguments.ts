@@ -1,7 +1,7 @@
-import { FROM_ONE, FROM_ZERO, integer, path, text, type ValuesOf } from '../common/fields.ts';
+import { flag, FROM_ONE, FROM_ZERO, integer, path, text, type ValuesOf } from '../common/fields.ts';
 import { NAME } from '../start/arguments.ts';
 
-const recordingId = text('Default: the newest', NAME);
+const recordingId = text('Default: newest', NAME);
 
 export const queryArguments = {
   recordingId,
@@ -10,9 +10,9 @@ export const queryArguments = {
   file: path('With line or statement: each hit'),
   line: integer(undefined, FROM_ONE),
   statement: text(),
-  variable: text('Its writes, such as cart.total', NAME),
+  variable: text('Its writes: cart.total', NAME),
   test: text('Its failure and calls'),
-  contains: text('Only values with this text'),
+  contains: text('Only values with it'),
   start: integer(undefined, FROM_ZERO),
   count: integer(undefined, FROM_ONE),
 };
@@ -23,6 +23,7 @@ export const originArguments = {
   variable: text('Or this, in callId', NAME),
   callId: text(undefined, NAME),
   line: integer(undefined, FROM_ONE),
+  rerun: flag('Force or forbid'),
 };
 
 export type QueryArguments = ValuesOf<typeof queryArguments>;

@@ -4,7 +4,7 @@ import { languagesOf } from '../session/start-spec.ts';
 import { NAME } from '../start/arguments.ts';
 import { planLaunch } from '../start/launch.ts';
 import { originArguments, queryArguments } from './recording-arguments.ts';
-import { origin, queryReply, recordingIdentity, runReply } from './replies/recording.ts';
+import { originReply, queryReply, runReply } from './replies/recording.ts';
 import { defineTool } from './tool.ts';
 
 const RECORD_WAIT_MS = 60_000;
@@ -14,8 +14,8 @@ const patterns = (description: string): Type.TOptional<Type.TArray<Type.TString>
 export const recordRun = defineTool({
   name: 'record_run',
   description:
-    'Start here: run a failing command once, with no pause, and explain it. Answers with the failure, where the wrong ' +
-    'value came from, and the calls behind it with arguments and results. Name the program as in start_debugging.',
+    'Start here: run a failing command with no pause. Gives the failure, where the wrong value came from, and the ' +
+    'calls behind it with their values. Name the program as in start_debugging.',
   effect: 'changes',
   isOpenWorld: true,
   arguments: {
@@ -29,7 +29,7 @@ export const recordRun = defineTool({
     env: record<string>(undefined, { type: 'string' }),
     stdin: text(undefined, {}),
     adapterLaunchConfig: record(),
-    include: patterns('Globs or packages to record too, and more fully'),
+    include: patterns('Globs or packages to record more fully'),
     exclude: patterns('Not to record'),
     compareWith: text("A passing run's recordingId", NAME),
     timeout: timeout(RECORD_WAIT_MS, 'Then explain the hang'),
@@ -72,7 +72,7 @@ export const recordRun = defineTool({
 
 export const queryRecording = defineTool({
   name: 'query_recording',
-  description: 'Ask what happened in a recorded run. callId or function also narrows a variable or a line.',
+  description: 'Ask about a recorded run. callId or function narrows a variable or line.',
   effect: 'reads',
   arguments: queryArguments,
   reply: queryReply,
@@ -81,9 +81,10 @@ export const queryRecording = defineTool({
 
 export const findOrigin = defineTool({
   name: 'find_origin',
-  description: 'Follow a value in a recorded run back to where it was made.',
-  effect: 'reads',
+  description:
+    'Follow a recorded value back to its origin. Reruns the command to watch a native variable that no line explains.',
+  effect: 'changes',
   arguments: originArguments,
-  reply: { ...recordingIdentity, origin },
-  prepare: (args, call) => ({ run: async () => (await import('./recording-answers.ts')).findOrigin(args, call) }),
+  reply: originReply,
+  prepare: async (args, call) => (await import('./recording-watch.ts')).prepareOrigin(args, call),
 });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import { cachedBuild, compile, findTool, inputsOf, type Tool } from 'debugmcp-native';
-import { DebugError, type Context, type LaunchRequest, type Target } from 'debugmcp-plugin-api';
+import { DebugError, type Context, type ProgramRequest, type Target } from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 
 export type Compiler = Tool;
@@ -23,7 +23,7 @@ export function isSource(path: string): boolean {
 }
 
 export function findCompiler(
-  { program = '', executablePath, env }: Target,
+  { program = '', executablePath, env }: Pick<Target, 'program' | 'executablePath' | 'env'>,
   context: Context<Options>,
 ): Promise<Compiler> {
   const isPlainC = [program, ...(context.options.sources ?? [])].every(isC);
@@ -35,7 +35,11 @@ export function findCompiler(
 }
 
 /** Compiles outside the user's tree, and returns the executable. */
-export async function build(request: LaunchRequest, compiler: Compiler, context: Context<Options>): Promise<string> {
+export async function build(
+  request: Omit<ProgramRequest, 'scope'>,
+  compiler: Compiler,
+  context: Context<Options>,
+): Promise<string> {
   const { program = '', env } = request;
   const { compilerFlags = [] } = context.options;
   const cwd = dirname(program);

@@ -1,4 +1,13 @@
-import { attachBinary, catchBinaries, findEngine, isExecutable, launchBinary, type Engine } from 'debugmcp-native';
+import {
+  attachBinary,
+  catchBinaries,
+  findEngine,
+  isExecutable,
+  launchBinary,
+  recordBinaries,
+  requireExecutable,
+  type Engine,
+} from 'debugmcp-native';
 import { definePlugin, type Toolchain } from 'debugmcp-plugin-api';
 import { build, findCompiler, isSource, type Compiler } from './build.ts';
 import { dialect } from './dialect.ts';
@@ -26,6 +35,15 @@ export default definePlugin<Options, CppToolchain>({
 
   catchProcesses: (request, context) =>
     catchBinaries(request, context, { language: 'cpp', dialect, sources: /\.[ch](c|h|pp|xx|\+\+)?$/i }),
+
+  recorder: {
+    prepare: (request, context) => recordBinaries(request, context, { language: 'cpp' }),
+    async command(request, context) {
+      const { program = '', args } = request;
+      const built = isSource(program) && (await build(request, await findCompiler(request, context), context));
+      return { argv: [built || requireExecutable(request.program), ...args] };
+    },
+  },
 
   // Any language may have made it, and one that knows its own is asked too.
   recognize: async (path) => (isExecutable(path) ? 'possible' : undefined),

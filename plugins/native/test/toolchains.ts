@@ -26,3 +26,6 @@ function settingOf(title: string, engine: 'gdb' | 'lldb', needed: Toolchain[]) {
     env: { PATH: [...needed.map(({ prefix }) => join(prefix, 'bin')), process.env.PATH].join(delimiter) },
   };
 }
+
+export const catch2 = () => debianToolchain(['catch2'], '/usr/include/catch2/catch.hpp');
+export const doctest = () => debianToolchain(['doctest-dev'], '/usr/include/doctest/doctest.h');

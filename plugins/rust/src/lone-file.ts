@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { cachedBuild, compile, inputsOf } from 'debugmcp-native';
-import type { Context, LaunchRequest } from 'debugmcp-plugin-api';
+import type { Context } from 'debugmcp-plugin-api';
+import type { BuildRequest } from './request.ts';
 import type { Options } from './options.ts';
 
 /** Compiles a file that belongs to no Cargo project, outside the user's tree. Returns the executable. */
 export async function compileLoneFile(
   source: string,
   rustc: string,
-  { env, test }: LaunchRequest,
+  { env, test }: BuildRequest,
   context: Context<Options>,
 ): Promise<string> {
   const { compilerFlags = [] } = context.options;

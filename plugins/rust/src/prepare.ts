@@ -1,20 +1,17 @@
 import { dirname } from 'node:path';
-import { DebugError, type Context, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, type Context } from 'debugmcp-plugin-api';
+import type { BuildRequest } from './request.ts';
 import { Cargo } from './cargo/cargo.ts';
 import { owningTargets, targetToRun, testTargets } from './cargo/targets.ts';
 import { compileLoneFile } from './lone-file.ts';
 import type { Options } from './options.ts';
 import { chooseTests, type Harness } from './tests.ts';
-import type { RustToolchain } from './toolchain.ts';
+import type { Builders } from './toolchain.ts';
 
-type Changes = Partial<LaunchRequest>;
+type Changes = Partial<BuildRequest>;
 
 /** Builds what the request means, and says how the request changes with that. */
-export async function prepare(
-  request: LaunchRequest,
-  toolchain: RustToolchain,
-  context: Context<Options>,
-): Promise<Changes> {
+export async function prepare(request: BuildRequest, toolchain: Builders, context: Context<Options>): Promise<Changes> {
   const { program, test } = request;
   const { rustc, project } = toolchain;
   if (!program) return {};

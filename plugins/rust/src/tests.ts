@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { compile } from 'debugmcp-native';
-import { DebugError, noSuchTest, type Context, type Environment, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, noSuchTest, type Context, type Environment } from 'debugmcp-plugin-api';
+import type { BuildRequest } from './request.ts';
 
 /** An executable of libtest's. */
 export interface Harness {
@@ -22,10 +23,10 @@ const RUN = ['--exact', '--nocapture', '--test-threads=1', '--color=never'];
 
 /** The changes to a request that run its `test`, and no other. */
 export async function chooseTests(
-  request: LaunchRequest,
+  request: BuildRequest,
   harnesses: Harness[],
   context: Context,
-): Promise<Partial<LaunchRequest>> {
+): Promise<Partial<BuildRequest>> {
   const { program = '', test: wanted = '*' } = request;
   const all = (await Promise.all(harnesses.map((harness) => testsOf(harness, request, context)))).flat();
   const here = program.endsWith('.rs') ? all.filter((test) => fileOf(test) === program) : all;
@@ -74,7 +75,7 @@ function inModule(wanted: string, here: Test[], all: Test[]): Test[] {
   return matches.find((tests) => tests.length > 0) ?? [];
 }
 
-async function testsOf(harness: Harness, request: LaunchRequest, context: Context): Promise<Test[]> {
+async function testsOf(harness: Harness, request: BuildRequest, context: Context): Promise<Test[]> {
   const { executable, cwd = request.cwd, env = request.env } = harness;
   const listing = await compile(executable, ['--list', '--format=terse'], { cwd, env, timeout: 30_000 }, context);
   return [...listing.matchAll(/^(.+): test\r?$/gm)].map(([, name = '']) => ({ name, harness }));

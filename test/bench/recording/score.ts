@@ -44,7 +44,7 @@ export function placeInStop(bug: Bug, { location, stack = [] }: Reply): number |
 
 /** A name may lack its class, and then the function must begin at or before the changed line. */
 export function isFixed({ functions }: Bug, file = '', name = '', line?: number): boolean {
-  const last = (text: string) => text.split('.').at(-1);
+  const last = (text: string) => text.split(/\.|::/).at(-1);
   return functions.some((fixed) => {
     if (file !== fixed.file && !file.endsWith(`/${fixed.file}`)) return false;
     const isOtherClass =

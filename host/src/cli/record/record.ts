@@ -29,6 +29,7 @@ export interface RecordFlags {
   call?: string;
   at?: string;
   variable?: string;
+  rerun?: boolean;
   contains?: string;
   start?: string;
   count?: string;
@@ -92,7 +93,8 @@ export function query(flags: Flags & RecordFlags): Promise<void> {
 }
 
 export function origin(value: string | undefined, flags: Flags & RecordFlags): Promise<void> {
-  return ask(findOrigin, { value, variable: flags.variable, callId: flags.call, line: placeOf(flags.at).line }, flags);
+  const { variable, call: callId, rerun = false } = flags;
+  return ask(findOrigin, { value, variable, callId, line: placeOf(flags.at).line, rerun }, flags);
 }
 
 async function ask(

@@ -2,7 +2,7 @@
 import type { ValuesOf } from '../../common/fields.ts';
 import { plural } from '../../common/text.ts';
 import type { CallNode, Place, ShownCall, ShownHop, Values } from '../../recording/answers/shapes.ts';
-import type { queryReply, runReply } from '../../tools/replies/recording.ts';
+import type { originReply, queryReply, runReply } from '../../tools/replies/recording.ts';
 
 export type RunReply = ValuesOf<typeof runReply>;
 export type QueryReply = ValuesOf<typeof queryReply>;
@@ -31,7 +31,7 @@ export function runSections(reply: RunReply): Section[] {
   ].filter(({ lines }) => lines.length > 0);
 }
 
-export function querySections(reply: QueryReply): Section[] {
+export function querySections(reply: QueryReply & ValuesOf<typeof originReply>): Section[] {
   const { id, callers, lines, hits, passedBy, writes, total, nextStart } = reply;
   const lineOf = ({ line, code, folded, values, changed, calls }: NonNullable<typeof lines>[number]): Line[] => [
     `${String(line).padStart(4)} | ${folded ?? code}`,
@@ -63,6 +63,8 @@ export function querySections(reply: QueryReply): Section[] {
       total !== undefined && `${total} in all${nextStart === undefined ? '' : `; the rest: --start ${nextStart}`}.`,
       !id && reply.note,
       reply.gap,
+      reply.rerun?.note,
+      reply.rerun?.differed,
     ]),
   ].filter(({ lines: own }) => own.length > 0);
 }

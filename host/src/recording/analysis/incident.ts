@@ -1,7 +1,7 @@
 // The failure that a reply explains, and the step at which it happened.
 import { realPath } from '../../common/files.ts';
 import { countWhile } from '../events/int-list.ts';
-import type { Call, Failure, Test } from '../events/model.ts';
+import { isTestCode, type Call, type Failure, type Test } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Recording } from '../recording.ts';
 import { findHang } from './hang.ts';
@@ -52,9 +52,9 @@ function isResult(timeline: Timeline, step: number, text = ''): boolean {
   const { test, fn } = timeline.callAt(step);
   const end = timeline.endOf(step);
   for (let at = end - 1; at >= Math.max(end - 300, test?.start ?? 0); at--) {
-    const { path } = timeline.callAt(at).fn;
-    if (timeline.kindAt(at) === 'r' && path !== fn.path && path !== test?.path && timeline.resultAt(at).text === text)
-      return true;
+    const other = timeline.callAt(at).fn;
+    const isUnderTest = (fn.isTest === true || other.path !== fn.path) && !isTestCode(other, test);
+    if (timeline.kindAt(at) === 'r' && isUnderTest && timeline.resultAt(at).text === text) return true;
   }
   return false;
 }

@@ -1,5 +1,5 @@
 // One chain from a value back to where it was made. At each step it takes the input most likely to carry the fault.
-import { bareName, isSame, lastName, type Value } from '../events/model.ts';
+import { isTestCode, bareName, isSame, lastName, type Value } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Recording } from '../recording.ts';
 import { decidingBranch } from './branches.ts';
@@ -138,7 +138,7 @@ function historyBehind(timeline: Timeline, start: Link): number {
     if (seen.has(link.step) && !link.callee) continue;
     seen.add(link.step);
     const { fn, test } = timeline.callAt(link.step);
-    if (fn.path !== test?.path && fn.kind !== 'module') count++;
+    if (!isTestCode(fn, test) && fn.kind !== 'module') count++;
     if (pending.length < 3 * LOOK_AHEAD) pending.push(...dataBehind(timeline, link));
   }
   return (3 * Math.log1p(count)) / Math.log1p(LOOK_AHEAD);

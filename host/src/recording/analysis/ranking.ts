@@ -166,7 +166,7 @@ export function rankCalls({ recording, incident, clues, spectrum, origin }: Case
       spectrum: Math.max(0, ...suspicious.map((statement) => spectrum.suspicionOf(statement))),
       wording: wording.get(fn) ?? 0,
       size: sizeOf(fn),
-      ofTests: Number(testFiles.has(fn.path) || TEST_FOLDER.test(recording.nameOf(fn.path))),
+      ofTests: Number(fn.isTest === true || testFiles.has(fn.path) || TEST_FOLDER.test(recording.nameOf(fn.path))),
     };
     const ordered = [...examined, ...near.slice(EXAMINED)].map((each) => each.call);
     return { timeline, call, calls: ordered, evidence, score: scoreOf(evidence, WEIGHTS) };

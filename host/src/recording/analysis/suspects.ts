@@ -1,5 +1,5 @@
 // Where a failing run differs from passing ones.
-import type { Call, Statement } from '../events/model.ts';
+import { isTestCode, type Call, type Statement } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Incident } from './incident.ts';
 import type { Spectrum } from './spectrum.ts';
@@ -19,7 +19,7 @@ export function findSuspects({ timeline, failure }: Incident, spectrum: Spectrum
   const isOwn = (statement: Statement): boolean =>
     spectrum.passingRuns > 0 &&
     spectrum.passesThrough(statement) === 0 &&
-    (spectrum.hasBaseline || (statement.fn.path !== test?.path && statement.fn.kind !== 'module'));
+    (spectrum.hasBaseline || (!isTestCode(statement.fn, test) && statement.fn.kind !== 'module'));
   const own = new Map<Statement, number>();
   const checked = new Set<Statement>();
   let fork: number | undefined;

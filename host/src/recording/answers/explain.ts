@@ -9,7 +9,7 @@ import { followOrigin, type Hop, type Search } from '../analysis/origin.ts';
 import { rankCalls, type Ranked } from '../analysis/ranking.ts';
 import { Spectrum } from '../analysis/spectrum.ts';
 import { findSuspects } from '../analysis/suspects.ts';
-import type { Call, Fn, Test } from '../events/model.ts';
+import { isTestCode, type Call, type Fn, type Test } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import type { Located, Recording } from '../recording.ts';
 import { callTree, type Candidate } from './call-tree.ts';
@@ -107,7 +107,7 @@ export function analyse(
   const [clues, spectrum] = [cluesOf(failure), new Spectrum(recording, baseline)];
   const suspicionAt = (at: number): number => {
     const statement = timeline.statementAt(at);
-    return statement?.fn.path === failure.test?.path || statement?.fn.kind === 'module'
+    return !statement || isTestCode(statement.fn, failure.test) || statement.fn.kind === 'module'
       ? 0
       : spectrum.suspicionOf(statement);
   };

@@ -7,7 +7,7 @@ import { followOrigin, type Hop, type Search } from '../analysis/origin.ts';
 import { isAssignment, sourcesOf, type Link } from '../analysis/sources.ts';
 import { ownerPath, type Statement } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
-import type { Located } from '../recording.ts';
+import type { Located, Recording } from '../recording.ts';
 import { showHops } from './hops.ts';
 import { pathAsRecorded, timesContaining } from './search.ts';
 import { ROOM, type ShownHop } from './shapes.ts';
@@ -16,9 +16,27 @@ import type { View } from './view.ts';
 const VALUE_LIMIT = 120;
 const CHAIN_ROOM = ROOM * 0.7;
 
-export function originOfVariable(view: View, { timeline, call }: Located, asked: string, line?: number): ShownHop[] {
+export function originOfVariable(view: View, located: Located, asked: string, line?: number): ShownHop[] {
+  const { timeline } = located;
   const variable = pathAsRecorded(timeline, asked);
-  const id = view.recording.idOf(timeline, call);
+  const { step, written } = momentOf(view.recording, located, variable, line);
+  const search: Search = { recording: view.recording, timeline, clues: { wrong: [], missing: [] } };
+  const start: Link = { step, how: 'assigned', value: timeline.valueRead(step, variable) };
+  const chain =
+    written === undefined
+      ? followOrigin(search, start, sourcesOf(timeline, step, variable))
+      : chainFrom(search, linkOfPair(timeline, written));
+  return showHops(view, search, chain, step, CHAIN_ROOM, VALUE_LIMIT);
+}
+
+/** The step that a question about a variable means, and the pair if that step wrote it. */
+export function momentOf(
+  recording: Recording,
+  { timeline, call }: Located,
+  variable: string,
+  line?: number,
+): { step: number; written?: number } {
+  const id = recording.idOf(timeline, call);
   const isAtLine = (step: number): boolean => {
     const statement = timeline.statementAt(step);
     return line === undefined || (statement !== undefined && statement.line <= line && line <= statement.endLine);
@@ -45,16 +63,10 @@ export function originOfVariable(view: View, { timeline, call }: Located, asked:
       `It has: ${known.join(', ') || 'none'}.`,
     );
   }
-  const search: Search = { recording: view.recording, timeline, clues: { wrong: [], missing: [] } };
   // A line that writes the variable and does not read it means the value that it leaves, as does the end of the call.
   const isRead = line !== undefined && timeline.readsOf(step).includes(variable);
-  const own = isRead ? undefined : timeline.writesOf(step).findLast((pair) => timeline.pathOf(pair) === variable);
-  const start: Link = { step, how: 'assigned', value: timeline.valueRead(step, variable) };
-  const chain =
-    own === undefined
-      ? followOrigin(search, start, sourcesOf(timeline, step, variable))
-      : chainFrom(search, linkOfPair(timeline, own));
-  return showHops(view, search, chain, step, CHAIN_ROOM, VALUE_LIMIT);
+  const written = isRead ? undefined : timeline.writesOf(step).findLast((pair) => timeline.pathOf(pair) === variable);
+  return { step, written };
 }
 
 /** Starts where the text was last seen, in the failing test if it is there. */

@@ -6,7 +6,7 @@ export interface Recorded {
   processes: number;
   calls: number;
   lines: number;
-  dropped?: { calls: number; lines?: number; functions: number; hottest: string[]; advice: string };
+  dropped?: { calls?: number; lines?: number; functions: number; hottest: string[]; advice: string };
   notRecorded?: { files?: string[]; moreFiles?: number; reason: string; advice?: string }[];
 }
 
@@ -31,7 +31,8 @@ export function describeRecorded(view: View): Recorded {
     lines: sum(timelines.map(({ stepCount }) => stepCount)),
     dropped: more
       ? {
-          calls: sum(hot.map(droppedOf)),
+          // Not every recorder can count them.
+          calls: sum(hot.map(droppedOf)) || undefined,
           lines: sum(timelines.map(({ droppedSteps }) => droppedSteps)) || undefined,
           functions: hot.length,
           hottest: [...new Set(hot.map(({ name }) => view.text(name, 60)))].slice(0, LISTED),

@@ -1,6 +1,7 @@
 import { sizeOf } from '../../common/json.ts';
 import { isWrong } from '../analysis/clues.ts';
 import type { Hop, Search } from '../analysis/origin.ts';
+import { overwrittenAt } from '../analysis/unseen.ts';
 import { isSame } from '../events/model.ts';
 import type { ShownHop } from './shapes.ts';
 import type { View } from './view.ts';
@@ -28,12 +29,17 @@ export function showHops(view: View, search: Search, chain: Hop[], from: number,
     const { test } = timeline.callAt(step);
     const shown = view.step(timeline, step, limit, 4);
     const given = value && view.value(path ?? '', value, limit);
+    const overwritten = overwrittenAt(timeline, step) ?? (index === 0 ? overwrittenAt(timeline, from) : undefined);
     const hop: ShownHop = {
       how,
       ...shown,
       value: Object.values(shown.values ?? {}).includes(given ?? '') ? undefined : given,
       test: test && test !== startedIn ? view.text(test.name, 100) : undefined,
-      gap: crossesGap ? GAP : undefined,
+      gap: overwritten
+        ? `no recorded line gave ${view.text(overwritten, 60)} its value: find_origin with it as \`variable\` runs again to watch it`
+        : crossesGap
+          ? GAP
+          : undefined,
     };
     if ((room -= sizeOf(hop) + 18) < 0 && kept.size > 0) break;
     kept.set(index, hop);

@@ -7,6 +7,7 @@ import {
   type RecordedValue,
   type RunEvent,
   type StatementFacts,
+  type StoreFacts,
 } from 'debugmcp-plugin-api';
 import { plural } from '../../common/text.ts';
 import { EventFile } from './event-file.ts';
@@ -108,14 +109,15 @@ class Loader {
     } else if (event[0] === 'covered') {
       const { covered } = this.#tests.get(event[1]) ?? timeline;
       for (const id of event[2]) covered.add(need(this.#statements.get(id)));
-    } else if (event[0] === 'notice') timeline.notices.push({ ...event[1], reason: String(event[1].reason) });
+    } else if (event[0] === 'stored') this.#addStore(event[1]);
+    else if (event[0] === 'notice') timeline.notices.push({ ...event[1], reason: String(event[1].reason) });
     else if (event[0] === 'noSuchTest') timeline.noSuchTest = { name: event[1], known: event[2] };
     else if (event[0] === 'end') timeline.hasEnded = true;
   }
 
   #declareFunction(
     id: number,
-    { name, file, line, endLine, params, locals = [], outer, owner, kind }: FunctionFacts,
+    { name, file, line, endLine, params, locals = [], outer, owner, kind, isTest }: FunctionFacts,
   ): void {
     const fn: Fn = {
       name: String(name),
@@ -124,6 +126,7 @@ class Loader {
       endLine,
       params,
       kind,
+      isTest,
       variables: new Set([...params, ...locals]),
       outer: this.#functions.get(outer ?? 0),
       statements: [],
@@ -143,6 +146,24 @@ class Loader {
     this.#statements.set(id, statement);
     this.timeline.statements.push(statement);
     fn.statements.push(statement);
+  }
+
+  #addStore({ value, stack, call = 0, pairs = [], isNear = false }: StoreFacts): void {
+    const { timeline } = this;
+    const writer = this.#calls.get(call);
+    const textOf = (each: RecordedValue | undefined): string | undefined =>
+      [each].flat().find((part, at): part is string => at === 0 && typeof part === 'string');
+    timeline.stores.push({
+      time: timeline.length,
+      value: String(value),
+      stack: stack.map(([fn, statement]) => ({
+        fn: need(this.#functions.get(fn)),
+        statement: this.#statements.get(statement),
+      })),
+      step: writer && timeline.stepAt(writer.last),
+      values: pairs.flatMap((path, at) => (at % 2 ? [] : [[String(path), { text: textOf(pairs[at + 1]) }] as const])),
+      isNear,
+    });
   }
 
   #addRunEvent(event: RunEvent, offset: number): void {

@@ -1,7 +1,7 @@
 // What an event file declares, with its ids resolved. A time is an event's place among a process's run events.
 import type { FailureFacts, FunctionFacts, StatementFacts } from 'debugmcp-plugin-api';
 
-export interface Fn extends Pick<FunctionFacts, 'name' | 'line' | 'endLine' | 'params' | 'kind'> {
+export interface Fn extends Pick<FunctionFacts, 'name' | 'line' | 'endLine' | 'params' | 'kind' | 'isTest'> {
   path: string;
   /** Its parameters and locals. */
   variables: Set<string>;
@@ -63,13 +63,27 @@ export interface Value {
   text?: string;
   /** The object's number within its process. Absent for what has no identity. */
   object?: number;
+  /** Where it is kept, if the recorder can watch that. */
+  storage?: string;
+}
+
+/** A write to the storage that a second run watched. It came before the event at its time. */
+export interface Store {
+  time: number;
+  value: string;
+  stack: { fn: Fn; statement?: Statement }[];
+  /** The latest step of the call that made it, if that call is recorded. */
+  step?: number;
+  values: (readonly [string, Value])[];
+  isNear: boolean;
 }
 
 export const KINDS = ['c', 's', 'w', 'v', 'y', 'r', 'x', 'o'] as const;
 export type Kind = (typeof KINDS)[number];
 
 export function lastName(path: string): string {
-  return path.slice(path.lastIndexOf('.') + 1);
+  const colons = path.lastIndexOf('::');
+  return path.slice(Math.max(path.lastIndexOf('.') + 1, colons < 0 ? 0 : colons + 2));
 }
 
 /** Without the subscripts or qualifiers that a path can have where sources are named. */
@@ -87,6 +101,10 @@ export function scopeOf(fn: Fn, name: string): Fn | undefined {
   let scope: Fn | undefined = fn;
   while (scope && !scope.variables.has(name)) scope = scope.outer;
   return scope;
+}
+
+export function isTestCode({ isTest, path }: Fn, test: Test | undefined): boolean {
+  return isTest === true || path === test?.path;
 }
 
 export function isSame(a: Value | undefined, b: Value | undefined): boolean {

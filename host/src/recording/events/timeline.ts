@@ -9,6 +9,7 @@ import {
   type Gap,
   type Kind,
   type Statement,
+  type Store,
   type Test,
   type Value,
 } from './model.ts';
@@ -36,6 +37,7 @@ export class Timeline {
   readonly tests: Test[] = [];
   readonly failures: Failure[] = [];
   readonly gaps: Gap[] = [];
+  readonly stores: Store[] = [];
   readonly notices: NoticeFacts[] = [];
   noSuchTest?: { name: string; known: string[] };
   hasEnded = false;
@@ -220,7 +222,13 @@ export class Timeline {
   #decode(value: RecordedValue | undefined): Value {
     if (typeof value === 'string') return { text: value };
     if (typeof value === 'number') return { object: this.objects.get(value) };
-    return Array.isArray(value) ? { text: String(value[0]), object: this.objects.get(value[1]) } : {};
+    if (!Array.isArray(value)) return {};
+    const [text, identity, more] = value;
+    return {
+      text: String(text),
+      object: this.objects.get(identity ?? 0),
+      storage: typeof more === 'string' ? more : undefined,
+    };
   }
 
   #indexOf(call: Call): CallIndex {

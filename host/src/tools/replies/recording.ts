@@ -30,7 +30,7 @@ const call = {
   test: programData(),
 };
 
-export const origin = list(
+const origin = list(
   closedObject({
     how: choice(['returned', 'assigned', 'argument', 'mutated', 'raised', 'branch', 'same value']),
     ...step,
@@ -58,7 +58,7 @@ const explanation = {
   ),
 };
 
-export const recordingIdentity = {
+const recordingIdentity = {
   recordingId: text(),
   root: path('What paths are relative to, if that is not the workspace'),
 };
@@ -99,6 +99,13 @@ export const runReply = {
   output: programData('The end of stdout and stderr'),
   warning,
 };
+
+const rerun = group(
+  { note: programData(), differed: programData('How the second run differed from the first') },
+  'Set if the command ran again, to watch who wrote a variable',
+);
+
+export const originReply = { ...recordingIdentity, origin, rerun };
 
 export const queryReply = {
   ...recordingIdentity,

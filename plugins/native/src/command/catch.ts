@@ -12,13 +12,12 @@ import {
   languageOf,
   NO_LEAK_CHECK,
   ownershipOf,
+  REBUILD,
   withoutLeakCheck,
   type Language,
   type Ownership,
 } from './ownership.ts';
 import { examine, type WaitingProcess } from './processes.ts';
-
-const REBUILD = 'Build it with -g -O0: `make -B CFLAGS=-g CXXFLAGS=-g`, or `cmake -DCMAKE_BUILD_TYPE=Debug`.';
 
 /** What becomes of a process. Nothing, if it is not the user's. */
 export type Verdict =

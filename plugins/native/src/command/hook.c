@@ -93,6 +93,13 @@ static void restart(char *reply, size_t length, char **argv) {
   syscall(SYS_execve, executable, argv, environ);
 }
 
+/* After the flags come a library and the texts to start it with. */
+static void load(char *reply) {
+  char *path = reply + strlen(reply) + 1;
+  void *library = dlopen(path, RTLD_NOW), *start = library ? dlsym(library, "debugmcp_start") : NULL;
+  if (start) ((void (*)(char *))start)(path + strlen(path) + 1);
+}
+
 static long status_of(const char *field) {
   char text[4096] = "";
   int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
@@ -136,6 +143,7 @@ __attribute__((constructor)) static void on_start(int argc, char **argv) {
     size_t length = server ? ask(++server, "start", getpid(), path, reply, sizeof reply) : 0;
     if (!length) continue;
     if (strchr(reply, 'r')) restart(reply, length, argv);
+    if (strchr(reply, 'l')) load(reply);
     if (strchr(reply, 'u')) setvbuf(stdout, NULL, _IONBF, 0);
     if (strchr(reply, 'd')) {
       strncpy(debugger, server, sizeof debugger - 1);

@@ -22,6 +22,8 @@ export interface Answer {
   hidesHook?: boolean;
   /** It becomes this program, with its own arguments and these variables added. */
   restart?: { executable: string; env: Record<string, string> };
+  /** It loads this library, and calls its `debugmcp_start` with these texts, one after another. */
+  load?: { library: string; args: string[] };
 }
 
 export interface Hook {
@@ -55,7 +57,8 @@ export async function serveHook(
   return { library, variables: { [`DEBUGMCP_NATIVE_${name.toUpperCase()}`]: path } };
 }
 
-function encode({ isDebugged, isUnbuffered, hidesHook, restart }: Answer): string {
+function encode({ isDebugged, isUnbuffered, hidesHook, restart, load }: Answer): string {
+  if (load) return ['l', load.library, ...load.args].join('\0');
   if (!restart) return [isDebugged && 'd', isUnbuffered && 'u', hidesHook && 'h'].filter(Boolean).join('');
   return ['r', restart.executable, ...Object.entries(restart.env).map((pair) => pair.join('='))].join('\0');
 }

@@ -26,7 +26,7 @@ export function languageOf(elf: Elf): Language | undefined {
   return isRust ? 'rust' : 'cpp';
 }
 
-export function isInScope(path: string, { roots }: Scope): boolean {
+export function isInScope(path: string, { roots }: Pick<Scope, 'roots'>): boolean {
   return roots.some((root) => path.startsWith(asFolder(root)) && !DEPENDENCIES.test(path.slice(root.length)));
 }
 
@@ -54,6 +54,7 @@ export function withoutLeakCheck(options: string | undefined): Record<string, st
   return { LSAN_OPTIONS: [options, 'detect_leaks=0'].filter(Boolean).join(':') };
 }
 
+export const REBUILD = 'Build it with -g -O0: `make -B CFLAGS=-g CXXFLAGS=-g`, or `cmake -DCMAKE_BUILD_TYPE=Debug`.';
 export const NO_LEAK_CHECK = 'Leaks are not checked under the debugger, since the sanitizer is linked statically.';
 
 function hasDebugInformation(elf: Elf): boolean {

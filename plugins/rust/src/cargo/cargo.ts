@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { compile } from 'debugmcp-native';
-import { DebugError, type Context, type Environment, type LaunchRequest } from 'debugmcp-plugin-api';
+import { DebugError, type Context, type Environment } from 'debugmcp-plugin-api';
+import type { BuildRequest } from '../request.ts';
 import type { Options } from '../options.ts';
 import type { CargoTarget } from './targets.ts';
 
@@ -32,10 +33,10 @@ const KINDS = ['bin', 'example', 'test', 'bench'] as const;
 /** Asks Cargo about a project, and has it build. */
 export class Cargo {
   readonly #project: { cargo: string; manifest: string };
-  readonly #request: LaunchRequest;
+  readonly #request: BuildRequest;
   readonly #context: Context<Options>;
 
-  constructor(project: { cargo: string; manifest: string }, request: LaunchRequest, context: Context<Options>) {
+  constructor(project: { cargo: string; manifest: string }, request: BuildRequest, context: Context<Options>) {
     this.#project = project;
     this.#request = request;
     this.#context = context;

@@ -85,3 +85,14 @@ test('a trace finds one call among millions, and an error that ends the program 
     JSON.stringify(last),
   );
 });
+
+test('after a breakpoint ends a trace in the middle of a call, steps and locals are as ever', async () => {
+  const app = project({ 'main.cjs': PROGRAM });
+  await app.start('main.cjs', { breakpoints: [{ line: 18 }] });
+  await host.call('set_breakpoint', { file: app.path('main.cjs'), line: 10 });
+  const stops = [await host.move('trace_calls', { function: 'price' })];
+  for (const tool of ['step_over', 'step_over', 'step_over']) stops.push(await host.move(tool));
+  assert.deepEqual(stops.map(at), ['main.cjs:10', 'main.cjs:9', 'main.cjs:12', 'main.cjs:13']);
+  assert.deepEqual(stops[3].locals.map(({ name }) => name).sort(), ['items', 'rate', 'total']);
+  assert.equal(at(await host.move('step_out')), 'main.cjs:19');
+});

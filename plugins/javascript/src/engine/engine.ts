@@ -177,7 +177,7 @@ export class NodeEngine {
     const leave = async (): Promise<Pause> => {
       const { pause } = this;
       this.#pause = undefined;
-      await this.#tracing.restore(true);
+      await this.#tracing.beforeMove(pause);
       return pause;
     };
     const move = async (how: Move): Promise<void> => this.control.move(await leave(), how);

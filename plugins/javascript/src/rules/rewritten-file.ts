@@ -188,6 +188,13 @@ export class RewrittenFile {
     return { site, isStop: code.startsWith('debugger;', offset), end: positionAt(this.#codeLines, end) };
   }
 
+  /** Whether a position of V8's is in the function that has a trace's code. */
+  isTracedAt(position: Position): boolean {
+    const offset = sourceOffset(this.text, offsetAt(this.#codeLines, position));
+    const { trace } = this.contents;
+    return trace.some((each) => each.offset <= offset) && trace.some((each) => each.offset >= offset);
+  }
+
   /** A site's code stands for its statement. */
   toSource(position: Position): Position {
     const start = this.siteAt(position)?.site.statement.start;

@@ -1,8 +1,10 @@
 import type { CallTrace, CallTraceEvent, EventChannel } from 'debugmcp-plugin-api';
 import type { Breakpoints } from '../breakpoints/breakpoints.ts';
+import type { Pause } from '../engine/pause.ts';
 import type { Exceptions } from '../exceptions/exceptions.ts';
 import type { RawTraceEvent, TraceSetup } from '../in-target/tracer.ts';
 import type { RemoteRules } from '../rules/remote-rules.ts';
+import { positionOf } from '../scripts/lines.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 
 interface Parts {
@@ -35,7 +37,7 @@ export class CallTracing {
     if (this.isOn) await rules.call('setTrace');
     this.isOn = this.isEnding = false;
     // An edit now would outdate the stack that is shown, if that was saved at a throw.
-    if (trace || !isPaused) await this.restore(isPaused);
+    if (trace || !isPaused) await this.#restore(isPaused);
     const script =
       trace && trace.enteredThreadId === undefined && !this.#edited && (await this.#findScript(trace.function));
     if (!trace || !script) return false;
@@ -55,8 +57,17 @@ export class CallTracing {
     return this.isOn;
   }
 
+  /** Call before the program moves. An edit that V8 refuses costs as much as one that it takes. */
+  async beforeMove({ event }: Pause): Promise<void> {
+    const { id, rewritten } = this.#edited ?? {};
+    const isOnStack = event.callFrames.some(
+      ({ location }) => location.scriptId === id && rewritten?.isTracedAt(positionOf(location)),
+    );
+    if (!isOnStack) await this.#restore(true);
+  }
+
   /** Takes the code of a trace that has ended out again, if its function has left the stack. */
-  async restore(isPaused: boolean): Promise<void> {
+  async #restore(isPaused: boolean): Promise<void> {
     const { breakpoints, exceptions } = this.#parts;
     if (this.isOn || !this.#edited || !(await breakpoints.edit(this.#edited, isPaused, () => ({ trace: [] })))) return;
     this.#edited = undefined;

@@ -48,6 +48,10 @@ onEach('flow', (bench) => {
     await bare.move('restart_debugging');
     await bare.move('wait_for_stop');
     bench.sample.assertAt(await bare.move('continue_execution'), 'spin');
+    await bare.call('clear_breakpoints');
+    await bare.call('set_breakpoint', { ...bench.sample.at('spin'), logMessage: 'sum {1 + 2}' });
+    await bare.call('continue_execution', { timeout: 0 });
+    while (!(await bare.output('console')).includes('sum 3')) await bare.call('wait_for_stop', { timeout: 100 });
     await bare.call('detach_from_process');
     await target.prints(RUNS_ON, target.output.length);
   });

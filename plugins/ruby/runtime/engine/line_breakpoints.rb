@@ -40,9 +40,10 @@ class LineBreakpoints
     end
   end
 
-  def at(trace, source = @sources[@keys[trace.path]])
-    here = source&.by_line&.[](trace.lineno)
-    !here || trace.method_id ? here : here.reject { |each| each.place.in_method }
+  def at(trace, here = @sources[@keys[trace.path]]&.by_line&.[](trace.lineno))
+    return here if !here || (here.size == 1 && !here[0].place.in_method) || trace.method_id
+
+    here.reject { |each| each.place.in_method }
   end
 
   # Ruby sends no event for a file that is loaded while a thread is stopped.
@@ -80,8 +81,9 @@ class LineBreakpoints
   end
 
   def watch(source, target)
-    trace = TracePoint.new(target.line ? :line : :call) do
-      here = at(trace, source)
+    line = target.line
+    trace = TracePoint.new(line ? :line : :call) do
+      here = at(trace, source.by_line[line || trace.lineno])
       @on_hit.call(trace, here) if here
     end
     trace.tap { trace.enable(target: target.iseq, target_line: target.line) }

@@ -5,11 +5,12 @@ using Core::Originals
 # The frames of the latest raises. Each set lives only as long as its exception does, so that the program's
 # objects are still collected.
 class RaiseSites
-  KEPT = 32
+  KEPT = 64
   SLOT = :@debugmcp_frames
 
   def initialize
-    @holders = ObjectSpace::WeakMap.new
+    # By their numbers. Ruby 3.1 can crash on freeing the singleton classes that a WeakMap has had.
+    @exceptions = ObjectSpace::WeakMap.new
     @count = 0
   end
 
@@ -20,24 +21,22 @@ class RaiseSites
     return if holder.frozen?
 
     holder.instance_variable_set(SLOT, frames)
-    @holders[holder] = (@count += 1)
-    forget_before(@count - KEPT) if (@count % KEPT).zero?
+    count = @count += 1
+    @exceptions[count] = exception
+    forget(count - KEPT)
   end
 
-  def clear = forget_before(@count + 1)
+  def clear = KEPT.times { |age| forget(@count - age) }
 
   private
 
   # Unlike the exception and its singleton class, this takes a variable that neither the program nor Marshal sees.
   def holder_of(exception) = Reflect.call(Kernel, :singleton_class, Reflect.call(Kernel, :singleton_class, exception))
 
-  def forget_before(count)
-    old = @holders
-    @holders = ObjectSpace::WeakMap.new
-    old.keys.each do |holder| # rubocop:disable Style/HashEachMethods -- Another thread may add one meanwhile.
-      next @holders[holder] = old[holder] if old[holder] >= count
+  def forget(number)
+    exception = @exceptions[number] or return
 
-      holder.instance_variable_set(SLOT, nil) unless holder.frozen?
-    end
+    holder = holder_of(exception)
+    holder.instance_variable_set(SLOT, nil) unless holder.frozen?
   end
 end

@@ -5,37 +5,33 @@ using Core::Originals
 # To take every frame costs ten times what a raise does. So once one class of exception keeps coming from one line, at
 # one depth of the stack, only the variables of the raising frame are kept. Any other raise is as likely to be the last.
 class RaiseStorms
-  Site = Struct.new(:type, :path, :raises)
-
   # In seconds, and the raises of one site in that time that are taken whole.
   INTERVAL = 0.1
   WHOLE = 50
   # An ensure clause may raise and rescue others before the first is seen to be uncaught.
   KEPT = 4
-  IS_A = Core.original(Module, :===)
   CLOCK = Process.method(:clock_gettime)
+  # Before Ruby 3.2 the debug gem counts the lines of a backtrace.
+  HAS_DEPTH = RUBY_VERSION >= '3.2'
 
   def initialize
-    @sites = {}
-    @ends = 0
-    @next = 0
+    # By a site's depth and line: how many it has raised, and their class once it is a storm.
+    @counts = Hash.new(0)
+    @storms = {}
+    @ends = @depth = @absorbed = 0
     @exceptions = []
     @bindings = []
   end
 
   # Says whether the raise is a part of a storm, and so has been dealt with.
   def absorb?(trace, exception)
-    key = (depth << 20) | trace.lineno
-    site = @sites[key]
-    known = site && site.path.equal?(trace.path) && IS_A.bind_call(site.type, exception)
-    return begin_site(key, trace, exception) unless known
+    site = ((HAS_DEPTH ? ::DEBUGGER__.frame_depth : depth) * 1_000_000) + trace.lineno
+    return count(site, exception) unless @storms[site] === exception # rubocop:disable Style/CaseEquality
 
-    raises = site.raises += 1
-    calm_down if raises == WHOLE || (raises & 15).zero?
-    return false if raises <= WHOLE
-
-    @exceptions[@next = (@next + 1) % KEPT] = exception
-    @bindings[@next] = trace.binding
+    slot = (@absorbed += 1) & (KEPT - 1)
+    calm_down if @absorbed & 31 == 31
+    @exceptions[slot] = exception
+    @bindings[slot] = trace.binding
     true
   end
 
@@ -47,20 +43,20 @@ class RaiseStorms
     end
   end
 
-  def clear = [@sites, @exceptions, @bindings].each(&:clear)
+  def clear = [@counts, @storms, @exceptions, @bindings].each(&:clear)
 
   private
 
-  # Before Ruby 3.2 the debug gem counts the lines of a backtrace.
-  if RUBY_VERSION >= '3.2'
-    def depth = ::DEBUGGER__.frame_depth
-  else
-    def depth = caller_locations(0).size
-  end
+  # To check the last depth is quicker than to count.
+  def depth = caller_locations(@depth, 1) == [] ? @depth : @depth = caller_locations(0).size
 
-  def begin_site(key, trace, exception)
+  def count(site, exception)
     calm_down
-    @sites[key] = Site.new(Reflect.class_of(exception), trace.path, 1)
+    return false if (@counts[site] += 1) < WHOLE
+
+    type = Reflect.class_of(exception)
+    # A class may have a `===` of its own, which is the program's code.
+    @storms[site] = type if Module.equal?(Reflect.call(Kernel, :method, type, :===).owner)
     false
   end
 
@@ -69,6 +65,6 @@ class RaiseStorms
     return if now < @ends
 
     @ends = now + INTERVAL
-    @sites.clear
+    [@counts, @storms].each(&:clear)
   end
 end

@@ -72,16 +72,9 @@ class Rules
 
   # What a stop says of the breakpoints at a place, or nil if none of them stops. Each has an `id` and a `rule`.
   def verdict(breakpoints, trace)
-    verdict = nil
-    breakpoints.each do |breakpoint|
-      outcome = breakpoint.rule ? breakpoint.rule.apply(trace) : :unsure
-      next unless outcome
+    return verdict_of(breakpoints[0], trace) if breakpoints.size == 1
 
-      verdict ||= { hitBreakpointIds: [], ruled: [] }
-      verdict[:hitBreakpointIds] << breakpoint.id
-      verdict[:ruled] << breakpoint.rule.key if outcome == :stop
-    end
-    verdict
+    breakpoints.filter_map { |each| verdict_of(each, trace) }.reduce { |all, one| all.merge(one) { |_, a, b| a + b } }
   end
 
   # The block's value, or what it raised.
@@ -123,6 +116,12 @@ class Rules
   end
 
   private
+
+  def verdict_of(breakpoint, trace)
+    rule = breakpoint.rule
+    outcome = rule ? rule.apply(trace) : :unsure
+    { hitBreakpointIds: [breakpoint.id], ruled: outcome == :stop ? [rule.key] : [] } if outcome
+  end
 
   def preview(value, limit) = { value: Preview.new(value, limit, own_inspect: true).text, type: Reflect.type_of(value) }
 end

@@ -16,7 +16,8 @@ module Snapshot
   CLASS_OF, ADDRESS, FROZEN, FIELD_NAMES, FIELD =
     %i[class to_s frozen? instance_variables instance_variable_get].map { |name| Core.original(Kernel, name) }
   NAME, ANCESTORS = %i[name ancestors].map { |name| Core.original(Module, name) }
-  TEXT_PART, TEXT_SIZE, INSPECT = %i[[] size inspect].map { |name| Core.original(String, name) }
+  SUPERCLASS = Core.original(Class, :superclass)
+  TEXT_PART, TEXT_SIZE, INSPECT = %i[[] bytesize inspect].map { |name| Core.original(String, name) }
   DIGITS = ADDRESS.bind_call(MAIN)[/\h+>/].size - 1
   EACH_ITEM = Core.original(Array, :each)
   EACH_PAIR = Core.original(Hash, :each_pair)
@@ -33,7 +34,7 @@ module Snapshot
   REACHABLE = ObjectSpace.method(:reachable_objects_from)
   ($LOADED_FEATURES - features).each { |feature| $LOADED_FEATURES.delete(feature) }
 
-  @shapes = ObjectSpace::WeakMap.new
+  @shapes = SHAPES.dup
   @inspects = {}
   # What the value that is being written lies inside of.
   @open = {}.compare_by_identity
@@ -78,7 +79,9 @@ module Snapshot
 
     def shape_of(value)
       type = CLASS_OF.bind_call(value)
-      SHAPES[type] || (@shapes[type] ||= find_shape(type, value))
+      # A class with no name must still be collected.
+      type = SUPERCLASS.bind_call(type) until (shape = @shapes[type]) || NAME.bind_call(type)
+      shape || (@shapes[type] = find_shape(type, value))
     end
 
     def find_shape(type, value)
@@ -104,9 +107,11 @@ module Snapshot
     end
 
     def text_of(text, room)
-      size = TEXT_SIZE.bind_call(text)
-      shown = INSPECT.bind_call(size > room ? TEXT_PART.bind_call(text, 0, room) : text)
-      size > room ? "#{utf8(shown).chop}…\"" : utf8(shown)
+      return utf8(INSPECT.bind_call(text)) if TEXT_SIZE.bind_call(text) <= room
+
+      # To count the characters of a long text would mean reading all of it.
+      start = TEXT_PART.bind_call(text, 0, room + 1)
+      start.size > room ? "#{utf8(start.chop.inspect).chop}…\"" : utf8(start.inspect)
     end
 
     def utf8(text) = text.ascii_only? ? text : Json.utf8(text)
@@ -158,7 +163,7 @@ module Snapshot
       if yield
         out.delete_suffix!(', ')
       elsif (size = Reflect.size_of(owner)) != 0
-        out << (size ? "… #{size} #{size == 1 ? 'item' : 'items'}" : '…')
+        out << (size ? "… #{size} item#{'s' if size > 1}" : '…')
       end
       @open.delete(owner)
       out << closing

@@ -1,10 +1,13 @@
-// Checks the Python, Ruby, C# and Go files that are given, or all that are not exempt. `--fix` corrects what it can.
+// Checks the Python, Ruby, C#, Go and Java files that are given, or all that are not exempt. `--fix` corrects what it can.
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { dotnetSdk } from '../../plugins/dotnet/test/toolchains.ts';
 import { goToolchain } from '../../plugins/go/test/toolchains.ts';
+import { AGENT_FLAGS } from '../../plugins/java/src/recorder/agent-flags.ts';
+import { jdk17 } from '../../plugins/java/test/toolchains.ts';
 import { condaToolchain, debianToolchain, npmPackages } from './toolchains.ts';
 import { trackedFiles } from './tracked-files.ts';
 
@@ -47,6 +50,12 @@ if (csharp.length > 0) {
   const sdk = await dotnetSdk();
   const args = ['format', 'whitespace', '--folder', ...(values.fix ? [] : ['--verify-no-changes'])];
   run(sdk.dotnet, [...args, '--include', ...csharp], { ...sdk, env: { ...sdk.env, DOTNET_NOLOGO: '1' } });
+}
+if (files.some((file) => file.startsWith('plugins/java/runtime/recorder/'))) {
+  const [jdk, output] = [await jdk17(), mkdtempSync(join(tmpdir(), 'lint-'))];
+  const agent = trackedFiles('plugins/java/runtime/recorder');
+  run(jdk.bin('javac'), ['-Xlint:all', '-Werror', ...AGENT_FLAGS, '-d', output, ...agent], jdk);
+  rmSync(output, { recursive: true });
 }
 const goSource = files.filter((file) => /^plugins\/go\/runtime\/.*\.go$/.test(file));
 if (goSource.length > 0) {

@@ -1,5 +1,6 @@
 import type { DapEvent } from 'debugmcp-plugin-api';
 import type { Requests } from './control/requests.ts';
+import type { Gates } from './gates/gates.ts';
 import type { Calls } from './mirrors/calls.ts';
 import type { EarlyWrites } from './mirrors/early-writes.ts';
 import type { Vm } from './mirrors/vm.ts';
@@ -10,6 +11,7 @@ export interface Debuggee {
   vm: Vm;
   requests: Requests;
   calls: Calls;
+  gates: Gates;
   earlyWrites: EarlyWrites;
   sources: Sources;
   justMyCode: boolean;

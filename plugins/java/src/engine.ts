@@ -23,6 +23,7 @@ import { stepPolicy } from './control/step-policy.ts';
 import { watchUserCode } from './control/user-code-watch.ts';
 import type { Debuggee } from './debuggee.ts';
 import { classify } from './frames.ts';
+import { Gates } from './gates/gates.ts';
 import { redefineClasses, type SwapRequest } from './hot-swap.ts';
 import { Inspection } from './inspection.ts';
 import { Calls } from './mirrors/calls.ts';
@@ -74,14 +75,20 @@ export class JavaEngine {
   #isAtStart = false;
   #isConfigured = false;
 
-  constructor(wire: Connection, options: EngineOptions, context: Pick<Context, 'warn'>) {
+  constructor(wire: Connection, options: EngineOptions, context: Pick<Context, 'warn' | 'log'>) {
     const vm = new Vm(wire);
     const requests = new Requests(wire);
     let breakpoints = 0;
-    const debuggee = (this.#debuggee = {
+    const isOurs = Boolean(options.launched ?? options.isUnderCommand);
+    const debuggee: Debuggee = (this.#debuggee = {
       vm,
       requests,
       calls: new Calls(vm, requests),
+      gates: new Gates(
+        () => debuggee,
+        isOurs,
+        (message) => context.log(message),
+      ),
       earlyWrites: new EarlyWrites(vm.heap),
       sources: options.sources,
       justMyCode: options.justMyCode,
@@ -156,8 +163,12 @@ export class JavaEngine {
 
   #onEvents(set: EventSet): void {
     const kinds = set.events.map(({ kind }) => kind);
-    if (kinds.includes('vmDeath')) this.#events.emit({ event: 'terminated', body: {} });
-    if (kinds.includes('vmStart') && !this.#isConfigured && set.policy !== 'none') {
+    if (kinds.includes('vmDeath')) {
+      void this.#debuggee.gates.flush().then(() => {
+        this.#events.emit({ event: 'terminated', body: {} });
+        this.#execution.suspension.dismiss(set);
+      });
+    } else if (kinds.includes('vmStart') && !this.#isConfigured && set.policy !== 'none') {
       this.#execution.suspension.hold(set, 'all');
       this.#isAtStart = true;
       this.#onVmStarted();
@@ -179,6 +190,7 @@ export class JavaEngine {
         supportsExceptionInfoRequest: true,
         supportsLoadedSourcesRequest: true,
         supportsSetExpression: true,
+        supportsRules: true,
       }),
       launch: begin,
       attach: begin,
@@ -205,6 +217,7 @@ export class JavaEngine {
     const entry = isWatched
       ? await watchEntry(this.#debuggee, stopOnEntry, (method, type) => this.#isEntry(method, type))
       : undefined;
+    await this.#execution.settleGates();
     this.#execution.suspension.release();
     if (!entry || testMethods || isUnderCommand) return;
 

@@ -57,6 +57,7 @@ export async function redefineClasses(
     }
     sources.forgetTexts();
     await breakpoints.rebind(swapped);
+    await debuggee.gates.settle();
     for (const path of new Set(await Promise.all(swapped.map((type) => sources.pathOf(type))))) {
       if (path) debuggee.emit({ event: 'loadedSource', body: { reason: 'changed', source: { path } } });
     }
@@ -88,9 +89,9 @@ async function classFilesIn(folder: string): Promise<{ path: string; modified: n
 }
 
 /** Returns why the JVM refused, if it did. */
-async function swap({ vm }: Debuggee, type: ClassType, bytes: Buffer): Promise<string | undefined> {
+async function swap({ vm, gates }: Debuggee, type: ClassType, bytes: Buffer): Promise<string | undefined> {
   try {
-    await vm.wire.send('Vm.RedefineClasses', (out) => out.int(1).id('type', type.id).bytes(bytes));
+    await gates.swap(type, bytes, (all) => vm.redefine(type, all));
     type.forgetCode();
     return undefined;
   } catch (error) {

@@ -14,6 +14,7 @@ import { evaluationFailed } from './expressions/errors.ts';
 import { Evaluator } from './expressions/evaluator.ts';
 import type { Expression } from './expressions/syntax.ts';
 import { describeFrame } from './frames.ts';
+import { isGateFrame } from './gates/placement.ts';
 import { lazy, remember } from './lazy.ts';
 import { Thrown } from './mirrors/calls.ts';
 import type { Frame } from './mirrors/frame.ts';
@@ -59,7 +60,10 @@ export class Inspection {
 
   stackTrace(thread: JavaThread, levels: number | undefined): Promise<DebugProtocol.StackFrame[]> {
     return this.enqueue(async () => {
-      const frames = await thread.frames(levels || Infinity);
+      const top = await thread.frames(levels || Infinity);
+      // A thread that was only suspended may be in a gate, or in what a rule has called.
+      const all = top.length === levels && this.#debuggee.gates.exist ? await thread.frames() : top;
+      const frames = all.slice(all.findLastIndex(isGateFrame) + 1).slice(0, levels || Infinity);
       return Promise.all(frames.map((frame) => describeFrame(frame, this.#frames.add(frame), this.#debuggee.sources)));
     });
   }

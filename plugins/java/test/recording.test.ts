@@ -84,8 +84,19 @@ for (const [title, jdk] of await bothJdks()) {
       assert.equal((await hostile('values')).output, 'touched 0\n');
       const shown = ((await query({ function: 'show' })).calls as Reply[]).map(({ args }): string => args.value);
       assert.deepEqual(shown.slice(0, 13), [
-        ...['["é\\n\\""]', 'UnmodifiableList', 'Point[x=1, y=0.1]', "'c'", 'DAYS', '1.50', '2020-01-02', 'Optional[1]'],
-        ...['true', '[1, 2]', '"ж"', `{"a"=['b']}`, 'IllegalStateException: "bad"'],
+        '["é\\n\\""]',
+        'UnmodifiableList',
+        'Point[x=1, y=0.1]',
+        "'c'",
+        'DAYS',
+        '1.50',
+        '2020-01-02',
+        'Optional[1]',
+        'true',
+        '[1, 2]',
+        '"ж"',
+        `{"a"=['b']}`,
+        'IllegalStateException: "bad"',
       ]);
     });
 

@@ -19,13 +19,11 @@ export class Arrivals {
   /** The threads that have just passed one of `#quiet`. */
   readonly #passing = new Set<bigint>();
 
-  constructor(sites: Site[]) {
-    for (const { method, starts, quietFrom } of sites) {
-      const indexes = new Set([...starts, ...quietFrom.flatMap(({ index, successors }) => [index, ...successors])]);
-      for (const index of indexes) this.locations.push(method.at(index));
-      for (const index of starts) this.#starts.add(keyOf(method.at(index)));
-      for (const { index } of quietFrom) this.#quiet.add(keyOf(method.at(index)));
-    }
+  constructor({ method, starts, quietFrom }: Site) {
+    const indexes = new Set([...starts, ...quietFrom.flatMap(({ index, successors }) => [index, ...successors])]);
+    for (const index of indexes) this.locations.push(method.at(index));
+    for (const index of starts) this.#starts.add(keyOf(method.at(index)));
+    for (const { index } of quietFrom) this.#quiet.add(keyOf(method.at(index)));
   }
 
   /** Call it for each arrival at one of `locations`. */

@@ -1,6 +1,7 @@
-import type { DebugProtocol } from 'debugmcp-plugin-api';
+import type { DebugProtocol, Rule } from 'debugmcp-plugin-api';
 import { cancelAll, type Cancel, type Hit, type Scope } from '../control/requests.ts';
 import type { Debuggee } from '../debuggee.ts';
+import type { Placement } from '../gates/placement.ts';
 import { remember } from '../lazy.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
 import { filters, type VmEvent } from '../wire/events.ts';
@@ -11,7 +12,8 @@ import { Arrivals, type Site } from './arrivals.ts';
 export class Binding {
   readonly #debuggee: Debuggee;
   readonly #hit: Hit;
-  readonly #byClass = new Map<ClassType, Cancel[]>();
+  readonly #byClass = new Map<ClassType, Placement[]>();
+  #rule: Rule | undefined;
   #isRemoved = false;
   #lastReported: string | undefined;
   line: number | undefined;
@@ -27,26 +29,49 @@ export class Binding {
     return this.#byClass.size > 0;
   }
 
+  setRule(rule: Rule | undefined): void {
+    if (rule?.key === this.#rule?.key) return;
+    this.#rule = rule;
+    for (const placement of [...this.#byClass.values()].flat()) this.#debuggee.gates.add(placement);
+  }
+
   async bind(type: ClassType, sites: Site[]): Promise<void> {
-    const arrivals = new Arrivals(sites);
-    const { locations } = arrivals;
-    if (locations.length === 0 || this.#byClass.has(type)) return;
-    const cancels = remember(this.#byClass, type, () => []);
+    const placements = sites.filter(({ starts }) => starts.length > 0).map((site) => this.#placeAt(type, site));
+    if (placements.length === 0 || this.#byClass.has(type)) return;
+    this.#byClass.set(type, placements);
+    const outcomes = await Promise.allSettled(placements.map((each) => each.arm(true)));
+    const failure = outcomes.find((each) => each.status === 'rejected');
+    for (const placement of placements) this.#debuggee.gates.add(placement);
+    if (failure || this.#isRemoved) this.unbind(type, placements);
+    if (failure) throw failure.reason;
+  }
+
+  unbind(type: ClassType, placements = this.#byClass.get(type) ?? []): void {
+    for (const placement of placements) {
+      void placement.arm(false);
+      this.#debuggee.gates.remove(placement);
+    }
+    this.#byClass.delete(type);
+  }
+
+  #placeAt(type: ClassType, site: Site): Placement {
+    const arrivals = new Arrivals(site);
+    const cancels: Cancel[] = [];
+    let isWanted = false;
     const handle = (event: VmEvent<'breakpoint'>): Hit | undefined => (arrivals.isHit(event) ? this.#hit : undefined);
     const add = async (location: Location): Promise<void> => {
       const request = { suspend: this.#hit.scope, filters: [filters.at(location)], handle };
       cancels.push(await this.#debuggee.requests.add('breakpoint', request));
+      if (!isWanted) cancelAll(cancels);
     };
-    const failure = (await Promise.allSettled(locations.map(add))).find((each) => each.status === 'rejected');
-    if (this.#isRemoved) cancelAll(cancels);
-    if (!failure) return;
-    this.unbind(type);
-    throw failure.reason;
-  }
-
-  unbind(type: ClassType): void {
-    cancelAll(this.#byClass.get(type) ?? []);
-    this.#byClass.delete(type);
+    const arm = async (isArmed: boolean): Promise<void> => {
+      const was = isWanted;
+      isWanted = isArmed && this.#byClass.get(type)?.includes(placement) === true;
+      if (!isWanted) cancelAll(cancels);
+      else if (!was) await Promise.all(arrivals.locations.map(add));
+    };
+    const placement: Placement = { ...site, type, hit: this.#hit, rule: () => this.#rule, arm };
+    return placement;
   }
 
   remove(): void {

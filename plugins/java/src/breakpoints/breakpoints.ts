@@ -29,15 +29,19 @@ export class Breakpoints {
         const { path = '' } = args.source;
         const open = (): FileBreakpoints =>
           new FileBreakpoints(debuggee, targetOf(path, debuggee.sources, this.#mappings));
-        return { breakpoints: await remember(this.#files, path, open).set(args) };
+        const breakpoints = await remember(this.#files, path, open).set(args);
+        await debuggee.gates.settle();
+        return { breakpoints };
       },
       setFunctionBreakpoints: async ({ breakpoints }) => {
         const all = reconcile(
           this.#functions,
-          breakpoints,
-          ({ name, suspendPolicy = 'all' }) => new FunctionBreakpoint(debuggee, name, suspendPolicy),
+          breakpoints.map(({ name, suspendPolicy = 'all' }) => ({ name, suspendPolicy })),
+          ({ name, suspendPolicy }) => new FunctionBreakpoint(debuggee, name, suspendPolicy),
         );
+        all.forEach((each, place) => each.setRule(breakpoints[place]?.rule));
         await Promise.all(all.map(({ watching }) => watching));
+        await debuggee.gates.settle();
         return { breakpoints: all.map((each) => each.report()) };
       },
       setDataBreakpoints: async (args) => ({ breakpoints: await this.watchpoints.set(args) }),

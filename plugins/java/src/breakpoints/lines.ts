@@ -55,6 +55,7 @@ export class FileBreakpoints {
         wanted,
         (each) => new LineBinding(this.#debuggee, each.line, each.suspendPolicy),
       );
+      all.forEach((binding, place) => binding.setRule(breakpoints[place]?.rule));
       const added = all.filter((binding) => !known.has(binding));
       await this.#bind(added, [...this.#classes]);
       return all.map((binding) => binding.report());

@@ -1,4 +1,5 @@
 import type { Debuggee } from '../debuggee.ts';
+import { isGateFrame } from '../gates/placement.ts';
 import { isBetween } from '../mirrors/bytecode.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import { isInternal, simpleName } from '../mirrors/type-names.ts';
@@ -47,6 +48,16 @@ export class CatchPrediction {
       frames,
       await Promise.all(frames.map(({ type }) => debuggee.sources.isOwn(type))),
     );
+  }
+
+  /** It is thrown in the course of a breakpoint's rule, which catches it. */
+  get isInRule(): boolean {
+    return this.#frames.some(isGateFrame);
+  }
+
+  /** The same for throws that have the same callers. */
+  get stack(): string {
+    return this.#frames.map(({ location }) => `${location.method}:${location.index}`).join();
   }
 
   /** It is thrown in the user's code, or gets there. */

@@ -18,6 +18,8 @@ export class Execution {
   readonly #beforeMoving: () => void;
   #eventQueue = Promise.resolve();
   #stops = 0;
+  /** The thread that an event has stopped, and so can run calls. */
+  #eventThread: bigint | undefined;
   #onStop = (): void => {};
   readonly firstStop = new Promise<void>((resolve) => (this.#onStop = resolve));
 
@@ -32,13 +34,16 @@ export class Execution {
   onEvents(set: EventSet): void {
     const isInCall = this.#debuggee.calls.isBusy(set.thread);
     const events = set.events.filter(({ kind }) => !isInCall || kind === 'classPrepare');
-    this.#eventQueue = this.#eventQueue.then(() => this.#handleEvents(set, events));
+    // The handler of an earlier event may be the one that waits for the call.
+    if (isInCall) void this.#handleEvents(set, events);
+    else this.#eventQueue = this.#eventQueue.then(() => this.#handleEvents(set, events));
   }
 
   /** `ready` settles when nothing reads the stopped program any more. */
   async resume(ready: Promise<unknown>, step?: Step): Promise<void> {
     const stops = this.#stops;
     await ready;
+    if (!step) await this.settleGates();
     await this.stepper.arm(step, this.suspension.scope ?? 'all');
     // Another thread has stopped meanwhile, and the host will take that for the outcome of this move.
     if (stops !== this.#stops) return this.stepper.disarm();
@@ -47,11 +52,18 @@ export class Execution {
     this.suspension.release();
   }
 
+  /** Before the program runs freely. */
+  settleGates(): Promise<void> {
+    return this.#debuggee.gates.settle(this.#eventThread);
+  }
+
   /** Takes its turn among the events, so that the host hears of one stop, not of two. */
   pause(threadId: number): Promise<void> {
     const pausing = this.#eventQueue.then(async () => {
       if (this.suspension.scope) return;
       this.suspension.holdAll();
+      this.#eventThread = undefined;
+      await this.#debuggee.gates.flush();
       this.#report((await this.threads.toPauseIn(threadId)).id, { reason: 'pause' });
     });
     this.#eventQueue = pausing.catch(() => {});
@@ -59,14 +71,34 @@ export class Execution {
   }
 
   async #handleEvents(set: EventSet, events: VmEvent[]): Promise<void> {
+    const { gates } = this.#debuggee;
+    if (await gates.isInsideRule(events).catch(() => false)) return this.suspension.dismiss(set);
     const answers = await Promise.all(events.map((event) => this.#handle(event, events.length === 1)));
     const hits = answers.filter((hit) => hit !== undefined);
     const [first] = hits.sort((a, b) => REASONS.indexOf(a.reason) - REASONS.indexOf(b.reason));
-    if (!first) return this.suspension.dismiss(set);
+    if (events.length > 0 && set.policy !== 'none') this.#eventThread = set.thread;
+    if (!first) {
+      if (set.policy !== 'none') await this.#settleAfter(set.thread, events);
+      return this.suspension.dismiss(set);
+    }
     this.suspension.hold(set, hits.some(({ scope }) => scope === 'all') ? 'all' : 'thread');
     const { reason, oldValue, newValue, isHandled } = first;
     const hitBreakpointIds = hits.flatMap(({ breakpointId }) => breakpointId ?? []);
-    this.#report(set.thread, { reason, hitBreakpointIds, oldValue, newValue, isHandled });
+    const ruled = hits.flatMap((hit) => hit.ruled ?? []);
+    await gates.flush();
+    this.#report(set.thread, { reason, hitBreakpointIds, ruled, oldValue, newValue, isHandled });
+  }
+
+  /** The best time to give a class gates is as it loads, when none of its methods is under way. */
+  async #settleAfter(thread: bigint, [event]: VmEvent[]): Promise<void> {
+    const { vm, gates } = this.#debuggee;
+    if (event?.kind === 'breakpoint') return gates.settle(thread);
+    if (event?.kind !== 'classPrepare') return undefined;
+    const type = await vm.classes.get(event.type, event.signature);
+    type.isLoading = true;
+    await gates.settle(thread);
+    type.isLoading = false;
+    return undefined;
   }
 
   async #handle(event: VmEvent, isAlone: boolean): Promise<Hit | undefined> {

@@ -2,6 +2,7 @@ import type { Events } from 'debugmcp-plugin-api';
 import { INTERNAL_PACKAGES } from '../mirrors/type-names.ts';
 import type { Connection } from '../wire/connection.ts';
 import { filters, type Filter, type VmEvent } from '../wire/events.ts';
+import type { Location } from '../wire/value.ts';
 import { EVENT_KINDS, SUSPEND_POLICIES, type EventKind, type SuspendPolicy } from '../wire/protocol.ts';
 
 /** Which threads stand still at a stop. */
@@ -12,6 +13,8 @@ export interface Hit extends Pick<Events['stopped'], 'oldValue' | 'newValue' | '
   reason: 'exception' | 'data breakpoint' | 'entry' | 'breakpoint' | 'function breakpoint' | 'step';
   scope: Scope;
   breakpointId?: number;
+  /** The key of the rule that has said to stop. */
+  ruled?: string;
 }
 
 export interface EventRequest<Kind extends EventKind> {
@@ -32,6 +35,8 @@ export class Requests {
   readonly #wire: Connection;
   readonly #handlers = new Map<number, EventRequest<EventKind>['handle']>();
   readonly #unanswered = new Set<Promise<unknown>>();
+  /** Each sets a breakpoint again, and has its class's id. */
+  readonly #breakpoints = new Map<() => Promise<void>, bigint>();
 
   constructor(wire: Connection) {
     this.#wire = wire;
@@ -43,6 +48,24 @@ export class Requests {
     return adding;
   }
 
+  /** Hears when a thread next comes to an instruction. */
+  async once(location: Location, thread: bigint, handle: () => Hit | void, suspend?: SuspendPolicy): Promise<Cancel> {
+    const adding: Promise<Cancel> = this.add('breakpoint', {
+      suspend,
+      filters: [filters.at(location), filters.inThread(thread)],
+      async handle() {
+        (await adding)();
+        return handle();
+      },
+    });
+    return adding;
+  }
+
+  /** After the JVM has cleared them, for a class whose methods mean what they did. */
+  async restoreBreakpoints(type: bigint): Promise<void> {
+    await Promise.all([...this.#breakpoints].flatMap(([restore, id]) => (id === type ? restore() : [])));
+  }
+
   async handle(event: VmEvent, isAlone: boolean): Promise<Hit | void> {
     // An event can overtake the answer that tells us its request's id.
     if (!this.#handlers.has(event.requestId)) await Promise.allSettled(this.#unanswered);
@@ -50,16 +73,30 @@ export class Requests {
   }
 
   async #set<Kind extends EventKind>(kind: Kind, request: EventRequest<Kind>): Promise<Cancel> {
-    const data = await this.#wire.send('Request.Set', (out) =>
-      out
-        .byte(EVENT_KINDS[kind])
-        .byte(SUSPEND_POLICIES.indexOf(request.suspend ?? 'thread'))
-        .list(request.filters ?? [], (filter) => filter(out)),
-    );
-    const id = data.int();
-    this.#handlers.set(id, (event, isAlone) => request.handle(event as VmEvent<Kind>, isAlone));
-    return () => {
+    let [id, isCancelled] = [0, false];
+    const clear = (): void => {
       if (this.#handlers.delete(id)) this.#wire.post('Request.Clear', (out) => out.byte(EVENT_KINDS[kind]).int(id));
+    };
+    const set = async (): Promise<void> => {
+      const data = await this.#wire.send('Request.Set', (out) =>
+        out
+          .byte(EVENT_KINDS[kind])
+          .byte(SUSPEND_POLICIES.indexOf(request.suspend ?? 'thread'))
+          .list(request.filters ?? [], (filter) => filter(out)),
+      );
+      // An event under the old id may still be on its way.
+      this.#handlers.set((id = data.int()), (event, isAlone) =>
+        isCancelled ? undefined : request.handle(event as VmEvent<Kind>, isAlone),
+      );
+      if (isCancelled) clear();
+    };
+    await set();
+    const location = request.filters?.[0]?.location;
+    if (location) this.#breakpoints.set(set, location.type.id);
+    return () => {
+      isCancelled = true;
+      this.#breakpoints.delete(set);
+      clear();
     };
   }
 }

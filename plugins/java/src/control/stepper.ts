@@ -1,5 +1,6 @@
 import type { CodeKind, StepDirection } from 'debugmcp-plugin-api';
 import type { Debuggee } from '../debuggee.ts';
+import { GATE } from '../gates/placement.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import type { JavaThread } from '../mirrors/thread.ts';
 import { isInternal } from '../mirrors/type-names.ts';
@@ -55,14 +56,22 @@ export class Stepper {
     }
     // Whoever has stopped inside the JDK means to step there.
     const skips = justMyCode && (direction === 'out' || !frame || !isInternal(frame.type.name));
-    const cancel = await requests.add('step', {
+    const cancel: Cancel = await requests.add('step', {
       suspend: scope,
-      filters: [filters.step(thread.id, direction), ...(skips ? OUTSIDE_INTERNALS : [])],
+      filters: [
+        filters.step(thread.id, direction),
+        ...(skips ? OUTSIDE_INTERNALS : [filters.outsideClasses(`${GATE}*`)]),
+      ],
       handle: async ({ location }, isAlone) => {
         if (direction === 'into' && isAlone && location.index === 0) {
           await undoOvershoot(this.#debuggee.vm, thread.id, depth).catch(onJdwpError(undefined));
         }
-        return { reason: 'step', scope };
+        const hit = { reason: 'step', scope } as const;
+        if (!location.isInGate) return hit;
+        // The step ends behind the gate, together with any stop that this asks for.
+        cancel();
+        this.#cancels.push(await requests.once(location, thread.id, () => hit, scope));
+        return undefined;
       },
     });
     this.#cancels.push(cancel);

@@ -51,6 +51,9 @@ const MAX_TRIES = 40;
 
 /** Runs the program's methods in a stopped thread, while the other threads stay as they are. */
 export class Calls {
+  hasTimedOut = false;
+  /** Hears of the thread before each call, and of none after it. */
+  onBusy: (thread?: JavaThread) => void = () => {};
   readonly #vm: Vm;
   readonly #busy = new Set<bigint>();
   readonly #requests: Requests;
@@ -97,6 +100,7 @@ export class Calls {
       );
       if (!Array.isArray(answer)) return this.#resultOf(call, answer);
 
+      this.hasTimedOut = true;
       const flag = fields.all.findLast(({ field }) => field.name === 'interrupted');
       if (await this.#abort(thread, reply, { depth, abortError, flag })) {
         throw timedOut(call, 'was ended. The program is still paused', 'Raise `timeout` if the call needs longer.');
@@ -161,6 +165,7 @@ export class Calls {
 
   async #send(thread: JavaThread, call: Call): Promise<Reader> {
     this.#busy.add(thread.id);
+    this.onBusy(thread);
     try {
       return await this.#vm.wire.send(commandFor(call), (out) => writeCall(out, thread, call));
     } catch (error) {
@@ -169,6 +174,7 @@ export class Calls {
       throw new DebugError('evaluation_failed', cause, 'Read fields instead, or take a step first.');
     } finally {
       this.#busy.delete(thread.id);
+      this.onBusy();
       thread.forgetFrameIds();
     }
   }

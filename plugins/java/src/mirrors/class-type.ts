@@ -29,6 +29,8 @@ export class ClassType implements TypeRef {
   readonly tag: number;
   readonly id: bigint;
   readonly name: string;
+  /** Its loading is being handled, so none of its code has run. */
+  isLoading = false;
 
   constructor(
     { tag, id, name }: TypeRef & { name: string },

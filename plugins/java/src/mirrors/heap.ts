@@ -62,6 +62,13 @@ export class Heap {
     return (await this.#wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count))).region();
   }
 
+  async bytes({ id }: JavaObject, start: number, count: number): Promise<Buffer> {
+    if (count <= 0) return Buffer.alloc(0);
+    const data = await this.#wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count));
+    data.byte();
+    return data.bytes();
+  }
+
   async writeItems({ id }: JavaObject, start: number, values: Value[]): Promise<void> {
     if (values.length === 0) return;
     await this.#wire.send('Array.SetValues', (out) =>
@@ -72,7 +79,7 @@ export class Heap {
     );
   }
 
-  /** The numbers in an array of bytes, characters or ints. */
+  /** The numbers in an array of primitives. */
   async numbers(array: JavaObject, count: number): Promise<number[]> {
     return (await this.items(array, 0, count)).map((item) => ('value' in item ? Number(item.value) : 0));
   }
@@ -98,8 +105,8 @@ export class Heap {
     return this.keep({ type: 'object', tag: 's', id: data.id('object') });
   }
 
-  async newArray(type: ClassType, values: Value[]): Promise<JavaObject> {
-    const data = await this.#wire.send('ArrayType.NewInstance', (out) => out.id('type', type.id).int(values.length));
+  async newArray(type: ClassType, values: Value[], length = values.length): Promise<JavaObject> {
+    const data = await this.#wire.send('ArrayType.NewInstance', (out) => out.id('type', type.id).int(length));
     const array = await this.keep(data.object() as JavaObject);
     await this.writeItems(array, 0, values);
     return array;

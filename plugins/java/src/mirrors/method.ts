@@ -104,7 +104,7 @@ export class Method {
     const [, , entries] = [
       data.long(),
       data.long(),
-      data.list(() => ({ index: Number(data.long()), line: data.int() })),
+      data.list(() => ({ index: this.#original(Number(data.long())), line: data.int() })),
     ];
     return entries.sort((a, b) => a.index - b.index);
   });
@@ -116,11 +116,23 @@ export class Method {
     return data?.list(() => {
       const [from, name, signature] = [Number(data.long()), data.string(), data.string()];
       const [generic, length] = [data.string(), data.int()];
-      return { name, typeName: nameOf(signature), generic, slot: data.int(), from, until: from + length };
+      return {
+        name,
+        typeName: nameOf(signature),
+        generic,
+        slot: data.int(),
+        from: this.#original(from),
+        until: this.#original(from + length),
+      };
     });
   });
 
-  readonly bytecode = lazy(async () => decode((await this.#ask('Method.Bytecodes')).bytes()));
+  readonly bytecode = lazy(async () => this.#wire.relocations.get(this.id)?.code ?? decode(await this.bytes()));
+
+  /** As the JVM has them now, with any gates. */
+  async bytes(): Promise<Buffer> {
+    return (await this.#ask('Method.Bytecodes')).bytes();
+  }
 
   /** The signature tells where the arguments lie, even when nothing tells their names. */
   get unnamedArguments(): Local[] {
@@ -135,6 +147,10 @@ export class Method {
   /** 0 when it is not known. */
   async lineAt(index: number): Promise<number> {
     return (await this.lines()).findLast((entry) => entry.index <= index)?.line ?? 0;
+  }
+
+  #original(index: number): number {
+    return this.#wire.relocations.get(this.id)?.toOld(index) ?? index;
   }
 
   #ask(command: Command): Promise<Reader> {

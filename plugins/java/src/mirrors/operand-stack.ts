@@ -48,6 +48,15 @@ export function operandsOf(instruction: Instruction, stacks: Map<number, Stack>,
   return taken > 0 ? (stacks.get(instruction.index) ?? []).slice(-taken) : [];
 }
 
+/** In a constructor, the calls of `super` or `this`. Before them, the object may not be handed to anything. */
+export function superCallsOf(code: Bytecode, stacks: Map<number, Stack>, pool: ConstantPool): Instruction[] {
+  return [...code.values()].filter((each) => {
+    const isConstructor = each.opcode === OP.invokespecial && pool.member(each.operand).name === '<init>';
+    const [receiver] = isConstructor ? operandsOf(each, stacks, pool) : [];
+    return receiver?.opcode === OP.aload && receiver.operand === 0;
+  });
+}
+
 function stackAfter(instruction: Instruction, stack: Stack, pool: ConstantPool): Stack {
   if (instruction.opcode === OP.swap) return [...stack.slice(0, -2), ...stack.slice(-2).reverse()];
   if (isBetween(instruction, 'dup', 'dup2X2')) {

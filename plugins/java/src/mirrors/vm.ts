@@ -1,5 +1,6 @@
 import { remember } from '../lazy.ts';
 import type { Connection } from '../wire/connection.ts';
+import type { TypeRef } from '../wire/value.ts';
 import { Classes } from './classes.ts';
 import { Heap } from './heap.ts';
 import { JavaThread } from './thread.ts';
@@ -27,6 +28,11 @@ export class Vm {
   async platformThreads(): Promise<JavaThread[]> {
     const data = await this.wire.send('Vm.AllThreads');
     return data.list(() => this.thread(data.id('object')));
+  }
+
+  /** The JVM clears the class's breakpoints. */
+  async redefine(type: TypeRef, bytes: Buffer): Promise<void> {
+    await this.wire.send('Vm.RedefineClasses', (out) => out.int(1).id('type', type.id).bytes(bytes));
   }
 
   /** Drops what is true only while the program stands still. */

@@ -1,7 +1,8 @@
 // Which variables and fields each instruction of a method reads, writes or changes.
 import { remember } from '../lazy.ts';
 import { isBetween, OP, type Instruction } from '../mirrors/bytecode.ts';
-import { operandsOf, type Stack } from '../mirrors/operand-stack.ts';
+import type { MemberRef } from '../mirrors/constant-pool.ts';
+import { operandsOf, superCallsOf, type Stack } from '../mirrors/operand-stack.ts';
 import { isInternal, nameOf, OBJECT, parametersOf, simpleName } from '../mirrors/type-names.ts';
 import { KINDS } from '../rewriter/assembler.ts';
 import type { MethodBody } from '../rewriter/method-body.ts';
@@ -35,7 +36,6 @@ const READS =
   /^(get|is|has|contains|size|length|charAt|equals|to[A-Z]|\w*[iI]ndexOf|iterator|stream|next|assert|valueOf)/;
 
 export class Accesses {
-  /** In a constructor, the call of `super` or `this`. Before it, the object may not be handed to anything. */
   readonly superCall: Instruction | undefined;
   readonly #body: MethodBody;
   readonly #stacks: Map<number, Stack>;
@@ -56,16 +56,10 @@ export class Accesses {
       this.parameters.push({ slot, type });
       slot += type === 'long' || type === 'double' ? 2 : 1;
     }
-    const all = [...body.code.values()];
-    const supers = all.filter(
-      (each) =>
-        each.opcode === OP.invokespecial &&
-        this.#member(each).name === '<init>' &&
-        this.#isThis(this.#operands(each)[0]),
-    );
+    const supers = method.name === '<init>' ? superCallsOf(body.code, stacks, owner.pool) : [];
     if (supers.length > 1) throw new RangeError('it calls a constructor on several paths');
     this.superCall = supers[0];
-    for (const instruction of all) this.#noteUses(instruction);
+    for (const instruction of body.code.values()) this.#noteUses(instruction);
   }
 
   /** What to record of the value that an instruction pushes, if anything. */
@@ -179,7 +173,7 @@ export class Accesses {
     return operandsOf(instruction, this.#stacks, this.#body.owner.pool);
   }
 
-  #member({ operand }: Instruction) {
+  #member({ operand }: Instruction): MemberRef {
     return this.#body.owner.pool.member(operand);
   }
 }

@@ -17,7 +17,12 @@ export interface Subject {
 }
 
 /** Serves one JVM until the run ends. Each message is its length and its bytes. An empty one asks for the settings. */
-export async function serveClasses(path: string, subject: Subject, request: RecordRequest, signal: AbortSignal) {
+export async function serveClasses(
+  path: string,
+  subject: Subject,
+  request: RecordRequest,
+  signal: AbortSignal,
+): Promise<void> {
   const { name, pid, code } = subject;
   const rewriter = new ClassRewriter(request, async (key) => code?.sources.find(key));
   const header = ['recording', 1, { language: 'java', name, pid, startedAt: Date.now(), wakeSignal: 'SIGURG' }];

@@ -22,8 +22,8 @@ import { RUNTIME } from '../launch/project.ts';
 import { remember } from '../lazy.ts';
 import type { Options } from '../options.ts';
 import { INSTALL, resolveToolchain, type Jdk } from '../toolchain.ts';
+import { AGENT_FLAGS, OLDEST } from './agent-flags.ts';
 
-const OLDEST = 17;
 /** Recorded methods have larger frames and more code. An option of the user's comes later, and wins. */
 const VM_ARGS = ['-Xss8m', '-XX:-DontCompileHugeMethods'];
 
@@ -126,9 +126,3 @@ async function buildAgent(jdk: Jdk, context: Context, { cwd, env }: RecordReques
   );
   return folder;
 }
-
-/** Joining strings through invokedynamic would slow every start. */
-export const AGENT_FLAGS = [
-  ...['-source', `${OLDEST}`, '-target', `${OLDEST}`, '-proc:none', '-XDstringConcat=inline'],
-  ...['misc', 'access', 'vm.annotation'].map((name) => `--add-exports=java.base/jdk.internal.${name}=ALL-UNNAMED`),
-];

@@ -31,7 +31,11 @@ interface Region {
 const BASTORE = 0x54;
 
 /** A parent comes before the statements under it. */
-export function statementsOf(body: MethodBody, stacks: Map<number, Stack>, source: SourceLines) {
+export function statementsOf(
+  body: MethodBody,
+  stacks: Map<number, Stack>,
+  source: SourceLines,
+): { pieces: Piece[]; statements: Statement[] } {
   const pieces = piecesOf(body, stacks);
   const firsts = new Map(body.lines.map(({ index, line }) => [index, line]));
   const found: Statement[] = [];

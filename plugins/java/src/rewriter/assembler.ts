@@ -63,7 +63,13 @@ export class PoolBuilder {
   }
 
   /** An instruction that names a field or a method. `tag` is 11 for an interface's method. */
-  member(opcode: number, owner: string, name: string, signature: string, tag = signature.startsWith('(') ? 10 : 9) {
+  member(
+    opcode: number,
+    owner: string,
+    name: string,
+    signature: string,
+    tag = signature.startsWith('(') ? 10 : 9,
+  ): Bytes {
     const nameAndType = this.add([12, ...u2(this.text(name)), ...u2(this.text(signature))]);
     return [opcode, ...u2(this.add([tag, ...u2(this.type(owner)), ...u2(nameAndType)]))];
   }

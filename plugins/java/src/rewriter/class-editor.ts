@@ -37,8 +37,8 @@ export class ClassEditor {
     this.pool = new PoolBuilder(file.bytes.readUInt16BE(POOL_START - 2));
   }
 
-  /** Returns each instruction's new place. Throws a RangeError, and leaves the method alone, if it would not fit. */
-  insert(body: MethodBody, insertions: Insertions): Map<number, number> {
+  /** Throws a RangeError, and leaves the method alone, if it would not fit. */
+  insert(body: MethodBody, insertions: Insertions): void {
     const { pool } = this;
     const { local, onThrow } = insertions;
     const { code, starts, places } = layOut(body, insertions);
@@ -75,7 +75,6 @@ export class ClassEditor {
     const sizes = [body.maxStack + insertions.extraStack, body.maxLocals + (local ? 1 : 0), 0, code.length];
     const rows = handlers.map((row) => row.flatMap(u2));
     this.#edited.set(body.method, sizes.flatMap(u2).concat(code, counted(rows), counted(tables)));
-    return places;
   }
 
   toBuffer(): Buffer {
@@ -98,7 +97,10 @@ export class ClassEditor {
 }
 
 /** `starts` has the place of what is put before each instruction, and of the end. */
-function layOut(body: MethodBody, { prologue, before, after }: Insertions) {
+function layOut(
+  body: MethodBody,
+  { prologue, before, after }: Insertions,
+): { code: Bytes } & Record<'starts' | 'places', Map<number, number>> {
   const code = [...prologue];
   const [starts, places] = [new Map<number, number>(), new Map<number, number>()];
   const jumps: { from: number; at: number; size: number; to: number }[] = [];

@@ -1,7 +1,18 @@
+import type { Bytecode } from '../mirrors/bytecode.ts';
 import { NULL, PRIMITIVE_TAGS, type JavaObject, type Location, type TypeRef, type Value } from './value.ts';
 
 /** The bytes that each kind of id takes. The JVM chooses. */
 export type IdSizes = Record<'field' | 'method' | 'object' | 'type' | 'frame', number>;
+
+/** How a method that we have put code into relates to its original. All above the wire sees only the original. */
+export interface Relocation {
+  toNew(index: number): number;
+  toOld(index: number): number;
+  code: Bytecode;
+}
+
+/** By the method's id. */
+export type Relocations = Map<bigint, Relocation>;
 
 const OBJECT_TAGS = '[Lstglc';
 
@@ -10,10 +21,12 @@ export class MalformedPacket extends Error {}
 /** Builds the data of a packet. */
 export class Writer {
   readonly #sizes: IdSizes;
+  readonly #relocations: Relocations | undefined;
   readonly #parts: Buffer[] = [];
 
-  constructor(sizes: IdSizes) {
+  constructor(sizes: IdSizes, relocations?: Relocations) {
     this.#sizes = sizes;
+    this.#relocations = relocations;
   }
 
   byte(value: number): this {
@@ -45,7 +58,8 @@ export class Writer {
   }
 
   location({ type, method, index }: Location): this {
-    return this.byte(type.tag).id('type', type.id).id('method', method).long(BigInt(index));
+    const actual = this.#relocations?.get(method)?.toNew(index) ?? index;
+    return this.byte(type.tag).id('type', type.id).id('method', method).long(BigInt(actual));
   }
 
   list<T>(items: readonly T[], write: (item: T) => unknown): this {
@@ -99,11 +113,13 @@ export class Writer {
 /** Takes the data of a packet apart, from its start. */
 export class Reader {
   readonly #sizes: IdSizes;
+  readonly #relocations: Relocations | undefined;
   readonly #data: Buffer;
   #offset = 0;
 
-  constructor(sizes: IdSizes, data: Buffer) {
+  constructor(sizes: IdSizes, data: Buffer, relocations?: Relocations) {
     this.#sizes = sizes;
+    this.#relocations = relocations;
     this.#data = data;
   }
 
@@ -139,7 +155,11 @@ export class Reader {
   }
 
   location(): Location {
-    return { type: this.type(), method: this.id('method'), index: Number(this.long()) };
+    const actual = { type: this.type(), method: this.id('method'), index: Number(this.long()) };
+    const relocation = this.#relocations?.get(actual.method);
+    if (!relocation) return actual;
+    const index = relocation.toOld(actual.index);
+    return { ...actual, index, isInGate: relocation.toNew(index) !== actual.index };
   }
 
   list<T>(read: () => T): T[] {

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { DebugError, engineLost, messageOf, PendingRequests } from 'debugmcp-plugin-api';
-import { MalformedPacket, Reader, Writer, type IdSizes } from './codec.ts';
+import { MalformedPacket, Reader, Writer, type IdSizes, type Relocations } from './codec.ts';
 import { readEventSet, type EventSet } from './events.ts';
 import { encodePacket, PacketDecoder, type Packet } from './packets.ts';
 import { COMMANDS, JdwpError, type Command } from './protocol.ts';
@@ -15,6 +15,7 @@ export interface Listener {
 
 /** A JDWP connection. Commands do not wait for each other, and the JVM answers them in order. */
 export class Connection {
+  readonly relocations: Relocations = new Map();
   readonly #socket: Duplex;
   readonly #decoder = new PacketDecoder();
   readonly #pending = new PendingRequests<Packet>();
@@ -53,13 +54,13 @@ export class Connection {
 
   send(command: Command, write?: (data: Writer) => unknown): Promise<Reader> {
     const [set, number] = COMMANDS[command];
-    const data = new Writer(this.#sizes);
+    const data = new Writer(this.#sizes, this.relocations);
     write?.(data);
     const packet = { isReply: false, code: set * 256 + number, data: data.finish() };
     return this.#pending
       .send((id) => this.#writeSoon(encodePacket({ id, ...packet })))
       .then((reply) => {
-        if (reply.code === 0) return new Reader(this.#sizes, reply.data);
+        if (reply.code === 0) return new Reader(this.#sizes, reply.data, this.relocations);
         const error = new JdwpError(command, reply.code);
         throw error.reason === 'vmDead' ? engineLost(error.message) : error;
       });
@@ -68,6 +69,10 @@ export class Connection {
   /** For a command whose answer changes nothing that we do. */
   post(command: Command, write?: (data: Writer) => unknown): void {
     this.send(command, write).catch(() => {});
+  }
+
+  get isOpen(): boolean {
+    return !this.#pending.closedBecause;
   }
 
   assertOpen(): void {
@@ -99,7 +104,7 @@ export class Connection {
   }
 
   #deliver(packet: Packet): void {
-    if (this.#listener) this.#listener.onEvents(readEventSet(new Reader(this.#sizes, packet.data)));
+    if (this.#listener) this.#listener.onEvents(readEventSet(new Reader(this.#sizes, packet.data, this.relocations)));
     else this.#earlyEvents.push(packet);
   }
 

@@ -62,7 +62,7 @@ export function readEventSet(data: Reader): EventSet {
 }
 
 /** Narrows an event request. */
-export type Filter = (data: Writer) => unknown;
+export type Filter = ((data: Writer) => unknown) & { location?: Location };
 
 const STEP_DEPTHS = { into: 0, over: 1, out: 2 };
 const BY_LINE = 1;
@@ -79,7 +79,7 @@ export const filters = {
     return (data) => data.byte(6).string(pattern);
   },
   at(location: Location): Filter {
-    return (data) => data.byte(7).location(location);
+    return Object.assign((data: Writer) => data.byte(7).location(location), { location });
   },
   exceptions({ caught }: { caught: boolean }): Filter {
     return (data) => data.byte(8).id('type', 0n).byte(Number(caught)).byte(Number(!caught));

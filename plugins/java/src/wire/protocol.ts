@@ -9,6 +9,7 @@ export const COMMANDS = {
   'Vm.Resume': [1, 9],
   'Vm.Exit': [1, 10],
   'Vm.CreateString': [1, 11],
+  'Vm.ClassPaths': [1, 13],
   'Vm.RedefineClasses': [1, 18],
   'Type.Signature': [2, 1],
   'Type.ClassLoader': [2, 2],

@@ -51,6 +51,8 @@ export interface Location {
   type: TypeRef;
   method: bigint;
   index: number;
+  /** It lies in code of ours, which stands before that instruction. */
+  isInGate?: boolean;
 }
 
 export function isSameMethod(a: Location, b: Location): boolean {

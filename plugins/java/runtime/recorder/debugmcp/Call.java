@@ -63,6 +63,11 @@ public final class Call {
     thread.top = parent;
   }
 
+  /** A constructor has no handler until it has called its superclass's, so it may have ended unseen. */
+  boolean mayHaveEnded() {
+    return function.is(Function.CONSTRUCTS) && objects[0] == null;
+  }
+
   boolean isDelegate() {
     return parent != null && parent.delegate == function.owner && function.is(Function.CONSTRUCTS);
   }
@@ -86,7 +91,7 @@ public final class Call {
         case BIND -> Identities.bind(object, identity);
         default -> end(action == RETURN ? 'r' : 'x', number, object);
       }
-      if (action == THROW && depth == 0 && Stacks.letsPass()) Failures.tell(0, (Throwable) object);
+      if (action == THROW && depth == 0 && object != null && Stacks.letsPass()) Failures.tell(0, (Throwable) object);
     } catch (VirtualMachineError e) {
       // The program is out of stack or memory, and will find that out by itself.
       Recorder.hasLostEvents = true;

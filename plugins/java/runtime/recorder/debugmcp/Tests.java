@@ -24,6 +24,7 @@ final class Tests {
   static synchronized void on(String event, Object subject, Object result) throws ReflectiveOperationException {
     Calls thread = Calls.current();
     boolean isPlatform = event.startsWith("execution");
+    while (thread.top != null && thread.top.mayHaveEnded()) Probe.thrown(null, thread.top);
     // A test may run tests of its own, and expect them to fail.
     if ((thread.top != null && thread.test != 0) || (hasPlatform && !isPlatform)) return;
     hasPlatform = isPlatform;

@@ -92,7 +92,7 @@ describe('recording Go', { skip }, () => {
         'complex(1, -2)',
       ],
     );
-    assert.match(shown[1], /^&node\{next: &node\{.*size: 1\}$/);
+    assert.equal(shown[1], '&node{next: [Circular], size: 1}');
     assert.match(shown[4], /^map\[\d+: true, \d+: true/);
     const { origin } = await host.call('find_origin', { variable: 'value', callId: calls.at(-1).id });
     assert.ok(origin.some((hop) => hop.function === 'box.put' && hop.how === 'mutated'));

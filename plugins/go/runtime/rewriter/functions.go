@@ -48,6 +48,9 @@ type function struct {
 
 // sharedTables declares what all files of a package use. Its variables are those of a function that never runs.
 func (u *unit) sharedTables() string {
+	if u.Rules != nil {
+		return "var _ = _dmcp.OpenBoard()\n"
+	}
 	var names []string
 	if u.types != nil {
 		isOther := func(name string) bool {
@@ -74,7 +77,11 @@ func factsOf(members map[string]any) string {
 }
 
 // These run where the stack may not grow, or where the race detector is not to look.
-var isDelicate = regexp.MustCompile(`^//go:(nosplit|norace|systemstack|nowritebarrier|uintptrkeepalive|cgo_unsafe_args)`).MatchString
+var delicate = regexp.MustCompile(`^//go:(nosplit|norace|systemstack|nowritebarrier|uintptrkeepalive|cgo_unsafe_args)`)
+
+func isDelicate(declared *ast.FuncDecl) bool {
+	return declared.Doc != nil && slices.ContainsFunc(declared.Doc.List, func(c *ast.Comment) bool { return delicate.MatchString(c.Text) })
+}
 
 func (r *recording) file(s *source) {
 	s.tables = fmt.Appendf(nil, "var _dmcpFile%d = _dmcp.File{Path: %q}\n", slices.Index(r.sources, s), s.path)
@@ -85,9 +92,7 @@ func (r *recording) file(s *source) {
 			top.literalsIn(each)
 			continue
 		}
-		isKept := declared.Body == nil || isToolsName(declared.Name.Name) ||
-			declared.Doc != nil && slices.ContainsFunc(declared.Doc.List, func(c *ast.Comment) bool { return isDelicate(c.Text) })
-		if !isKept {
+		if declared.Body != nil && !isToolsName(declared.Name.Name) && !isDelicate(declared) {
 			top.inner(&function{node: declared, name: nameOf(declared)}, declared.Recv, declared.Type, declared.Body)
 		}
 	}

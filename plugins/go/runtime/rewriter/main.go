@@ -24,6 +24,8 @@ type config struct {
 	WrapperWords int
 	// Set for a recording.
 	Roots, Include, Exclude []string
+	// Set for a debugger.
+	Rules []rule
 }
 
 // marker is among the -gcflags of each package to rewrite, which gives it a place of its own in the build cache.

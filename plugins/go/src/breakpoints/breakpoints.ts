@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
-import { isDebugError, messageOf, type DebugProtocol } from 'debugmcp-plugin-api';
+import { isDebugError, messageOf, type DebugProtocol, type Rule } from 'debugmcp-plugin-api';
 import type { Delve } from '../delve/client.ts';
 import type { Packages } from '../engine/packages.ts';
+import type { Rules } from '../rules/rules.ts';
 import { linesOf } from '../source-lines.ts';
 import { findFunction } from './function-names.ts';
 import type { Claim, Sites } from './sites.ts';
@@ -20,31 +21,35 @@ export class Breakpoints {
   readonly #delve: Delve;
   readonly #sites: Sites;
   readonly #packages: Packages;
+  readonly #rules: Rules;
   readonly #lists = new Map<string | symbol, Map<string | number, Claim>>();
   readonly #claims = new WeakSet<Claim>();
   #sources: Promise<string[]> | undefined;
 
-  constructor(delve: Delve, sites: Sites, packages: Packages) {
+  constructor(delve: Delve, sites: Sites, packages: Packages, rules: Rules) {
+    this.#rules = rules;
     this.#delve = delve;
     this.#sites = sites;
     this.#packages = packages;
   }
 
-  async setLines(path: string, wanted: DebugProtocol.SourceBreakpoint[]): Promise<DebugProtocol.Breakpoint[]> {
-    const lines = wanted.map(({ line }) => line);
+  setLines(path: string, wanted: { line: number; rule?: Rule }[]): Promise<DebugProtocol.Breakpoint[]> {
     let file: Promise<SourceFile> | undefined;
     const claimFor = async (line: number): Promise<Claim> => this.#claimLine(await (file ??= this.#open(path)), line);
-    const answers = await this.#replace(path, lines, claimFor);
-    for (const { line, condition } of wanted) {
-      const claim = this.#lists.get(path)?.get(line);
-      if (claim && claim.condition !== condition) await this.#sites.setCondition(claim, condition);
-    }
-    return answers;
+    return this.#replace(
+      path,
+      wanted.map(({ line, rule }) => [line, rule]),
+      claimFor,
+    );
   }
 
-  setFunctions(names: string[]): Promise<DebugProtocol.Breakpoint[]> {
-    return this.#replace(FUNCTIONS, names, async (name) =>
-      this.#sites.claim({ functionName: await findFunction(name, this.#delve, this.#packages) }),
+  setFunctions(wanted: { name: string; rule?: Rule }[]): Promise<DebugProtocol.Breakpoint[]> {
+    const claimFor = async (name: string): Promise<Claim> =>
+      this.#sites.claim(this.#rules.placeFor({ functionName: await findFunction(name, this.#delve, this.#packages) }));
+    return this.#replace(
+      FUNCTIONS,
+      wanted.map(({ name, rule }) => [name, rule]),
+      claimFor,
     );
   }
 
@@ -59,11 +64,12 @@ export class Breakpoints {
 
   async #replace<Key extends string | number>(
     listKey: string | symbol,
-    keys: Key[],
+    wanted: [Key, Rule | undefined][],
     claimFor: (key: Key) => Promise<Claim>,
   ): Promise<DebugProtocol.Breakpoint[]> {
     const list = this.#lists.get(listKey) ?? new Map<string | number, Claim>();
     this.#lists.set(listKey, list);
+    const keys = wanted.map(([key]) => key);
     const kept = new Set<string | number>(keys);
     const dropped = [...list].filter(([key]) => !kept.has(key));
     for (const [key] of dropped) list.delete(key);
@@ -79,22 +85,33 @@ export class Breakpoints {
         return { verified: false, message: messageOf(error) };
       }
     };
-    return Promise.all(keys.map(answer));
+    const answers = await Promise.all(keys.map(answer));
+    const set = wanted.flatMap(([key, rule]): [Claim, Rule | undefined][] => {
+      const claim = list.get(key);
+      return claim ? [[claim, rule]] : [];
+    });
+    await this.#rules.update(
+      set,
+      dropped.map(([, claim]) => claim),
+    );
+    return answers;
   }
 
   async #open(path: string): Promise<SourceFile> {
     const lines = linesOf(path) ?? [];
-    return { nameInBinary: await this.#nameInBinary(path), lines };
+    return { nameInBinary: await this.nameInBinary(path), lines };
   }
 
   #claimLine({ nameInBinary: file, lines }: SourceFile, line: number): Promise<Claim> {
-    return this.#sites.claim({ file, line: firstWithCode(lines, line) }).catch((error: unknown) => {
-      if (!/could not find/.test(messageOf(error))) throw error;
-      throw new Error('That line has no statement, or nothing calls its function and the linker dropped it.');
-    });
+    return this.#sites
+      .claim(this.#rules.placeFor({ file, line: firstWithCode(lines, line) }))
+      .catch((error: unknown) => {
+        if (!/could not find/.test(messageOf(error))) throw error;
+        throw new Error('That line has no statement, or nothing calls its function and the linker dropped it.');
+      });
   }
 
-  async #nameInBinary(path: string): Promise<string> {
+  async nameInBinary(path: string): Promise<string> {
     const slashed = path.replaceAll('\\', '/');
     const sources = await this.sources();
     if (sources.includes(slashed)) return slashed;

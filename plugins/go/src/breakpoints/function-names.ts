@@ -33,7 +33,7 @@ export async function findFunction(name: string, delve: Delve, packages: Package
 }
 
 /** `main.(*Cart[int]).Add` is `main.Cart.Add`. */
-function plain(name: string): string {
+export function plain(name: string): string {
   return withoutTypeArguments(name).replace(/[(*)]/g, '');
 }
 

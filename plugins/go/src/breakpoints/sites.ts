@@ -3,13 +3,13 @@ import { messageOf } from 'debugmcp-plugin-api';
 import type { Address, Breakpoint } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 
-export type Place = { file: string; line: number } | { functionName: string } | { addr: Address };
+export type Place =
+  { file: string; line: number } | { functionName: string } | { addr: Address } | { addrs: Address[] };
 
 /** One request to stop somewhere. */
 export interface Claim {
   id: number;
   site: Breakpoint;
-  condition?: string;
 }
 
 const TAKEN = /^Breakpoint exists at .* at ([\da-f]+)$/s;
@@ -44,13 +44,14 @@ export class Sites {
     }
     const claim = { id, site };
     this.#claims.set(site.id, [...this.claimsOn(site), claim]);
-    await this.#settleCondition(site);
     return claim;
   }
 
-  async setCondition(claim: Claim, condition: string | undefined): Promise<void> {
-    claim.condition = condition;
-    await this.#settleCondition(claim.site);
+  /** Delve would not count the passes at which a condition of its own is false. So the value comes with each stop. */
+  async evaluateAtHits({ site }: Claim, expression: string | undefined): Promise<void> {
+    if (site.variables?.[0] === expression) return;
+    site.variables = expression ? [expression] : [];
+    await this.#delve.call('AmendBreakpoint', { Breakpoint: site });
   }
 
   async release(claim: Claim): Promise<void> {
@@ -74,14 +75,5 @@ export class Sites {
     if (!digits) return undefined;
     const address = Number(`0x${digits}`);
     return [...this.#claims.values()].flat().find(({ site }) => site.addrs.includes(address))?.site;
-  }
-
-  async #settleCondition(site: Breakpoint): Promise<void> {
-    const [only, ...others] = this.claimsOn(site);
-    const Cond = (others.length === 0 && only?.condition) || '';
-    if (Cond === site.Cond) return;
-    site.Cond = Cond;
-    // The host judges every hit, so a condition that Delve refuses costs only speed.
-    await this.#delve.call('AmendBreakpoint', { Breakpoint: site }).catch(() => {});
   }
 }

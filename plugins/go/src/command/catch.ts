@@ -9,6 +9,7 @@ import {
   type EnvironmentHook,
 } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
+import { CompiledRules } from '../rewriting/compiled-rules.ts';
 import { findDelve } from '../toolchain.ts';
 import { planDebugBuild } from './debug-build.ts';
 import { debugProcess } from './debug-process.ts';
@@ -27,7 +28,7 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
     if (existsSync(join(request.cwd, 'go.mod'))) context.warn(NO_GATE);
     return {};
   }
-  return hookOf(gate);
+  return hookOf(gate, { DEBUGMCP_GO_RULES: await context.tempDir() });
 }
 
 /** Decides how each Go binary under a command runs. */
@@ -38,12 +39,14 @@ class Catcher {
   readonly #verdicts = new Map<string, Promise<boolean>>();
   /** Go records the paths of sources as the shell spells them, with their links. */
   readonly #folders: Set<string>;
+  readonly #rules: CompiledRules;
   readonly #link: GateLink;
 
   constructor(request: CatchRequest, context: Context<Options>) {
     this.#request = request;
     this.#context = context;
-    this.#twins = new Twins((call) => planDebugBuild(call, request, context), context);
+    this.#rules = new CompiledRules(context);
+    this.#twins = new Twins((call) => planDebugBuild(call, request, this.#rules, context), context);
     this.#link = new GateLink(context);
     this.#folders = new Set(request.roots);
   }
@@ -65,14 +68,14 @@ class Catcher {
     const { path: go, argv, cwd, env } = arrival;
     const line = parseGoLine(argv.slice(1));
     const call = { go, line, cwd, env };
-    const keepsBinary = line.flags.some(([name]) => name === 'c' || name === 'o');
+    const namesBinary = line.flags.some(([name]) => name === 'c' || name === 'o');
     const purpose = purposeOf(line);
     if (purpose === 'build') this.#twins.noteBuild(call);
     if (purpose !== 'run') return;
 
-    const debug = await planDebugBuild(call, this.#request, this.#context);
+    const debug = await planDebugBuild(call, this.#request, this.#rules, this.#context);
     if (!debug) return;
-    const flags = [...(keepsBinary ? line.flags : debug.flags)];
+    const flags = [...(namesBinary ? line.flags : debug.flags)];
     // With `-exec`, Go takes no test's result from its cache.
     const exec = quoteWords([gate.program, 'run', gate.address]);
     const defaults: Flag[] = [['exec', exec], ...(line.verb === 'test' ? [['timeout', '0'] as Flag] : [])];
@@ -94,7 +97,7 @@ class Catcher {
     }
     const { path: dlv } = await findDelve({ env: this.#request.env }, this.#context);
     await releaseStopped(arrival, { path: twin, env }, gate, this.#context);
-    await debugProcess({ name, pid, args: argv.slice(1), dlv }, this.#request, this.#context);
+    await debugProcess({ name, pid, args: argv.slice(1), dlv, rules: this.#rules.all }, this.#request, this.#context);
   }
 
   /** The linker's list of source files has NUL between them. */

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { upwardsFrom, type CatchRequest, type Context } from 'debugmcp-plugin-api';
+import type { CatchRequest, Context } from 'debugmcp-plugin-api';
 import { compilerFlags } from '../launch/build.ts';
-import type { Flag } from './go-line.ts';
+import type { CompiledRules } from '../rewriting/compiled-rules.ts';
+import { keepsBinary, type Flag } from './go-line.ts';
 import {
   FIRST_WITH_CACHE_PROGRAM,
+  moduleOf,
   ownCache,
   patternsFor,
   readSettings,
@@ -17,6 +18,7 @@ import {
 export async function planDebugBuild(
   call: GoCall,
   request: CatchRequest,
+  rules: CompiledRules,
   context: Context,
 ): Promise<(BuildPlan & { given: Flag[] }) | undefined> {
   const settings = await readSettings(call, context);
@@ -38,6 +40,12 @@ export async function planDebugBuild(
     ...merged('ldflags', ['']),
     ['trimpath', 'false'],
   ];
+  const toolexec = given.filter(([name]) => name === 'toolexec');
+  // A binary that the line keeps is the user's.
+  const guarded = keepsBinary(call.line)
+    ? undefined
+    : await rules.plan(request.breakpoints(), [...toolexec, ...flags], settings);
+  if (guarded) return { flags: [...flags, ...guarded.flags], given, env: guarded.env };
   const hasCacheProgram = minor >= FIRST_WITH_CACHE_PROGRAM && !settings.GOCACHEPROG;
   return { flags, given, env: hasCacheProgram ? await ownCache(settings, context) : {} };
 }
@@ -45,7 +53,9 @@ export async function planDebugBuild(
 /** The rest stays optimised, and so comes from the user's cache. */
 function unoptimised(settings: Settings, { roots, justMyCode, breakpointFiles }: CatchRequest): string[] {
   if (!justMyCode) return ['all'];
-  const module = upwardsFrom(settings.folder).find((each) => existsSync(join(each, 'go.mod'))) ?? settings.folder;
   const others = breakpointFiles().filter((file) => file.endsWith('.go'));
-  return patternsFor(settings, [...[module, ...roots].map((root) => join(root, '...')), ...others.map(dirname)]);
+  return patternsFor(settings, [
+    ...[moduleOf(settings), ...roots].map((root) => join(root, '...')),
+    ...others.map(dirname),
+  ]);
 }

@@ -5,17 +5,19 @@ import { assertionTraps } from '../engine/assertions.ts';
 import { Engine, type Setting } from '../engine/engine.ts';
 import type { Packages } from '../engine/packages.ts';
 import type { Options } from '../options.ts';
+import type { CompiledRule } from '../rewriting/rewriter.ts';
 
 interface StoppedProcess {
   name: string;
   pid: number;
   args: string[];
   dlv: string;
+  rules: CompiledRule[];
 }
 
 /** Attaches to a process that is stopped at its first instruction, and offers it. */
 export async function debugProcess(
-  { name, pid, args, dlv }: StoppedProcess,
+  { name, pid, args, dlv, rules }: StoppedProcess,
   request: CatchRequest,
   context: Context<Options>,
 ): Promise<void> {
@@ -25,6 +27,7 @@ export async function debugProcess(
   let stopOnEntry = false;
   const setting: Setting = {
     dlv,
+    rules,
     local: { pid, child },
     traps: assertionTraps(args),
     async begin({ stops, control, packages }) {

@@ -49,6 +49,14 @@ export function purposeOf({ verb, flags, rest }: GoLine): 'build' | 'run' | unde
   return verb === 'test' || (verb === 'run' && !isTool) ? 'run' : undefined;
 }
 
+/** Whether a line that runs what it builds also leaves it in the user's tree. */
+export function keepsBinary(line: GoLine): boolean {
+  const isProfile = (word: string): boolean => /^--?(test\.)?(cpu|mem|block|mutex)profile(=|$)/.test(word);
+  return (
+    line.verb === 'test' && purposeOf(line) === 'run' && (!!lastValue(line.flags, 'o') || line.rest.some(isProfile))
+  );
+}
+
 /** GOFLAGS, `-exec` and `-toolexec` have words that may be quoted as a whole, with no escapes. */
 export function splitWords(text: string): string[] {
   return [...text.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, single, double]) => single ?? double ?? all);

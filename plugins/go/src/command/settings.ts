@@ -1,7 +1,7 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { prune, type Context, type Environment } from 'debugmcp-plugin-api';
+import { prune, upwardsFrom, type Context, type Environment } from 'debugmcp-plugin-api';
 import { runtimePath } from './gate.ts';
 import { parseGoFlags, quoteWords, type Flag, type GoLine } from './go-line.ts';
 
@@ -56,6 +56,10 @@ export async function readSettings({ go, line, cwd, env }: GoCall, context: Cont
   if (values.GOOS !== values.GOHOSTOS || values.GOARCH !== values.GOHOSTARCH) return undefined;
   const minor = Number(/go1\.(\d+)/.exec(values.GOVERSION)?.[1]);
   return { ...values, folder, env, minor, given: [...parseGoFlags(values.GOFLAGS), ...line.flags] };
+}
+
+export function moduleOf({ folder }: Settings): string {
+  return upwardsFrom(folder).find((each) => existsSync(join(each, 'go.mod'))) ?? folder;
 }
 
 /** Go's patterns for the packages in folders, or with `...` under them. One with `=` cannot be written in a flag. */

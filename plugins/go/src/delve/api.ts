@@ -65,6 +65,8 @@ export interface Value {
 
 export interface Location {
   pc: Address;
+  /** All the addresses of a place that was looked up. */
+  pcs?: Address[];
   file: string;
   line: number;
   function?: { name: string; optimized: boolean };
@@ -77,7 +79,8 @@ export interface Breakpoint {
   addrs: Address[];
   file: string;
   line: number;
-  Cond: string;
+  /** Expressions to evaluate at each hit. */
+  variables?: string[];
   disabled: boolean;
 }
 
@@ -86,6 +89,7 @@ export interface Thread extends Location {
   /** 0 while it runs the scheduler. */
   goroutineID: number;
   breakPoint?: Breakpoint;
+  breakPointInfo?: { variables?: Value[] };
   ReturnValues: Value[] | null;
   /** An injected call has just returned on it. */
   CallReturn: boolean;
@@ -146,7 +150,7 @@ export interface Methods {
   ExamineMemory: [{ Address: number; Length: number }, { Mem: string }];
   Disassemble: [
     { Scope: Scope; StartPC: number; EndPC: number; Flavour: number },
-    { Disassemble: { Loc: Location; Text: string }[] | null },
+    { Disassemble: { Loc: Location; DestLoc?: Location; Text: string }[] | null },
   ];
 }
 

@@ -3,6 +3,8 @@ import { isDebugError, messageOf, type DapEvent, type Events } from 'debugmcp-pl
 import type { Watchpoints } from '../breakpoints/watchpoints.ts';
 import type { State, Value } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
+import type { GuardExit } from '../rules/guard-exit.ts';
+import type { Rules } from '../rules/rules.ts';
 import { PREVIEW } from '../values/preview.ts';
 import { NO_GOROUTINE, type Goroutines } from './goroutines.ts';
 import { Runner, type Halt, type Move } from './runner.ts';
@@ -15,6 +17,8 @@ interface Parts {
   stops: Stops;
   runtimeExit: RuntimeExit;
   watchpoints: Watchpoints;
+  rules: Rules;
+  guardExit: GuardExit;
   emit(event: DapEvent): void;
   warn(message: string): void;
   /** What was read at the last stop no longer holds. */
@@ -96,6 +100,7 @@ export class Control {
     this.#isMoving = this.#isEntering = false;
     this.#pausing = undefined;
     this.#pauseRetries = 0;
+    this.#parts.rules.report();
     for (const body of stops) this.#parts.emit({ event: 'stopped', body: { ...body, allThreadsStopped: true } });
   }
 
@@ -125,6 +130,9 @@ export class Control {
     const stops = await this.#stopsIn(halt);
     if (stops.length === 0) return { ...move, command: CONTINUE };
     if (state.NextInProgress) await this.#parts.delve.call('CancelNext', {});
+    const mustFinishGuard =
+      !move.command.name.endsWith('Instruction') && (await this.#parts.guardExit.hold(stops, state));
+    if (mustFinishGuard) return { command: CONTINUE };
     await this.#parts.runtimeExit.dropGoal();
     const stepped = state.Threads?.find(({ goroutineID }) => goroutineID === move.stepper);
     this.results = stepped?.ReturnValues ?? [];
@@ -144,6 +152,7 @@ export class Control {
     }
     // After another goroutine's stop the host plans a new move, and would take this arrival for that one's end.
     if (stops.length > 0) return stops.filter(({ reason }) => reason !== 'step' || stops.length === 1);
+    if (this.#parts.guardExit.isHolding && !failure) return [];
     if (this.#pausing !== undefined) return this.#pauseIn(state, this.#pausing);
 
     const threadId = stepper ?? current?.goroutineID;

@@ -16,11 +16,16 @@ import { Sites } from '../breakpoints/sites.ts';
 import { Watchpoints } from '../breakpoints/watchpoints.ts';
 import type { Delve } from '../delve/client.ts';
 import type { Options } from '../options.ts';
+import type { CompiledRule } from '../rewriting/rewriter.ts';
+import { Board } from '../rules/board.ts';
+import { GuardExit } from '../rules/guard-exit.ts';
+import { findGuards } from '../rules/guards.ts';
+import { Rules } from '../rules/rules.ts';
 import { Control, exitOf } from './control.ts';
 import { panicTrap, type Trap } from './failures.ts';
 import { Goroutines, type Frame } from './goroutines.ts';
 import { Inspection } from './inspection.ts';
-import { Packages } from './packages.ts';
+import { isRecorders, Packages } from './packages.ts';
 import { recoveredTrap } from './recovered.ts';
 import { meansDeath } from './runner.ts';
 import { RuntimeExit } from './runtime-exit.ts';
@@ -42,6 +47,8 @@ export interface Setting {
   /** The program, and the Delve that we started for it. */
   local?: { pid: number; child: Child };
   traps?: Trap[];
+  /** Those that its build was asked to compile in. */
+  rules?: CompiledRule[];
   /** Why the program cannot move. */
   frozen?: DebugError;
   /** For the console. */
@@ -59,6 +66,7 @@ const CAPABILITIES: Capabilities = {
   supportsDisassembleRequest: true,
   supportsSteppingGranularity: true,
   supportsRawCommand: true,
+  supportsRules: true,
 };
 
 const LIVENESS_CHECK_MS = 400;
@@ -75,6 +83,7 @@ export class Engine {
   readonly #frames = new Handles<Frame>();
   readonly #goroutines: Goroutines;
   readonly #breakpoints: Breakpoints;
+  readonly #rules: Rules;
   readonly #watchpoints: Watchpoints;
   readonly #runtimeExit: RuntimeExit;
   readonly #inspection: Inspection;
@@ -83,7 +92,14 @@ export class Engine {
   #wasUnreaped = false;
 
   static async open(delve: Delve, setting: Setting, context: Context<Options>): Promise<Engine> {
-    return new Engine(delve, await Packages.read(delve), setting, context);
+    const engine = new Engine(delve, await Packages.read(delve), setting, context);
+    const nameInBinary = (path: string): Promise<string> => engine.#breakpoints.nameInBinary(path);
+    const guards = await findGuards(setting.rules ?? [], nameInBinary, delve, engine.packages);
+    if (guards.length > 0 && setting.local) {
+      engine.#rules.useGuards(guards, new Board(await context.tempDir(), setting.local.pid));
+      engine.#goroutines.mayBeInRecorder = true;
+    }
+    return engine;
   }
 
   private constructor(delve: Delve, packages: Packages, setting: Setting, context: Context<Options>) {
@@ -92,11 +108,23 @@ export class Engine {
     this.#setting = setting;
     const warn = (message: string): void => context.warn(message);
     const sites = (this.sites = new Sites(delve));
-    const breakpoints = (this.#breakpoints = new Breakpoints(delve, sites, packages));
+    const rules = (this.#rules = new Rules(sites, this.events.emit));
+    const breakpoints = (this.#breakpoints = new Breakpoints(delve, sites, packages, rules));
     const watchpoints = (this.#watchpoints = new Watchpoints(delve, sites));
     const goroutines = (this.#goroutines = new Goroutines(delve, this.#frames, warn));
     const runtimeExit = (this.#runtimeExit = new RuntimeExit({ delve, sites, goroutines, packages }));
-    const stops = new Stops({ delve, sites, breakpoints, watchpoints, goroutines, packages, runtimeExit });
+    const guardExit = new GuardExit(rules, sites, goroutines);
+    const stops = new Stops({
+      delve,
+      sites,
+      breakpoints,
+      watchpoints,
+      goroutines,
+      packages,
+      runtimeExit,
+      rules,
+      guardExit,
+    });
     this.stops = stops;
     const hooks = { onMove: () => this.#forget(), onExit: (exit: Events['exited']) => this.#finish(exit) };
     this.control = new Control({
@@ -105,16 +133,22 @@ export class Engine {
       stops,
       runtimeExit,
       watchpoints,
+      rules,
+      guardExit,
       emit: this.events.emit,
       warn,
       ...hooks,
     });
     const { runner } = this.control;
-    this.#inspection = new Inspection({ delve, runner, packages, frames: this.#frames, dlv: setting.dlv }, context);
+    this.#inspection = new Inspection(
+      { delve, runner, rules, packages, frames: this.#frames, dlv: setting.dlv },
+      context,
+    );
 
     const livenessCheck = setting.frozen ? undefined : setInterval(() => this.#checkAlive(), LIVENESS_CHECK_MS);
     void delve.closed.then(async (reason) => {
       clearInterval(livenessCheck);
+      rules.close();
       if (this.#hasExited) return;
       const told = (!this.#hasLeft && (await setting.onLost?.(reason))) || reason;
       this.events.emit({ event: 'closed', body: { reason: told } });
@@ -137,8 +171,6 @@ export class Engine {
         if (panic === undefined) return this.#inspection.describeResults(this.control.results, id);
         return { name: 'panic', value: `panic: ${panic}`, variablesReference: 0, thrown: true };
       },
-      // Delve stops when a condition fails, too.
-      conditions: { toPrefilter: (condition) => condition },
     };
   }
 
@@ -170,7 +202,7 @@ export class Engine {
         breakpoints: await this.#breakpoints.setLines(source.path ?? '', breakpoints),
       }),
       setFunctionBreakpoints: async ({ breakpoints }) => ({
-        breakpoints: await this.#breakpoints.setFunctions(breakpoints.map(({ name }) => name)),
+        breakpoints: await this.#breakpoints.setFunctions(breakpoints),
       }),
       setExceptionBreakpoints: ({ filters }) => this.stops.setFilters(filters, [panicTrap, recoveredTrap, ...traps]),
       dataBreakpointInfo: ({ name, frameId }) => this.#watchpoints.describe(name, this.#frames.get(frameId).scope),
@@ -182,8 +214,11 @@ export class Engine {
       },
       threads: async () => ({ threads: await this.#goroutines.list() }),
       stackTrace: async ({ threadId, levels = 0 }) => ({ stackFrames: await this.#goroutines.stack(threadId, levels) }),
-      loadedSources: async () => ({ sources: (await this.#breakpoints.sources()).map((path) => ({ path })) }),
+      loadedSources: async () => ({
+        sources: (await this.#breakpoints.sources()).filter((file) => !isRecorders({ file })).map((path) => ({ path })),
+      }),
       disconnect: async ({ terminateDebuggee = false }) => {
+        this.#rules.close();
         await this.sites.releaseAll();
         this.#hasLeft = true;
         await this.#setting.leave?.(terminateDebuggee);
@@ -230,6 +265,7 @@ export class Engine {
   async #finish(exit: Events['exited']): Promise<void> {
     if (this.#hasExited) return;
     this.#hasExited = true;
+    this.#rules.close();
     await this.#setting.afterExit?.();
     this.events.emit({ event: 'exited', body: exit });
     this.events.emit({ event: 'terminated', body: {} });

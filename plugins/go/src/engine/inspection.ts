@@ -12,6 +12,7 @@ import { assignVisibly } from '../assignment/assignment.ts';
 import type { Scope, Value } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 import type { Options } from '../options.ts';
+import type { Rules } from '../rules/rules.ts';
 import { Evaluator } from '../values/evaluator.ts';
 import { Values, type Pager } from '../values/values.ts';
 import { runInConsole } from './console.ts';
@@ -23,6 +24,7 @@ import type { Runner } from './runner.ts';
 interface Parts {
   delve: Delve;
   runner: Runner;
+  rules: Rules;
   packages: Packages;
   frames: Handles<Frame>;
   /** For the console. */
@@ -50,7 +52,7 @@ export class Inspection {
   }
 
   get requests(): Handlers {
-    const { delve, runner, packages, frames, dlv } = this.#parts;
+    const { delve, runner, rules, packages, frames, dlv } = this.#parts;
     const evaluator = new Evaluator(delve, runner, this.#values);
     return {
       scopes: ({ frameId }) => {
@@ -59,12 +61,16 @@ export class Inspection {
         return { scopes: this.#values.scopes(scope, importPathOf(location.function?.name ?? '')) };
       },
       evaluate: async ({ expression, frameId, ...bounds }) => {
-        const { value, ...rest } = await evaluator.evaluate(expression, this.#scopeOf(frameId), bounds);
+        const { value, ...rest } = await rules.whileSuspended(() =>
+          evaluator.evaluate(expression, this.#scopeOf(frameId), bounds),
+        );
         return { ...rest, result: value };
       },
       setExpression: ({ expression, value, frameId }) => {
         const frame = frames.get(frameId);
-        return assignVisibly(delve, expression, frame, () => evaluator.assign(expression, value, frame.scope));
+        return assignVisibly(delve, expression, frame, () =>
+          rules.whileSuspended(() => evaluator.assign(expression, value, frame.scope)),
+        );
       },
       addressOf: async ({ expression, frameId }) => ({
         memoryReference: await addressOf(delve, expression, this.#scopeOf(frameId)),

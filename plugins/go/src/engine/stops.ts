@@ -4,6 +4,8 @@ import type { Claim, Sites } from '../breakpoints/sites.ts';
 import type { Watchpoints } from '../breakpoints/watchpoints.ts';
 import type { Thread } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
+import type { GuardExit } from '../rules/guard-exit.ts';
+import type { Rules } from '../rules/rules.ts';
 import { fatalFailure, type Failure, type Trap } from './failures.ts';
 import { NO_GOROUTINE, type Goroutines } from './goroutines.ts';
 import type { Packages } from './packages.ts';
@@ -19,6 +21,8 @@ interface Parts {
   goroutines: Goroutines;
   packages: Packages;
   runtimeExit: RuntimeExit;
+  rules: Rules;
+  guardExit: GuardExit;
 }
 
 /** How far to look for a goroutine in the user's code, and how deep in each. */
@@ -51,19 +55,23 @@ export class Stops {
   }
 
   async explain(thread: Thread): Promise<Stop | undefined> {
-    const { sites, breakpoints, watchpoints } = this.#parts;
+    const { sites, breakpoints, watchpoints, rules, guardExit } = this.#parts;
     const { breakPoint: site, goroutineID: threadId } = thread;
     if (!site) return undefined;
     const claims = sites.claimsOn(site);
     const failure = await this.#failureOf(thread, claims);
     if (failure) return this.fail(threadId || (await this.goroutineInUserCode()), failure);
 
-    const hitBreakpointIds = claims.filter((claim) => breakpoints.has(claim)).map(({ id }) => id);
+    const own = claims.filter((claim) => breakpoints.has(claim));
+    const hitBreakpointIds = own.map(({ id }) => id);
     if (claims.some((claim) => this.#entries.includes(claim))) {
       for (const entry of this.#entries.splice(0)) await sites.release(entry);
       return { reason: 'entry', threadId, hitBreakpointIds };
     }
-    if (hitBreakpointIds.length > 0) return { reason: 'breakpoint', threadId, hitBreakpointIds };
+    const verdict = own.length > 0 && rules.judge(thread, own);
+    if (verdict) return { reason: 'breakpoint', threadId, hitBreakpointIds, ...verdict };
+    const held = guardExit.reached(thread);
+    if (held) return held;
     if (this.#parts.runtimeExit.isReached(thread, claims)) return { reason: 'step', threadId };
     // With no ids, the program itself asked for the stop.
     if (site.name === 'hardcoded-breakpoint') return { reason: 'breakpoint', threadId };

@@ -3,6 +3,7 @@ import { findFunction } from '../breakpoints/function-names.ts';
 import { startHeadless } from '../delve/headless.ts';
 import { Engine, type Setting } from '../engine/engine.ts';
 import type { Options } from '../options.ts';
+import { CompiledRules } from '../rewriting/compiled-rules.ts';
 import type { GoToolchain } from '../toolchain.ts';
 import { build } from './build.ts';
 import { openCore } from './core.ts';
@@ -21,14 +22,20 @@ export async function launch(request: LaunchRequest, toolchain: GoToolchain, con
     throw new DebugError('invalid_argument', '`test` needs source', 'Give a _test.go file or its folder.');
   const tests = testName ? planTests(program, testName, request.args) : undefined;
   const isTest = tests !== undefined;
-  const binary = go ? await build({ go, env, isTest, ...sourcesOf(program, { withTests: isTest }) }, context) : program;
+  const rules = new CompiledRules(context);
+  const { breakpoints } = request;
+  const binary = go
+    ? await build({ go, env, isTest, breakpoints, rules, ...sourcesOf(program, { withTests: isTest }) }, context)
+    : program;
 
   const args = [...(tests?.args ?? []), ...request.args];
-  const { delve, child } = await startHeadless(dlv, ['exec', binary, '--', ...args], { cwd, env }, context);
+  const withBoard = rules.all.length > 0 ? { ...env, DEBUGMCP_GO_RULES: await context.tempDir() } : env;
+  const { delve, child } = await startHeadless(dlv, ['exec', binary, '--', ...args], { cwd, env: withBoard }, context);
   const { Pid: pid } = await delve.call('ProcessPid', {});
   const setting: Setting = {
     dlv,
     local: { pid, child },
+    rules: rules.all,
     traps: tests?.traps,
     async begin({ stops, control, packages }) {
       if (request.stopOnEntry)

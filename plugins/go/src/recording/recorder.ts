@@ -12,7 +12,15 @@ import {
   type RecordRequest,
 } from 'debugmcp-plugin-api';
 import { GateLink, hookOf, openGate, type Arrival, type Gate } from '../command/gate.ts';
-import { formatGoLine, lastValue, parseGoLine, purposeOf, quoteWords, splitWords } from '../command/go-line.ts';
+import {
+  formatGoLine,
+  keepsBinary,
+  lastValue,
+  parseGoLine,
+  purposeOf,
+  quoteWords,
+  splitWords,
+} from '../command/go-line.ts';
 import { openShim } from '../command/shim.ts';
 import { Twins } from '../command/twins.ts';
 import { assertProgram, userFlags } from '../launch/build.ts';
@@ -24,9 +32,6 @@ import { findGo } from '../toolchain.ts';
 import { planRecordedBuild } from './recorded-build.ts';
 
 export const recorder: Recorder<Options> = { prepare, command };
-
-/** With these, `go test` leaves its binary in the user's tree. */
-const KEEPS_BINARY = /^--?(test\.)?(cpu|mem|block|mutex)profile(=|$)/;
 
 async function prepare(request: RecordRequest, context: Context<Options>): Promise<EnvironmentHook> {
   const set = { DEBUGMCP_GO_RECORD: [request.deadline, request.maxBytes, request.folder].join() };
@@ -40,8 +45,7 @@ async function prepare(request: RecordRequest, context: Context<Options>): Promi
     const purpose = purposeOf(line);
     if (purpose === 'build') twins.noteBuild(call);
     if (purpose !== 'run') return;
-    if (lastValue(line.flags, 'o') || (line.verb === 'test' && line.rest.some((word) => KEEPS_BINARY.test(word))))
-      throw new Error('it keeps the binary that it runs. Leave out -o and the profiles');
+    if (keepsBinary(line)) throw new Error('it keeps the binary that it runs. Leave out -o and the profiles');
     const plan = await planRecordedBuild(call, request, context);
     if (!plan) return;
     // With `-exec`, Go takes no test's result from its cache.

@@ -2,14 +2,26 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { digest, prune, publish, type Context, type RecordRequest } from 'debugmcp-plugin-api';
+import {
+  digest,
+  prune,
+  publish,
+  type Context,
+  type KnownBreakpoint,
+  type RecordRequest,
+  type RuleSource,
+} from 'debugmcp-plugin-api';
 import { runtimePath } from '../command/gate.ts';
 import { lastValue, quoteWords, splitWords, type Flag } from '../command/go-line.ts';
 import { ownCache, type BuildPlan, type Settings } from '../command/settings.ts';
 import { OLDEST_GO } from '../toolchain.ts';
 
 /** What to put into the code. */
-export type Task = Pick<RecordRequest, 'roots' | 'include' | 'exclude'>;
+type Task = Pick<RecordRequest, 'roots' | 'include' | 'exclude'> | { rules: CompiledRule[] };
+
+export interface CompiledRule extends Omit<KnownBreakpoint, 'rule'>, Omit<RuleSource, 'hitCondition'> {
+  slot: number;
+}
 
 const KEPT_REWRITERS = 6;
 const building = new Map<string, Promise<void>>();

@@ -11,7 +11,7 @@ interface Bounds {
 }
 
 /** How Delve refuses what it can only do by running the program. */
-const NEEDS_CALL = /without using 'call'/;
+export const NEEDS_CALL = /without using 'call'/;
 const CALL_TIMEOUT_MS = 15_000;
 const MAX_BYTES_PER_CHARACTER = 4;
 const MAX_ITEMS = 200;

@@ -49,16 +49,9 @@ func begin() bool {
 	field("/go-", int32(getpid()))
 	field("-", nanoseconds)
 	put(".events")
-	copy(path[:len(path)-1], line[:length])
-	length = 0
-	descriptor := open(&path[0], openNew, 0o600)
-	if descriptor < 0 {
-		return false
-	}
-	const readAndWrite, shared = 3, 1
-	memory, failure := mmap(nil, uintptr(size), readAndWrite, shared, descriptor, 0)
-	closefd(descriptor)
-	if failure != 0 {
+	takePath()
+	memory := mapFile(openNew, uintptr(size))
+	if memory == nil {
 		return false
 	}
 	file = unsafe.Slice((*byte)(memory), size)
@@ -73,6 +66,22 @@ func begin() bool {
 	addExitHook(end, true)
 	revive()
 	return true
+}
+
+func takePath() {
+	copy(path[:len(path)-1], line[:length])
+	length = 0
+}
+
+func mapFile(mode int32, size uintptr) unsafe.Pointer {
+	descriptor := open(&path[0], mode, 0o600)
+	if descriptor < 0 {
+		return nil
+	}
+	const readAndWrite, isShared = 3, 1
+	memory, _ := mmap(nil, size, readAndWrite, isShared, descriptor, 0)
+	closefd(descriptor)
+	return memory
 }
 
 func programName() string {

@@ -78,9 +78,7 @@ func putQuoted(text string, room int) {
 	for index, r := range text {
 		switch {
 		case length >= end:
-			put(`\"… (`)
-			putInt(int64(len(text)))
-			put(" bytes)")
+			put(`…\"`)
 			return
 		case r == '"' || r == '\\':
 			put(`\\\`)

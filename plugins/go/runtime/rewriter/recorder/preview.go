@@ -118,7 +118,18 @@ func showComplex(address, half uintptr) {
 
 func showText(text string) { putQuoted(text, max(previewEnd-length, 16)) }
 
+// By depth, what the pointers on the way to a value lead to.
+var around [deepest + 1]value
+
 func showPointer(target value, depth int) {
+	for _, outer := range around[:depth] {
+		if outer == target {
+			put("[Circular]")
+			return
+		}
+	}
+	around[depth] = target
+	defer func() { around[depth] = value{} }()
 	switch name := target.typ.name(); {
 	case name == "errors.errorString" || name == "fmt.wrapError" || name == "fmt.wrapErrors":
 		put("error(")
@@ -145,17 +156,15 @@ func fits(index, count, depth int) bool {
 	if length < previewEnd && depth < deepest {
 		return true
 	}
-	putRest(index, count)
+	putCount(count)
 	return false
 }
 
-func putRest(shown, count int) {
+func putCount(count int) {
 	put("… ")
-	putInt(int64(count - shown))
-	if shown > 0 {
-		put(" more")
-	} else {
-		put(" in all")
+	putInt(int64(count))
+	if put(" item"); count > 1 {
+		putByte('s')
 	}
 }
 
@@ -249,7 +258,7 @@ func showMap(v value, depth int) {
 	put("map[")
 	for index := 0; fits(index, count, depth); index++ {
 		if index == found {
-			putRest(index, count)
+			putCount(count)
 			break
 		}
 		for other := index + 1; other < found; other++ {

@@ -34,6 +34,7 @@ const (
 	previewOnly
 	identityOnly
 	side
+	asDelve
 )
 
 // putValue writes what a probe leads to, as a RecordedValue or a part of one.
@@ -79,6 +80,8 @@ func tryValue(g g, root uintptr, p probe, form int) (isDone bool) {
 	switch {
 	case form == previewOnly:
 		putPreview(v, usualRoom)
+	case form == asDelve:
+		putAsDelve(v, "", true)
 	case form == side:
 		putByte('"')
 		if text, isText := textOf(v.concrete()); isText {

@@ -57,6 +57,9 @@ func funcForPC(pc uintptr) *byte
 //go:linkname funcName runtime.(*Func).Name
 func funcName(function *byte) string
 
+//go:linkname usleep runtime.usleep
+func usleep(microseconds uint32)
+
 //go:linkname arguments runtime.argslice
 var arguments []string
 

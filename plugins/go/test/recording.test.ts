@@ -137,7 +137,14 @@ describe('recording Go', { skip }, () => {
 
   it('reads what other goroutines write, and neither adds a race nor hides one', async () => {
     const { tests, output } = await record('go test -race ./hostile', { env: WITH_CGO });
-    assert.deepEqual(tests, { passed: 1, failed: ['TestRealRace'] }, output);
+    assert.deepEqual(tests, { passed: 2, failed: ['TestRealRace'] }, output);
+  });
+
+  it('leaves variables on a stack that grows, and shows them right', async () => {
+    assert.deepEqual((await record('go test ./hostile -run Heap')).tests, { passed: 1, failed: [] });
+    const { calls } = await query({ function: 'descend', start: 1, count: 40 });
+    assert.ok(calls.length > 20);
+    for (const { args } of calls) assert.equal(args.total, `&[${Number(args.depth) + 1}, 0]`);
   });
 
   it('works with cgo, coverage and vet', async () => {

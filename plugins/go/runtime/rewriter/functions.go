@@ -180,14 +180,15 @@ func (outer *function) inner(f *function, receiver *ast.FieldList, signature *as
 	if outer.id != 0 {
 		around = fmt.Sprint("_dmcpF", outer.id)
 	}
-	text := fmt.Appendf(f.source.tables, "var _dmcpS%d = [...]_dmcp.Statement{\n", f.id)
+	var table []byte
 	for _, s := range f.statements {
-		text = s.appendTo(text)
+		table = s.appendTo(table)
 	}
-	f.source.tables = fmt.Appendf(text, "}\nvar _dmcpF%d = _dmcp.Function{File: &_dmcpFile%d, Outer: &%s, Facts: %q, Params: %q, "+
-		"Results: %d, Statements: _dmcpS%[1]d[:], Drives: 0 < %[7]d, IsHelper: 0 < %d, IsIncluded: 0 < %d}\n",
+	text := fmt.Appendf(f.source.tables, "var _dmcpS%d [%d]_dmcp.Statement\n", f.id, len(f.statements))
+	f.source.tables = fmt.Appendf(text, "var _dmcpF%d = _dmcp.Function{File: &_dmcpFile%d, Outer: &%s, Facts: %q, Params: %q, "+
+		"Results: %d, Statements: _dmcpS%[1]d[:], Drives: 0 < %[7]d, IsHelper: 0 < %d, IsIncluded: 0 < %d, Table: %q}\n",
 		f.id, slices.Index(f.sources, f.source), around, factsOf(facts), params.packed,
-		len(vars)-len(params.roots), bit(f.drives), bit(f.isHelper), bit(f.source.isIncluded))
+		len(vars)-len(params.roots), bit(f.drives), bit(f.isHelper), bit(f.source.isIncluded), table)
 }
 
 // bit stands in for true and false, which a package may have declared as something else.

@@ -97,8 +97,11 @@ func (s *statement) appendTo(text []byte) []byte {
 	if end := s.line(s.source, s.to); end > facts["line"].(int) {
 		facts["endLine"] = end
 	}
-	return fmt.Appendf(text, "{Facts: %q, Reads: %q, Writes: %q, Parent: %d, BeginsPass: 0 < %d, Starts: 0 < %d, Notice: %q},\n",
-		factsOf(facts), s.reads.packed, s.writes.packed, s.parent, bit(s.beginsPass), bit(s.starts), s.notice)
+	text = fmt.Appendf(text, "%d,%d,", s.parent, bit(s.beginsPass)|bit(s.starts)<<1)
+	for _, each := range []string{factsOf(facts), string(s.reads.packed), string(s.writes.packed), s.notice} {
+		text = fmt.Appendf(text, "%d,%s", len(each), each)
+	}
+	return text
 }
 
 // enter makes a node's scope the current one, until what it returns is called.

@@ -137,7 +137,7 @@ func (f *frame) drive(s *Statement) {
 		s.test, s.passes = test, 0
 	}
 	s.passes++
-	if s.BeginsPass && f.test.isOpen() && !f.test.hasFailed && s.passes <= revivingRows && allowance > 0 {
+	if s.beginsPass && f.test.isOpen() && !f.test.hasFailed && s.passes <= revivingRows && allowance > 0 {
 		takeBack(f.id, s, f.test)
 		setMark(f.id, s)
 		revive()

@@ -2,7 +2,7 @@ package recorder
 
 import "unsafe"
 
-// File, Function and Statement are filled in by the rewriter. Their facts are JSON, less what holds an id.
+// File and Function are filled in by the rewriter. Their facts are JSON, less what holds an id.
 type File struct {
 	Path string
 	id   int32
@@ -10,12 +10,14 @@ type File struct {
 
 type Function struct {
 	counter
-	File            *File
-	Outer           *Function
-	Facts           string
-	Params          string
-	Results         int
-	Statements      []Statement
+	File       *File
+	Outer      *Function
+	Facts      string
+	Params     string
+	Results    int
+	Statements []Statement
+	// What goes in them, which would be slow to compile as anything but a string.
+	Table           string
 	Drives          bool
 	IsHelper        bool
 	IsIncluded      bool
@@ -24,13 +26,13 @@ type Function struct {
 
 type Statement struct {
 	counter
-	Facts, Reads, Writes string
+	facts, reads, writes string
 	// Statements are numbered from 1 in their function.
-	Parent int32
+	parent int32
 	// It begins a pass of a loop, or may start a goroutine.
-	BeginsPass, Starts bool
+	beginsPass, starts bool
 	// Something to tell when it first runs.
-	Notice string
+	notice string
 	// How often it has run in one test.
 	test, passes int32
 }
@@ -80,9 +82,9 @@ func (c *Call) Due(s *Statement, number int32) bool {
 }
 
 //go:noinline
-func (c *Call) Enter() {
+func (call *Call) Enter() {
 	lock()
-	if c = hide(c); c.Function.admits(c.Function, 0) {
+	if c := hide(call); c.Function.admits(c.Function, 0) {
 		c.begin(currentG(), false)
 	}
 	unlock()
@@ -91,9 +93,9 @@ func (c *Call) Enter() {
 // Step tells of the statement that is due. It gives false, to stand before a condition.
 //
 //go:noinline
-func (c *Call) Step(vars ...any) bool {
+func (call *Call) Step(vars ...any) bool {
 	lock()
-	c = hide(c)
+	c := hide(call)
 	function := c.Function
 	s := &function.Statements[c.last-1]
 	if function.Drives && c.frame != nil {
@@ -106,9 +108,9 @@ func (c *Call) Step(vars ...any) bool {
 		}
 		c.frame.owner.current = c.frame
 		c.frame.step(g, c.last, *hide(&vars))
-		if c.At = c.last; s.Notice != "" {
-			putNotice(s.Notice)
-			s.Notice = ""
+		if c.At = c.last; s.notice != "" {
+			putNotice(s.notice)
+			s.notice = ""
 		}
 	}
 	unlock()
@@ -126,19 +128,19 @@ func (c *Call) Again() bool {
 // Wrote tells what the statement left in its variables. It gives false too.
 //
 //go:noinline
-func (c *Call) Wrote(vars ...any) bool {
-	c = hide(c)
+func (call *Call) Wrote(vars ...any) bool {
+	c := hide(call)
 	f, s := c.frame, &c.Function.Statements[c.At-1]
 	// Waiting for the lock may move it to another processor.
 	newest := newestGoid()
 	lock()
-	if s.Starts {
+	if s.starts {
 		f.noteStart(newest)
 	}
 	if f.statement == c.At {
 		field(`["w",`, f.id)
 		start := length
-		if f.putPairs(currentG(), s.Writes, *hide(&vars), true); length > start {
+		if f.putPairs(currentG(), s.writes, *hide(&vars), true); length > start {
 			commit()
 		}
 	}
@@ -155,8 +157,8 @@ func (c *Call) Exit() {
 }
 
 //go:noinline
-func (c *Call) exit() {
-	c = hide(c)
+func (call *Call) exit() {
+	c := hide(call)
 	g := currentG()
 	if c.frame == nil && g.panic() == 0 {
 		return
@@ -269,7 +271,7 @@ func (f *frame) step(g g, number int32, vars []any) {
 	if crash.g != 0 {
 		checkCrash()
 	}
-	if f.statement, f.owner.starter = number, nil; s.Starts {
+	if f.statement, f.owner.starter = number, nil; s.starts {
 		f.owner.starter, f.owner.newestBefore = f, newestGoid()
 	}
 	if f.owner.message = ""; f.owner.comparer == f.id {
@@ -278,7 +280,7 @@ func (f *frame) step(g g, number int32, vars []any) {
 	field(`["s",`, f.id)
 	field(",", f.function.beforeFirst+number)
 	if vars == nil || len(vars) > 0 {
-		f.putPairs(g, s.Reads, vars, false)
+		f.putPairs(g, s.reads, vars, false)
 	}
 	commit()
 }
@@ -307,14 +309,28 @@ func (f *Function) declare() {
 	field(`,"outer":`, outer)
 	put(f.Facts)
 	commit()
+	table := f.Table
 	for index := range f.Statements {
 		s := &f.Statements[index]
+		table = s.read(table)
 		statements++
 		field(`["statement",`, statements)
-		if field(`,{"fn":`, f.id); s.Parent != 0 {
-			field(`,"parent":`, f.beforeFirst+s.Parent)
+		if field(`,{"fn":`, f.id); s.parent != 0 {
+			field(`,"parent":`, f.beforeFirst+s.parent)
 		}
-		put(s.Facts)
+		put(s.facts)
 		commit()
 	}
+}
+
+// read takes two numbers from a table, and four texts that each follow their length.
+func (s *Statement) read(table string) string {
+	parent, table := number(table)
+	flags, table := number(table)
+	s.parent, s.beginsPass, s.starts = int32(parent), flags&1 != 0, flags&2 != 0
+	for _, text := range [...]*string{&s.facts, &s.reads, &s.writes, &s.notice} {
+		size, rest := number(table)
+		*text, table = rest[:size], rest[size:]
+	}
+	return table
 }

@@ -4,6 +4,7 @@ import type { Procedure, Program, Statement } from './program.ts';
 
 /** Every program of a run, and the ways to find a place in them. */
 export class Catalog {
+  readonly units: Unit[];
   readonly programs: Program[];
   readonly main: Program | undefined;
   readonly files: string[];
@@ -14,6 +15,7 @@ export class Catalog {
   /** The engine knows a C file by its base name, so of two units with one name, the first counts. */
   constructor(all: Unit[]) {
     const units = all.filter((unit) => all.find(({ name }) => name === unit.name) === unit);
+    this.units = units;
     this.main = units.find(({ main }) => main)?.main;
     this.programs = units.flatMap(({ programs }) => programs);
     this.files = [...new Set(units.flatMap(({ files }) => files))];

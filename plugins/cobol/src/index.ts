@@ -2,6 +2,7 @@ import { isExecutable } from 'debugmcp-native';
 import { definePlugin, fileContains } from 'debugmcp-plugin-api';
 import { catchProcesses } from './command/catch.ts';
 import type { Options } from './options.ts';
+import { recorder } from './recording/recorder.ts';
 import { attach, launch } from './start.ts';
 import { resolveToolchain, type CobolToolchain } from './toolchain.ts';
 
@@ -10,6 +11,7 @@ export default definePlugin<Options, CobolToolchain>({
   launch,
   attach,
   catchProcesses,
+  recorder,
   recognize: async (path) =>
     isExecutable(path) && (await fileContains(path, ['cob_module_global_enter'])) ? 'certain' : undefined,
 });

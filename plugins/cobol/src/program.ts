@@ -1,5 +1,6 @@
 // What the plugin knows of a COBOL program, read from the files that cobc leaves beside it.
 import type { Encoding } from './data/encoding.ts';
+import type { FileItems } from './source/files.ts';
 import type { Token } from './source/tokens.ts';
 
 /** A PROGRAM-ID or a FUNCTION-ID, which is one C function. */
@@ -9,8 +10,17 @@ export interface Program {
   parent?: Program;
   code: Code;
   data: Data;
+  /** The PROCEDURE DIVISION's first sentence. */
+  header: SourcePlace & { tokens: Token[] };
+  /** The C variables that its probes can reach, each with its index in its list. */
+  variables: Record<'statics' | 'locals', Map<string, number>>;
   /** Its PROGRAM COLLATING SEQUENCE, unless that is the native one. */
   collation?: Collation;
+}
+
+export interface SourcePlace {
+  file: string;
+  line: number;
 }
 
 export interface Collation {
@@ -37,21 +47,23 @@ export interface Code {
 }
 
 /** A paragraph, a section or an entry point. */
-export interface Procedure {
+export interface Procedure extends SourcePlace {
   kind: 'Entry' | 'Section' | 'Paragraph';
   name: string;
   section?: Procedure;
+  /** The line of C that announces it. */
+  cLine: number;
   /** For a section or an entry point, only the statements before the next header. */
   statements: Statement[];
   /** What runs first in it. */
   first?: Statement;
 }
 
-export interface Statement {
+export interface Statement extends SourcePlace {
   verb: string;
-  file: string;
-  line: number;
   procedure: Procedure;
+  /** The statement that it is written inside. */
+  parent?: Statement;
   cFile: string;
   /** Its first line of C. */
   anchor: number;
@@ -96,6 +108,8 @@ export interface Data {
   /** Everything that has a name, by that name in capitals. */
   named: Map<string, Item[]>;
   constants: Map<string, Token[]>;
+  /** By the file's name in capitals. */
+  files: Map<string, FileItems>;
   /** The C variables whose places are fixed in the program's binary. */
   statics: Set<string>;
 }
@@ -124,6 +138,8 @@ export interface Item {
   /** Set for an 88-level, which shares its parent's storage. */
   values?: Token[];
   isGlobal: boolean;
+  /** Its VALUE clause. */
+  valueAt?: SourcePlace;
 }
 
 /** A number of bytes. It is absent when the C does not tell, or varies it in a way that we cannot follow. */

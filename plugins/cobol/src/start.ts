@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { delimiter, dirname, resolve } from 'node:path';
-import { attachBinary, isExecutable, launchBinary, type Dialect } from 'debugmcp-native';
+import { attachBinary, isExecutable, launchBinary, type Dialect, type Tool } from 'debugmcp-native';
 import {
   DebugError,
   type AttachRequest,
@@ -9,14 +9,16 @@ import {
   type LaunchRequest,
   type Plan,
 } from 'debugmcp-plugin-api';
-import { build, pathsIn } from './build/build.ts';
+import { build, pathsIn, type Build } from './build/build.ts';
 import { CHECK_FUNCTION } from './build/checks.ts';
 import { librariesInReach, readLibraries } from './build/libraries.ts';
 import { isFromCobc, readBinary, REBUILD, type Search } from './build/prebuilt.ts';
 import { Catalog, entryOf } from './catalog.ts';
 import { CobolRun } from './engine/cobol-run.ts';
+import { ProgramRules } from './engine/program-rules.ts';
 import { ERROR_FUNCTION } from './engine/runtime-error.ts';
 import type { Options } from './options.ts';
+import type { Probes } from './probes/insert.ts';
 import { examine } from './process.ts';
 import { isLibrary, type CobolToolchain } from './toolchain.ts';
 
@@ -33,6 +35,39 @@ export async function launch(
 ): Promise<Plan> {
   const { program, cwd } = request;
   if (!program) throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
+  const { built, libraries, executable, env } = await buildProgram(
+    { ...request, program },
+    cobc,
+    context,
+    'statements',
+  );
+  const native = await launchBinary(
+    { ...request, program: executable, env, stopOnEntry: false },
+    engine,
+    context,
+    DIALECT,
+  );
+
+  // The programs are read while the engine starts.
+  const search = searchFrom(cwd, [], context);
+  const units = await Promise.all([
+    built?.readUnits() ?? [],
+    ...[...(executable === program ? [program] : []), ...libraries].map((path) => readBinary(path, search)),
+    librariesInReach(cwd, request.env).then((paths) => readLibraries(paths, search)),
+  ]);
+  const catalog = new Catalog(units.flat());
+  const entry = request.stopOnEntry && catalog.main ? entryOf(catalog.main)?.first : undefined;
+  return new CobolRun(native, catalog, new ProgramRules(catalog.units, context), context, entry).plan;
+}
+
+/** Builds what the options name with a program, and the program unless it is an executable. */
+export async function buildProgram(
+  request: { program: string; cwd: string; env: Environment },
+  cobc: Tool | undefined,
+  context: Context<Options>,
+  probes: Probes,
+): Promise<{ built?: Build; libraries: string[]; executable: string; env: Environment }> {
+  const { program, cwd } = request;
   const isBuilt = isExecutable(program);
   const others = pathsIn('sources', cwd, context).filter((source) => source !== program);
   if (isBuilt && others.length > 0) {
@@ -45,28 +80,10 @@ export async function launch(
   const modules = pathsIn('modules', cwd, context);
   const libraries = modules.filter(isLibrary);
   const sources = { linked: isBuilt ? [] : [program, ...others], modules: modules.filter((each) => !isLibrary(each)) };
-  const built = cobc && (await build(sources, cobc, request, context));
-
+  const built = cobc && (await build(sources, cobc, request, context, probes));
   const folders = [...(built && sources.modules.length > 0 ? [built.moduleFolder] : []), ...libraries.map(dirname)];
-  const env = withLibraryPath(request.env, folders);
   const executable = isBuilt || !built ? program : built.executable;
-  const native = await launchBinary(
-    { ...request, program: executable, env, stopOnEntry: false },
-    engine,
-    context,
-    DIALECT,
-  );
-
-  // The programs are read while the engine starts.
-  const search = searchFrom(cwd, [], context);
-  const units = await Promise.all([
-    built?.readUnits() ?? [],
-    ...[...(isBuilt ? [program] : []), ...libraries].map((path) => readBinary(path, search)),
-    librariesInReach(cwd, request.env).then((paths) => readLibraries(paths, search)),
-  ]);
-  const catalog = new Catalog(units.flat());
-  const entry = request.stopOnEntry && catalog.main ? entryOf(catalog.main)?.first : undefined;
-  return new CobolRun(native, catalog, context, entry).plan;
+  return { built, libraries, executable, env: withLibraryPath(request.env, folders) };
 }
 
 export async function attach(
@@ -86,7 +103,8 @@ export async function attach(
   const catalog = new Catalog([...(isHost ? [] : await readBinary(executable, search)), ...modules]);
   // gdb cannot run in a working directory that lies outside its own mounts.
   const dialect = { ...DIALECT, loadsRelativeLibraries: !root };
-  return new CobolRun(await attachBinary(request, engine, context, dialect), catalog, context).plan;
+  const native = await attachBinary(request, engine, context, dialect);
+  return new CobolRun(native, catalog, new ProgramRules([], context), context).plan;
 }
 
 export function searchFrom(cwd: string, sourcePaths: string[], context: Context<Options>): Search {

@@ -27,7 +27,10 @@ export function isLibrary(path: string): boolean {
   return /\.(so|dylib|dll)$/i.test(path);
 }
 
-async function findCobc({ executablePath, env }: Target, context: Context<Options>): Promise<Tool> {
+export async function findCobc(
+  { executablePath, env }: Pick<Target, 'executablePath' | 'env'>,
+  context: Context<Options>,
+): Promise<Tool> {
   const cobc = await findTool(
     { what: "GnuCOBOL's cobc", names: [executablePath ?? 'cobc'], install: INSTALL, env },
     context,

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, readdir, rename } from 'node:fs/promises';
 import { basename, extname, join, parse, resolve } from 'node:path';
 import type { Tool } from 'debugmcp-native';
@@ -6,6 +6,8 @@ import { cachedBuild, DebugError, type BuildOutcome, type Context, type LaunchRe
 import { entryOf } from '../catalog.ts';
 import { readUnit, type Unit } from '../generated/unit.ts';
 import type { Options } from '../options.ts';
+import type { Probes } from '../probes/insert.ts';
+import { pointAt, stubSource } from '../probes/plan.ts';
 import { isLibrary } from '../toolchain.ts';
 import { CHECKS_SOURCE } from './checks.ts';
 import { Cobc, generatedFile, isCobol } from './cobc.ts';
@@ -32,6 +34,7 @@ export async function build(
   tool: Tool,
   request: Pick<LaunchRequest, 'cwd' | 'env'>,
   context: Context<Options>,
+  probes: Probes,
 ): Promise<Build> {
   const { linked, modules } = sources;
   const all = [...linked, ...modules];
@@ -43,27 +46,43 @@ export async function build(
     context.progress(`Compiling ${all.map((source) => basename(source)).join(', ')}`);
     const cobc = await Cobc.open(tool, folder, request, context);
     for (const source of all.filter(isCobol))
-      translated.set(source, await cobc.translate(source, source === linked[0]));
+      translated.set(source, await cobc.translate(source, source === linked[0], probes));
+    const units = [...translated.values()];
+    // A recording needs no debug information, which takes time to make.
+    const flags = probes === 'all' ? [] : ['-g'];
     await Promise.all([MODULES, BIN].map((each) => mkdir(join(folder, each))));
     for (const source of modules) {
-      await cobc.compile([source], ['-m']);
+      await cobc.compile([source], ['-m', ...flags], units);
       await moveModule(folder, moduleName(source, translated.get(source)));
     }
-    if (linked.length > 0) await cobc.compile(linked, ['-x', '-o', join(BIN, name)]);
+    if (linked.length > 0) await cobc.compile(linked, ['-x', '-o', join(BIN, name), ...flags], units);
     // What C includes, and which files more flags bring in, is not known.
     const readsMore = !all.every(isCobol) || context.options.cobcFlags?.some((flag) => !flag.startsWith('-f'));
-    return readsMore ? {} : { inputs: [tool.path, ...[...translated.values()].flatMap(({ files }) => files)] };
+    return readsMore ? {} : { inputs: [tool.path, ...units.flatMap(({ files }) => files)] };
   }
 
   const settings = Object.entries(request.env).filter(([variable]) => variable.startsWith('COB'));
-  const key = ['cobol', tool, sources, request.cwd, context.options, settings, CHECKS_SOURCE];
+  const key = [
+    'cobol',
+    tool,
+    sources,
+    request.cwd,
+    context.options,
+    settings,
+    CHECKS_SOURCE,
+    probes,
+    await stubSource(),
+  ];
   const { folder } = await cachedBuild({ key, build: buildIn }, context);
+  for (const each of [BIN, MODULES])
+    for (const binary of readdirSync(join(folder, each))) pointAt(folder, join(folder, each, binary));
+  let units: Promise<Unit[]> | undefined;
   const unitOf = async (source: string): Promise<Unit> =>
     translated.get(source) ?? readUnit(generatedFile(folder, source));
   return {
     executable: join(folder, BIN, name),
     moduleFolder: join(folder, MODULES),
-    readUnits: () => Promise.all(all.filter(isCobol).map(unitOf)),
+    readUnits: () => (units ??= Promise.all(all.filter(isCobol).map(unitOf))),
   };
 }
 

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, extname, join, parse, resolve } from 'node:path';
 import { compile, type Tool } from 'debugmcp-native';
-import { causeOf, DebugError, isDebugError, type Context, type Environment } from 'debugmcp-plugin-api';
-import { readUnit, type Unit } from '../generated/unit.ts';
+import { causeOf, DebugError, isDebugError, messageOf, type Context, type Environment } from 'debugmcp-plugin-api';
+import { readUnit, withoutProbes, type Unit } from '../generated/unit.ts';
 import type { Options } from '../options.ts';
+import { withProbes, type Probes } from '../probes/insert.ts';
+import { stubSource } from '../probes/plan.ts';
 import { asPlainBuild, CHECKS_HEADER, CHECKS_SOURCE, checksAbsentFrom, flagsFor } from './checks.ts';
 import { detectFormat } from './source-format.ts';
 
@@ -14,6 +16,8 @@ export const DEBUG_ENV = { COBC_GEN_DUMP_COMMENTS: '1' };
 
 /** A newer gcc takes the way that cobc calls a nested program for an error. */
 const C_FLAGS = ['-O0', '-Wno-incompatible-pointer-types'];
+
+const HAS_PROBES = process.platform === 'linux';
 
 /** The folder for what cobc makes of a source without our flags. */
 const PLAIN = 'plain';
@@ -37,7 +41,7 @@ export class Cobc {
       ...DEBUG_ENV,
       COB_CC: run.env.COB_CC ?? (await replacementCompiler(tool, run.env, context)),
     };
-    await writeFile(join(folder, CHECKS_HEADER), CHECKS_SOURCE);
+    await writeFile(join(folder, CHECKS_HEADER), CHECKS_SOURCE + (HAS_PROBES ? await stubSource() : ''));
     return new Cobc(tool.path, { cwd: folder, env }, run.cwd, context);
   }
 
@@ -49,7 +53,7 @@ export class Cobc {
   }
 
   /** Turns a source into C. Each is translated by itself, since each has a format of its own. */
-  async translate(source: string, isMain: boolean): Promise<Unit> {
+  async translate(source: string, isMain: boolean, probes: Probes): Promise<Unit> {
     const { format, std, runtimeChecks = true, copybookPaths = [] } = this.#context.options;
     const folders = [...copybookPaths, dirname(source), '.'].map((folder) => resolve(this.#root, folder));
     const args = [
@@ -69,9 +73,9 @@ export class Cobc {
     await this.#run([...DEBUG_FLAGS, ...flagsFor(checks), ...args]);
     const cPath = generatedFile(this.#where.cwd, source);
     const unit = await readUnit(cPath);
-    const c = withDumpDisarmed(await readFile(cPath, 'latin1'), unit);
-    await writeFile(cPath, asPlainBuild(c, plainC, checks), 'latin1');
-    return unit;
+    const c = asPlainBuild(withDumpDisarmed(await readFile(cPath, 'latin1'), unit), plainC, checks);
+    await writeFile(cPath, HAS_PROBES ? withProbes(c, unit, probes) : c, 'latin1');
+    return { ...unit, isProbed: HAS_PROBES };
   }
 
   /** cobc names a copybook that it lacks, but not where it looked. */
@@ -86,9 +90,21 @@ export class Cobc {
   }
 
   /** Makes an executable or a module of sources that are C, or have been translated. */
-  compile(sources: string[], mode: string[]): Promise<void> {
+  async compile(sources: string[], mode: string[], units: Unit[]): Promise<void> {
     const files = sources.map((source) => (isCobol(source) ? generatedFile('.', source) : source));
-    return this.#run([...mode, '-g', ...C_FLAGS.flatMap((flag) => ['-A', flag]), ...files]);
+    const args = [...mode, ...C_FLAGS.flatMap((flag) => ['-A', flag]), ...files];
+    await this.#run(HAS_PROBES ? [...args, '-ldl'] : args).catch(async (error: unknown) => {
+      // A probe must not be why a program does not build.
+      const blamed = units.filter(({ name, isProbed }) => isProbed && messageOf(error).includes(`${name}:`));
+      if (blamed.length === 0) throw error;
+      this.#context.log(messageOf(error));
+      for (const unit of blamed) {
+        const path = join(unit.folder, unit.name);
+        await writeFile(path, withoutProbes(await readFile(path, 'latin1')), 'latin1');
+        unit.isProbed = false;
+      }
+      await this.compile(sources, mode, units);
+    });
   }
 
   async #run(args: string[], cwd = this.#where.cwd): Promise<void> {

@@ -120,8 +120,7 @@ function statementNear({ owners, lines, statements, procedures }: Code, line: nu
   const entry = procedures.find(({ kind }) => kind === 'Entry')?.first;
   let statement: Statement | undefined;
   if (line < lines.procedure || line >= lines.initialization) statement = entry;
-  else if (isHeldBack && (!owner || owner.anchor === line))
-    statement = ownerBefore(owners, line - lines.start) ?? owner;
+  else if (isHeldBack && (!owner || owner.anchor >= line)) statement = ownerBefore(owners, line - lines.start) ?? owner;
   else statement = owner ?? statements.find(({ anchor }) => anchor > line);
   return (statement ?? before ?? statements[0]) as Statement;
 }

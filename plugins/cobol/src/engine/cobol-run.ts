@@ -23,6 +23,8 @@ import { PerformSites, type Frame } from './call.ts';
 import { Stop, type Debuggee } from './stop.ts';
 import { Layout } from './memory.ts';
 import { Execution } from './execution.ts';
+import type { ProgramRules } from './program-rules.ts';
+import { RuleReports } from './rule-reports.ts';
 import { ERROR_FUNCTION, readErrorMessage } from './runtime-error.ts';
 import { planStep } from './step-plan.ts';
 import { Watchpoints } from './watchpoints.ts';
@@ -37,6 +39,7 @@ const CAPABILITIES: Capabilities = {
   supportsReadMemoryRequest: true,
   supportsLoadedSourcesRequest: true,
   supportsResumeStep: true,
+  supportsRules: true,
 };
 const PASSED_ON = ['launch', 'attach', 'setExceptionBreakpoints', 'threads', 'readMemory'];
 
@@ -54,28 +57,35 @@ export class CobolRun {
   #hasBegun = false;
 
   /** With `entry`, the program stops at that statement once. */
-  constructor(native: Plan, catalog: Catalog, context: Context, entry?: Statement) {
+  constructor(native: Plan, catalog: Catalog, rules: ProgramRules, context: Context, entry?: Statement) {
     const { dap, config, exceptionFilters, program, stdin } = native;
     const events = new EventChannel();
     this.#native = dap;
     this.#context = context;
-    this.#breakpoints = new Breakpoints(dap, catalog);
+    this.#breakpoints = new Breakpoints(dap, catalog, rules);
     this.#breakpoints.setEntry(entry);
     this.#watchpoints = new Watchpoints(dap);
     const layouts = new Map(catalog.programs.map((each) => [each, new Layout(each.data.statics)]));
-    this.#debuggee = { native: dap, catalog, sites: new PerformSites(dap), layouts };
+    const reports = new RuleReports(rules, events.emit);
+    this.#debuggee = { native: dap, catalog, sites: new PerformSites(dap), layouts, rules, reports };
+    const release = (): void => (reports.pause(), rules.close());
+    context.signal.addEventListener('abort', release);
+    const close = (): void => {
+      context.signal.removeEventListener('abort', release);
+      release();
+      dap.close();
+    };
     this.#execution = new Execution(this.#debuggee, this.#breakpoints, this.#watchpoints, events.emit);
 
     wrapDap(dap, { event: (event, emit) => this.#onEvent(event, emit) }).onEvent(events.emit);
     this.plan = {
-      dap: serveDap({ requests: { ...this.#running(), ...this.#reading() }, events, close: () => dap.close() }),
+      dap: serveDap({ requests: { ...this.#running(), ...this.#reading() }, events, close }),
       config,
       exceptionFilters,
       program,
       stdin,
       // One step is one statement, even where the next is on the same line.
       step: ({ moves, direction }) => (moves > 0 ? { action: 'done' } : { action: 'step', direction }),
-      conditions: { toPrefilter: (condition) => condition },
       variablesLeft: async () => (this.#origin ? this.#inspector.variablesLeft(this.#origin, this.#stop) : []),
       mapVariables: this.#inspector.mapper,
     };
@@ -94,6 +104,8 @@ export class CobolRun {
       this.#inspector.forget();
       return this.#execution.onStopped(message.body);
     }
+    // What a logpoint has logged comes before the output that followed it.
+    if (['output', 'exited', 'terminated', 'closed'].includes(message.event)) await this.#debuggee.reports.flush();
     // The engine's other news of breakpoints is about lines of C.
     if (message.event !== 'breakpoint' || message.body.reason === 'removed') emit(message);
   }
@@ -101,9 +113,14 @@ export class CobolRun {
   #running(): Handlers {
     const native = this.#native;
     const breakpoints = this.#breakpoints;
+    const { reports } = this.#debuggee;
+    const arm = async (): Promise<void> => {
+      await breakpoints.arm();
+      if (breakpoints.hasRules) reports.start();
+    };
     // While the program stands still, changes wait for its next move. A step then costs one request.
     const armed = async <Answer>(answer: Answer): Promise<{ breakpoints: Answer }> => {
-      if (this.#hasBegun && !this.#execution.stop) await breakpoints.arm();
+      if (this.#hasBegun && !this.#execution.stop) await arm().then(() => reports.flush());
       return { breakpoints: answer };
     };
     return {
@@ -111,7 +128,7 @@ export class CobolRun {
       initialize: (args) => native.request('initialize', args).then(() => CAPABILITIES),
       configurationDone: async (args) => {
         this.#hasBegun = true;
-        await breakpoints.arm();
+        await arm();
         return native.request('configurationDone', args);
       },
       setBreakpoints: (args) => armed(breakpoints.setLines(args)),

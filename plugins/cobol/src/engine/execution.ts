@@ -72,6 +72,7 @@ export class Execution {
     this.#resuming = resuming.catch(() => {});
     try {
       await resuming;
+      if (this.#breakpoints.hasRules) this.#debuggee.reports.start();
     } catch (error) {
       this.stop ??= stop;
       throw error;
@@ -100,26 +101,45 @@ export class Execution {
       this.#emit({ event: 'breakpoint', body: { reason: 'removed', breakpoint: { id, verified: false } } });
     }
     this.#isPausing ||= reason === 'pause';
+    const isHalt = await this.#noteHalt(stop, hitBreakpointIds);
 
     if (reason === 'exception') await this.#interrupt(stop, reason);
     else if (this.#isPausing) {
       if (await stop.isAtSharedJump()) await native.request('next', { threadId, granularity: 'instruction' });
       else await this.#interrupt(stop, 'pause');
+    } else if (isHalt) {
+      // The stop is shown at the statement itself, as any other is.
+      await this.#breakpoints.arm();
+      await native.request('continue', { threadId });
     } else if (this.#touched.size > 0 && !stop.isInProgram && stop.calls.length > 0) {
       await native.request('stepOut', { threadId });
-    } else if (this.#touched.size === 0 && (await this.#isFalseHit(stop)) && !this.#pendingStop) {
+    } else if (this.#touched.size === 0 && !this.#pendingStop && (await this.#passesOver(stop))) {
       await native.request('continue', { threadId });
     } else {
       await this.#announce(stop, (await this.#causeOfChange(stop)) ?? (await this.#causeOfArrival(stop)) ?? UNWANTED);
     }
   }
 
-  /** A condition that fails counts as true, so that the host gets to see the failure. */
-  async #isFalseHit({ arrival, calls: [call] }: Stop): Promise<boolean> {
+  /** A pause may come between a probe's verdict and its halt, so every stop is asked for one. */
+  async #noteHalt({ calls: [call] }: Stop, ids: number[]): Promise<boolean> {
+    const [verdict, isHalt] = [this.#debuggee.rules.takeVerdict(), this.#breakpoints.isHalt(ids)];
+    if (call && (verdict || (isHalt && !this.#breakpoints.halted)))
+      this.#breakpoints.halted = { statement: await call.statement(), ...verdict };
+    return isHalt;
+  }
+
+  /** Counts a pass whose condition is false. The host judges any other, and so gets to see a failure. */
+  async #passesOver({ arrival, calls: [call] }: Stop): Promise<boolean> {
     const [point, ...others] = this.#breakpoints.at(arrival);
-    if (!call || !point?.condition || others.length > 0) return false;
-    const value = await call.evaluator.value(parseExpression(point.condition)).catch(() => undefined);
-    return value?.kind === 'truth' && !value.holds;
+    const { key = '', condition, ignoresErrors } = point?.rule ?? {};
+    if (!call || !condition || others.length > 0 || this.#breakpoints.halted) return false;
+    const isFalse = async (): Promise<boolean> => {
+      const value = await call.evaluator.value(parseExpression(condition));
+      return value.kind === 'truth' && !value.holds;
+    };
+    if (!(await isFalse().catch(() => ignoresErrors))) return false;
+    this.#debuggee.reports.passOver(key);
+    return true;
   }
 
   async #interrupt(stop: Stop, reason: string): Promise<void> {
@@ -142,6 +162,9 @@ export class Execution {
   /** A breakpoint on code that the C compiler dropped slides to another line, and is then nobody's. */
   async #causeOfArrival(stop: Stop): Promise<Cause | undefined> {
     const points = this.#breakpoints.at(stop.arrival);
+    const { statement, key } = this.#breakpoints.halted ?? {};
+    const ruled = key && statement === stop.arrival ? [key] : undefined;
+    if (stop.arrival) this.#breakpoints.halted = undefined;
     const isLevel =
       points.some(({ kind }) => kind === 'step') && this.#step && (await isShallowEnough(stop, this.#step));
     const kinds = new Set(points.map(({ kind }) => kind));
@@ -149,10 +172,10 @@ export class Execution {
     this.#pendingStepEnd = Boolean(isLevel) && hitBreakpointIds.length > 0;
     if (kinds.has('entry')) {
       this.#breakpoints.setEntry(undefined);
-      return { reason: 'entry', hitBreakpointIds: points.length > 1 ? hitBreakpointIds : undefined };
+      return { reason: 'entry', hitBreakpointIds: points.length > 1 ? hitBreakpointIds : undefined, ruled };
     }
-    if (kinds.has('line')) return { reason: 'breakpoint', hitBreakpointIds };
-    if (kinds.has('procedure')) return { reason: 'function breakpoint', hitBreakpointIds };
+    if (kinds.has('line')) return { reason: 'breakpoint', hitBreakpointIds, ruled };
+    if (kinds.has('procedure')) return { reason: 'function breakpoint', hitBreakpointIds, ruled };
     return isLevel ? { reason: 'step' } : undefined;
   }
 
@@ -162,6 +185,8 @@ export class Execution {
       this.#pendingStop = false;
       this.#emit({ event: 'stopped', body: { ...cause, threadId: stop.threadId, allThreadsStopped: true } });
     };
+    this.#debuggee.reports.pause();
+    await this.#debuggee.reports.flush();
     await stop.frames(1).then(announce, () => unlessEnded(announce));
   }
 }

@@ -4,11 +4,15 @@ import type { Catalog } from '../catalog.ts';
 import type { Program, Statement } from '../program.ts';
 import { Call, type Frame, type PerformSites } from './call.ts';
 import { FrameMemory, Pages, type Layout } from './memory.ts';
+import type { ProgramRules } from './program-rules.ts';
+import type { RuleReports } from './rule-reports.ts';
 
 export interface Debuggee {
   native: Dap;
   catalog: Catalog;
   sites: PerformSites;
+  rules: ProgramRules;
+  reports: RuleReports;
   layouts: Map<Program, Layout>;
 }
 

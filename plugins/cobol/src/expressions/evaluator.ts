@@ -15,7 +15,7 @@ type Operand = Value | { kind: 'cell'; cell: Cell };
 
 const FLOAT_TOLERANCE = 1e-6;
 
-const CLASS_PATTERNS = {
+export const CLASS_PATTERNS = {
   NUMERIC: /^\d+$/,
   ALPHABETIC: /^[A-Za-z ]+$/,
   'ALPHABETIC-UPPER': /^[A-Z ]+$/,

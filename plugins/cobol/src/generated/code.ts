@@ -69,17 +69,18 @@ class CodeReader {
       this.#close(indent);
       if (indent <= TOP_LEVEL) marks.push({ kind: 'boundary' });
     }
-    if (header) this.#enter(header[1] as Procedure['kind'], fromBytes(header[2] ?? ''));
-    else if (isStatement) this.#announce({ verb, file: fromBytes(file), line: Number(sourceLine) }, indent);
+    const place = { file: fromBytes(file), line: Number(sourceLine) };
+    if (header) this.#enter(header[1] as Procedure['kind'], fromBytes(header[2] ?? ''), { ...place, cLine: line });
+    else if (isStatement) this.#announce({ verb, ...place }, indent);
     else if (isExit) {
       marks.push({ kind: 'exit' });
       lines.exit = line;
     }
   }
 
-  #enter(kind: Procedure['kind'], name: string): void {
+  #enter(kind: Procedure['kind'], name: string, place: Pick<Procedure, 'file' | 'line' | 'cLine'>): void {
     if (kind === 'Section') this.#section = undefined;
-    const procedure: Procedure = { kind, name, section: this.#section, statements: [] };
+    const procedure: Procedure = { kind, name, ...place, section: this.#section, statements: [] };
     if (kind === 'Section') this.#section = procedure;
     // An ENTRY statement stands inside a paragraph, and does not end it.
     if (kind !== 'Entry' || !this.#procedure) this.#procedure = procedure;
@@ -98,6 +99,7 @@ class CodeReader {
       file,
       line,
       procedure,
+      parent: this.#open.at(-1)?.statement,
       cFile,
       anchor: 0,
       block,

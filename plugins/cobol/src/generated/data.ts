@@ -10,6 +10,9 @@ export interface DataSources {
   entries: DumpEntry[];
   headers: Headers;
   declarations: Declarations;
+  files: Data['files'];
+  /** Where a file that cobc names lies. */
+  locate: (file: string) => string;
   dialect: Dialect;
   /** The C variable that is RETURN-CODE. */
   returnCode?: string;
@@ -41,7 +44,7 @@ class DataBuilder {
   constructor(sources: DataSources) {
     const { records, constants } = sources.declarations;
     this.#sources = sources;
-    this.data = { records: [], named: new Map(), constants, statics: sources.headers.statics };
+    this.data = { records: [], named: new Map(), constants, files: sources.files, statics: sources.headers.statics };
     for (const name of SECTIONS)
       this.#unclaimed.set(
         name,
@@ -109,6 +112,8 @@ class DataBuilder {
       occurs,
       isGlobal: parent?.isGlobal ?? note.includes('GLOBAL'),
     };
+    const { file: source, line } = own?.value ?? {};
+    if (source && line) item.valueAt = { file: this.#sources.locate(source), line };
     if (note.includes('REDEFINES')) this.clauses.redefinitions.add(item);
     if (described?.isSynchronized && ['binary', 'float', 'pointer'].includes(encoding.kind))
       this.clauses.synchronized.add(item);

@@ -59,7 +59,7 @@ function adopt(items: Item[], offsets: number[]): void {
   });
 }
 
-function greatest(size: Amount): number {
+export function greatest(size: Amount): number {
   return size?.varying.reduce((bytes, { table, factor }) => bytes + factor * table.max, size.fixed) ?? NaN;
 }
 

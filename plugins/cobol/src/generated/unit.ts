@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Dialect } from '../data/encoding.ts';
 import { withoutRoot } from '../process.ts';
-import type { Collation, Program } from '../program.ts';
+import type { Collation, Data, Program } from '../program.ts';
 import { readPreprocessed, type SourceProgram } from '../source/preprocessed.ts';
 import { readCode } from './code.ts';
 import { readData } from './data.ts';
@@ -13,7 +13,12 @@ import { addTokens } from './statement-tokens.ts';
 
 /** What cobc made of one source file. */
 export interface Unit {
+  /** Of its C file. */
   name: string;
+  folder: string;
+  lineCount: number;
+  /** Whether it was built here, with probes. */
+  isProbed: boolean;
   programs: Program[];
   /** The program that the executable starts with, if it is one of these. */
   main?: Program;
@@ -34,17 +39,23 @@ export interface Unit {
 export async function readUnit(cPath: string, sourcePaths: string[] = []): Promise<Unit> {
   const folder = withoutRoot(dirname(cPath));
   const read = (path: string): Promise<string> => readFile(path, 'latin1');
-  const [c, shared, preprocessed] = await Promise.all([
+  const [probed, shared, preprocessed] = await Promise.all([
     read(cPath),
     read(`${cPath}.h`),
     read(cPath.replace(/c$/, 'i')),
   ]);
+  const c = withoutProbes(probed);
+  const all = c.split(/\r?\n/);
   const source = readPreprocessed(preprocessed);
   const paths = new Map(source.files.map((file) => [file, locate(file, folder, sourcePaths)]));
+  const pathOf = (file: string): string => paths.get(file) ?? file;
 
   const lacksRedefinitions = /\s(REDEFINES|RENAMES)\s/i.test(preprocessed) && !c.includes('/* cob_dump_field_ext');
   const unit: Unit = {
     name: basename(cPath),
+    folder,
+    lineCount: all.length,
+    isProbed: c !== probed,
     lacksRedefinitions,
     builtAt: statSync(cPath).mtimeMs,
     programs: [],
@@ -53,10 +64,10 @@ export async function readUnit(cPath: string, sourcePaths: string[] = []): Promi
   };
   const main = /^  cob_stop_run \((\w+) \(/m.exec(c)?.[1];
   const matched = new Map<SourceProgram, Program>();
-  for (const { lines, start } of functionsOf(c)) {
+  for (const { lines, start } of functionsOf(all)) {
     const text = lines.join('\n');
-    const header = /#include ".*(\.l\d*\.h)"/.exec(text)?.[1];
-    const headerText = shared + (await read(`${cPath}${header}`));
+    const ending = /#include ".*(\.l\d*\.h)"/.exec(text)?.[1];
+    const headerText = shared + (await read(`${cPath}${ending}`));
     const headers = new Headers(headerText);
     const name = /"END OF DUMP - (.*)"/.exec(text)?.[1] ?? '';
     const written = source.programs.find((each) => each.name === name.toUpperCase() && !matched.has(each));
@@ -64,14 +75,25 @@ export async function readUnit(cPath: string, sourcePaths: string[] = []): Promi
 
     const code = readCode(lines, start, basename(cPath));
     addTokens(code.statements, written?.procedure ?? []);
-    for (const statement of code.statements) statement.file = paths.get(statement.file) ?? statement.file;
+    for (const each of [...code.statements, ...code.procedures]) each.file = pathOf(each.file);
     const { entries, recordAreas } = readDump(text, headers);
     const returnCode = /\/\* Program return \*\/\s*return (b_\d+);/.exec(text)?.[1];
     const localSize = Number(/cob_local_ptr = cob_malloc \((\d+)/.exec(text)?.[1] ?? 0);
-    const data = readData({ entries, headers, declarations, dialect: dialectOf(c, text), returnCode, localSize });
+    const [files, dialect] = [written?.files ?? new Map(), dialectOf(c, text)];
+    const data = readData({ entries, headers, declarations, files, locate: pathOf, dialect, returnCode, localSize });
 
     const parent = written?.parent && matched.get(written.parent);
-    const program = { name, parent, code, data, collation: collationOf(text, headerText) };
+    const tokens = written?.procedure ?? [];
+    const { file = '', line = 1 } = tokens[0] ?? code.procedures[0] ?? {};
+    const program: Program = {
+      name,
+      parent,
+      code,
+      data,
+      header: { file: pathOf(file), line, tokens: tokens.slice(0, tokens.findIndex((each) => each.text === '.') + 1) },
+      variables: variablesOf(data, parent, headerText + text.slice(0, text.indexOf('{'))),
+      collation: collationOf(text, headerText),
+    };
     if (written) matched.set(written, program);
     unit.programs.push(program);
     if (main && text.startsWith(`${main}_ (`)) unit.main = program;
@@ -80,9 +102,26 @@ export async function readUnit(cPath: string, sourcePaths: string[] = []): Promi
   return unit;
 }
 
+export function withoutProbes(c: string): string {
+  return c.replace(/ DEBUGMCP_(PROBE;|SCOPE \(.*)$/gm, '');
+}
+
+/** Those that hold the items which a program can name. `declarations` is the C that is in its scope. */
+function variablesOf(data: Data, parent: Program | undefined, declarations: string): Program['variables'] {
+  const declared = new Set(declarations.match(/\b([bf]_\d+|cob_local_ptr)\b/g));
+  const items = [...data.records, ...(data.named.get('RETURN-CODE') ?? [])];
+  for (let outer = parent; outer; outer = outer.parent)
+    items.push(...outer.data.records.filter(({ isGlobal, section }) => isGlobal && section !== 'LOCAL-STORAGE'));
+  const variables: Program['variables'] = { statics: new Map(), locals: new Map() };
+  for (const name of items.flatMap(({ base, actualSize }) => [base, actualSize ?? base])) {
+    const list = data.statics.has(name) ? variables.statics : variables.locals;
+    if (declared.has(name.replace('.size', '')) && !list.has(name)) list.set(name, list.size);
+  }
+  return variables;
+}
+
 /** Each program's function, with what follows it up to the next. */
-function functionsOf(c: string): { lines: string[]; start: number }[] {
-  const lines = c.split(/\r?\n/);
+function functionsOf(lines: string[]): { lines: string[]; start: number }[] {
   const starts = lines.flatMap((line, index) => (/^\w+ \(const int entry\b/.test(line) ? [index] : []));
   return starts.map((start, index) => ({ lines: lines.slice(start, starts[index + 1]), start: start + 1 }));
 }

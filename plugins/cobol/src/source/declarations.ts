@@ -14,6 +14,8 @@ export interface Declaration {
   like?: string;
   isAnyNumeric: boolean;
   isSynchronized: boolean;
+  /** The word that begins its VALUE clause. */
+  value?: Token;
   /** Its 88-levels, each with the tokens after VALUE. */
   conditions: { name: string; values: Token[] }[];
   children: Declaration[];
@@ -74,18 +76,19 @@ function describe(
     like: after(clauses, 'TYPE', 'SAME', 'USAGE')?.[0]?.text,
     isAnyNumeric: isWord(after(clauses, 'ANY')?.[0], 'NUMERIC'),
     isSynchronized: clauses.some((token) => isWord(token, 'SYNC', 'SYNCHRONIZED', 'SYNCHRONISED')),
+    value: clauses.find((token) => isWord(token, 'VALUE', 'VALUES')),
     conditions: [],
     children: [],
   };
 }
 
 /** What follows a keyword, without the words that only help it read as English. */
-function after(tokens: Token[], ...keywords: string[]): Token[] | undefined {
+export function after(tokens: Token[], ...keywords: string[]): Token[] | undefined {
   const at = tokens.findIndex((token) => isWord(token, ...keywords));
   return at < 0 ? undefined : tokens.slice(isWord(tokens[at + 1], 'IS', 'ARE', 'ON', 'TO', 'AS') ? at + 2 : at + 1);
 }
 
-function sentencesOf(tokens: Token[]): Token[][] {
+export function sentencesOf(tokens: Token[]): Token[][] {
   const sentences: Token[][] = [[]];
   for (const token of tokens) {
     if (token.kind === 'symbol' && token.text === '.') sentences.push([]);

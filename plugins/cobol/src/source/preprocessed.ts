@@ -1,4 +1,5 @@
 import { readDeclarations, type Declarations } from './declarations.ts';
+import { readFiles, type FileItems } from './files.ts';
 import { fromBytes, isWord, Tokenizer, type Token } from './tokens.ts';
 
 export interface SourceToken extends Token {
@@ -14,6 +15,7 @@ export interface SourceProgram {
   name: string;
   parent?: SourceProgram;
   declarations: Declarations;
+  files: Map<string, FileItems>;
   procedure: SourceToken[];
 }
 
@@ -25,6 +27,7 @@ export interface Preprocessed {
 
 interface Draft {
   program: SourceProgram;
+  environment: Token[];
   data: Token[];
   /** Where the tokens of the current division go. */
   division?: Token[];
@@ -41,15 +44,21 @@ export function readPreprocessed(text: string): Preprocessed {
     if (isWord(token, 'PROGRAM-ID', 'FUNCTION-ID')) {
       const name = (next?.text === '.' ? tokens[at + 2] : next)?.text.replace(/^["']|["']$/g, '').toUpperCase() ?? '';
       const declarations = { records: [], constants: new Map() };
-      const draft = { program: { name, parent: current?.program, declarations, procedure: [] }, data: [] };
+      const program = { name, parent: current?.program, declarations, files: new Map(), procedure: [] };
+      const draft = { program, environment: [], data: [] };
       drafts.push(draft);
       open.push(draft);
     } else if (isWord(token, 'END') && isWord(next, 'PROGRAM', 'FUNCTION')) open.pop();
     else if (current && isWord(next, 'DIVISION')) {
-      current.division = { DATA: current.data, PROCEDURE: current.program.procedure }[token.text];
+      current.division = { ENVIRONMENT: current.environment, DATA: current.data, PROCEDURE: current.program.procedure }[
+        token.text
+      ];
     } else current?.division?.push(token);
   });
-  for (const { program, data } of drafts) program.declarations = readDeclarations(data);
+  for (const { program, environment, data } of drafts) {
+    program.declarations = readDeclarations(data);
+    program.files = readFiles([...environment, ...data]);
+  }
   return { programs: drafts.map(({ program }) => program), files };
 }
 

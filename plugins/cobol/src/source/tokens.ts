@@ -2,6 +2,9 @@ export interface Token {
   kind: 'word' | 'number' | 'literal' | 'picture' | 'symbol';
   /** A word is in capitals. A literal keeps its prefix and quotes, with a character for each byte. */
   text: string;
+  /** Of a token from a source. */
+  file?: string;
+  line?: number;
 }
 
 const LITERAL = /(?:NX|[XNZ])?(?:"(?:[^"]|"")*"|'(?:[^']|'')*')/;

@@ -92,7 +92,7 @@ async function preview(place: Place, evaluator: Evaluator, room: number): Promis
 }
 
 /** Trailing spaces make no difference to a COBOL comparison, so a preview leaves them out. */
-function shorten({ value, truncated }: Shown): string {
+export function shorten({ value, truncated }: Shown): string {
   if (!/^N?X?"/.test(value)) return value;
   const text = truncated
     ? value

@@ -5,14 +5,20 @@ import type { Memory } from '../data/storage.ts';
 /** Memory is mapped in multiples of this, so a page can be read whole if any of it can. */
 const PAGE = 4096n;
 const LARGEST_READ = 1024 * 1024;
+/** A stop needs much the same as the one before, so this many of its pages and addresses are asked for at once. */
+const PREFETCHED = 6;
 
 /** The program's memory at one stop. Neighbouring items cost one request. */
 export class Pages {
   readonly #native: Dap;
   readonly #pages = new Map<bigint, Promise<Buffer>>();
+  readonly #used = new Set<bigint>();
 
-  constructor(native: Dap) {
+  constructor(native: Dap, previous?: Pages) {
     this.#native = native;
+    for (const address of [...(previous ? previous.#used : [])].slice(0, PREFETCHED))
+      this.#page(address).catch(() => {});
+    this.#used.clear();
   }
 
   async read(address: bigint, size: number): Promise<Buffer | undefined> {
@@ -40,6 +46,7 @@ export class Pages {
   #page(address: bigint): Promise<Buffer> {
     const page = this.#pages.get(address) ?? this.#fetch(address, Number(PAGE));
     this.#pages.set(address, page);
+    this.#used.add(address);
     return page;
   }
 
@@ -55,6 +62,8 @@ export class Layout {
   /** Of each static variable from the first that was asked for. */
   readonly distances = new Map<string, bigint>();
   origin: string | undefined;
+  /** What the engine was asked for at the last stop. */
+  readonly asked = new Set<string>();
   /** The bytes that a PERFORM takes on the program's stack of them. */
   performSize: number | undefined;
 
@@ -76,6 +85,13 @@ export class FrameMemory implements Memory {
     this.frameId = frameId;
     this.#native = native;
     this.#pages = pages;
+  }
+
+  prefetch(): void {
+    const { asked, distances, origin } = this.layout;
+    const unknown = [...asked].filter((each) => each === origin || !distances.has(each));
+    for (const expression of unknown.slice(0, PREFETCHED)) this.#ask(expression).catch(() => {});
+    asked.clear();
   }
 
   async addressOf(expression: string): Promise<bigint> {
@@ -108,6 +124,7 @@ export class FrameMemory implements Memory {
       BigInt((await this.#native.request('addressOf', { expression, frameId: this.frameId })).memoryReference);
     const address = this.#addresses.get(expression) ?? ask().catch(withoutC);
     this.#addresses.set(expression, address);
+    this.layout.asked.add(expression);
     return address;
   }
 }

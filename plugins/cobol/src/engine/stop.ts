@@ -13,6 +13,8 @@ export interface Debuggee {
   sites: PerformSites;
   rules: ProgramRules;
   reports: RuleReports;
+  /** Of the latest stop. */
+  pages?: Pages;
   layouts: Map<Program, Layout>;
 }
 
@@ -33,20 +35,24 @@ export class Stop {
   readonly #instruction: string | undefined;
 
   static async read(debuggee: Debuggee, threadId: number): Promise<Stop> {
-    const { stackFrames } = await debuggee.native.request('stackTrace', { threadId, levels: 0 });
-    return new Stop(debuggee, threadId, stackFrames);
+    const trace = debuggee.native.request('stackTrace', { threadId, levels: 0 });
+    const pages = (debuggee.pages = new Pages(debuggee.native, debuggee.pages));
+    const stop = new Stop(debuggee, threadId, (await trace).stackFrames, pages);
+    stop.calls[0]?.memory.prefetch();
+    return stop;
   }
 
   private constructor(
     { native, catalog, sites, layouts }: Debuggee,
     threadId: number,
     frames: DebugProtocol.StackFrame[],
+    pages: Pages,
   ) {
     const [top] = frames;
     this.threadId = threadId;
     this.#native = native;
     this.#instruction = top?.instructionPointerReference;
-    this.pages = new Pages(native);
+    this.pages = pages;
     this.top = top && new FrameMemory(native, this.pages, top.id);
     this.calls = frames.flatMap((frame) => {
       const program = catalog.programAt(fileOf(frame), frame.line);

@@ -2,15 +2,15 @@ import { basename } from 'node:path';
 import { Elf, examineWaiting, isExecutable, languageOf, serveHook, type WaitingProcess } from 'debugmcp-native';
 import { causeOf, DebugError, isDebugError, messageOf, type Context, type Recorder } from 'debugmcp-plugin-api';
 import type { Build } from '../build/build.ts';
-import { DebugBuilds } from '../command/debug-builds.ts';
+import { DebugBuilds, type Replacement } from '../command/debug-builds.ts';
 import type { Options } from '../options.ts';
 import { buildProgram } from '../start.ts';
 import { findCobc } from '../toolchain.ts';
-import { Recording } from './recording.ts';
+import type { Recording } from './recording.ts';
 
 /** By the signal that all hooks of one run share. */
 const programs = new WeakMap<AbortSignal, Build>();
-const recordings = new WeakMap<AbortSignal, Recording>();
+const recordings = new WeakMap<AbortSignal, Promise<Recording>>();
 
 /** A program that a command compiles is replaced, as it starts, by a build with probes. */
 export const recorder: Recorder<Options> = {
@@ -28,18 +28,24 @@ export const recorder: Recorder<Options> = {
   },
 
   async prepare(request, context) {
-    const recording = new Recording(request, context);
-    recordings.set(context.signal, recording);
+    // Most commands run no COBOL, and need not load this.
+    async function arm(build: Build): Promise<void> {
+      const load = async (): Promise<Recording> => new (await import('./recording.ts')).Recording(request, context);
+      const recording = recordings.get(context.signal) ?? load();
+      recordings.set(context.signal, recording);
+      await (await recording).arm(build);
+    }
+
     const program = programs.get(context.signal);
-    if (program) await recording.arm(program);
+    if (program) await arm(program);
     const builds = new DebugBuilds(request.env, plainly(context), 'all');
 
-    async function replace(process: WaitingProcess): Promise<Awaited<ReturnType<DebugBuilds['replace']>>['restart']> {
+    async function replace(process: WaitingProcess): Promise<Replacement['restart']> {
       const { executable } = process;
       if (basename(executable) === 'cobc') return void builds.note(process);
       const { restart, used } = await builds.replace(process);
-      await Promise.all(used.map((build) => recording.arm(build)));
-      if (used.length === 0 && executable !== program?.executable && basename(executable) !== 'cob-config')
+      await Promise.all(used.map(arm));
+      if (used.length === 0 && executable !== program?.executable)
         context.warn(
           `${basename(executable)} ran unrecorded, as this command did not compile it. Have it compiled again, as \`make -B\` does.`,
         );
@@ -62,7 +68,7 @@ export const recorder: Recorder<Options> = {
     return hook ? { set: hook.variables, prepend: [{ name: 'LD_PRELOAD', value: hook.library, separator: ':' }] } : {};
   },
 
-  finish: async (_, { signal }) => recordings.get(signal)?.finish(),
+  finish: async (_, { signal }) => (await recordings.get(signal))?.finish(),
 };
 
 /** The debugger's checks have nowhere to pause. */

@@ -43,6 +43,8 @@ export interface Plan {
   mapVariables?: VariableMapper;
   step?: StepPolicy;
   conditions?: Conditions;
+  /** A wait that times out pauses the program for a moment, to say where it is. Answer no while the program could tell. */
+  canPauseUnnoticed?(): boolean;
   /** Whose code a file or a frame is. By default, code with a path is the user's and the rest is internal. */
   classify?(code: { path?: string; function?: string }): CodeKind;
   /**

@@ -32,6 +32,7 @@ const PlanSchema = precompiled(
     ),
     conditions: Type.Optional(Type.Object({ toBoolean: hook, toPrefilter: hook } satisfies Members<Conditions>)),
     step: hook,
+    canPauseUnnoticed: hook,
     classify: hook,
     returnValue: hook,
     variablesLeft: hook,

@@ -131,6 +131,8 @@ export class Control {
     const look = async (): Promise<Glimpse | undefined> => {
       const threadId = await this.#firstThread();
       if (this.stop || this.#pause || !(this.#operation instanceof Continue)) return undefined;
+      const { plan, hooks } = this.#parts.engine;
+      if (hooks.callSync('canPauseUnnoticed', () => plan.canPauseUnnoticed?.()) === false) return undefined;
       const { promise } = (this.#glimpse = deferred<Glimpse | undefined>());
       await this.#parts.engine.request('pause', { threadId });
       return promise;

@@ -84,6 +84,7 @@ export const findOrigin = defineTool({
   description:
     'Follow a recorded value back to its origin. Reruns the command to watch a native variable that no line explains.',
   effect: 'changes',
+  isOpenWorld: true,
   arguments: originArguments,
   reply: originReply,
   prepare: async (args, call) => (await import('./recording-watch.ts')).prepareOrigin(args, call),

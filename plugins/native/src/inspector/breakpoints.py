@@ -1,10 +1,10 @@
 """Breakpoints on lines and functions, and traps: those that we set for ourselves."""
 
 import functools
-import itertools
 import os
 
-from . import dialect, engine, expressions, points, sources, wire
+from . import dialect, engine, expressions, points, rules, sources, wire
+from .handles import ids
 from .passes import Passes
 from .settings import is_users, locate
 
@@ -15,7 +15,6 @@ DELETED = "It was deleted in the engine's console. Remove it, and set it again."
 # A line of a template can be in many functions. The others are read when they are hit.
 EXAMINED_AT_ONCE = 16
 
-ids = itertools.count(1)
 # By list, which is a source's path or one of the kinds below, and then by place.
 _lists = {}
 FUNCTION, TRAP, ENTRY = ("function",), ("trap",), ("entry",)
@@ -25,7 +24,9 @@ class Breakpoint:
     def __init__(self, kind, place, engine_points):
         self.id, self.kind, self.place, self.points = next(ids), kind, place, engine_points
         self.was_verified = False
-        self.condition = None
+        self.condition = self.rule = None
+        # By thread: what the rule made of the pass that it stands at.
+        self.verdicts = {}
         self.passes = Passes() if isinstance(kind, str) and dialect.READS_CODE else None
         self.has_slid = False
 
@@ -34,7 +35,34 @@ class Breakpoint:
         self.condition = condition
         held = None if self.passes and self.passes.counted else condition
         for point in self.points:
-            point.filter_by(held, held and _test_of(held))
+            point.rule = self.rule
+            point.filter_by(held, functools.partial(self._is_due, point) if self.rule else held and _test_of(held))
+
+    def _is_due(self, point, frame):
+        """At each pass, while the program runs. One that needs more than the rule is judged at the stop."""
+        passes, pc = self.passes, frame.pc()
+        if self._was_judged(frame):
+            return False
+        if passes:
+            is_new = pc not in passes.examined and pc not in passes.loop_heads
+            # A patch on the head of a loop cannot know that the first pass has been counted.
+            if is_new or (passes.loop_heads and points.is_patched()):
+                return True
+            if passes.note_stop(frame.thread, pc, frame.sp()):
+                return False
+        verdict = self.rule.apply(frame)
+        is_patchable = not (passes and passes.loop_heads) or (pc in passes.loop_heads and not passes.counted)
+        if verdict == rules.PASS and not (is_patchable and points.ask_to_patch(point, self.rule, frame)):
+            return False
+        self.verdicts[frame.thread] = verdict
+        return True
+
+    def _was_judged(self, frame):
+        place = self.rule.judged and (frame.thread, frame.sp(), frame.pc())
+        was_judged = bool(place) and place in self.rule.judged
+        if was_judged:
+            self.rule.judged.remove(place)
+        return was_judged
 
     def examine(self, pc=None):
         """Needs the program loaded and stopped."""
@@ -75,12 +103,16 @@ def set_lines(source, breakpoints=(), **_):
     path = source["path"]
     made = _replace(path, [each["line"] for each in breakpoints], lambda line: [_at_line(path, line)])
     for breakpoint, wanted in zip(made, breakpoints):
+        breakpoint.rule = rules.rule_for(wanted.get("rule"))
         breakpoint.filter_by(wanted.get("condition"))
     return {"breakpoints": [each.describe() for each in made]}
 
 
 def set_functions(breakpoints):
     made = _replace(FUNCTION, [each["name"] for each in breakpoints], _in_function)
+    for breakpoint, wanted in zip(made, breakpoints):
+        breakpoint.rule = rules.rule_for(wanted.get("rule"))
+        breakpoint.filter_by(None)
     return {"breakpoints": [each.describe() for each in made]}
 
 
@@ -115,9 +147,20 @@ def examine_new(thread):
 
 
 def hit_by(halt):
-    """Those that a thread has hit, less those that have had their hit in this pass of their line."""
+    """Those that a thread has hit and whose rules do not let it by, and the keys of the rules that stop it."""
+    verdicts = {each: each.verdicts.pop(halt.thread) for each in _all() if halt.thread in each.verdicts}
+    owners = _reached_by(halt, verdicts)
+    for each in owners:
+        if each.rule and each not in verdicts:
+            verdicts[each] = each.rule.apply(next(engine.frames(halt.thread)))
+    owners = [each for each in owners if verdicts.get(each) != rules.PASS]
+    return owners, [each.rule.key for each in owners if each.rule and verdicts[each] == rules.STOP]
+
+
+def _reached_by(halt, judged):
+    """Less those that have had their hit in this pass of their line."""
     owners = owners_of(halt.keys)
-    counting = [each for each in _all() if each.passes and (each in owners or each.passes.loop_heads)]
+    counting = [each for each in _all() if each.passes and each not in judged and (each in owners or each.passes.loop_heads)]
     if not counting:
         return owners
     frame = next(engine.frames(halt.thread))

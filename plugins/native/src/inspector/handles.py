@@ -4,6 +4,8 @@ import itertools
 
 from .errors import DebugError
 
+# For breakpoints and watchpoints, which outlast a stop.
+ids = itertools.count(1)
 _counter = itertools.count(1)
 _tables = []
 

@@ -18,6 +18,8 @@ export interface InspectorSettings {
   /** Whether it is a local process that we did not start. */
   isAttached: boolean;
   /** Whether that process is one of a command's, or a fork, so that its output is ours. */
+  /** Whether a hot breakpoint may become a jump in the program's code. */
+  mayPatch: boolean;
   isHeld: boolean;
   /** The program's working directory. */
   cwd?: string;

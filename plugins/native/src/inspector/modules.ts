@@ -11,6 +11,7 @@ import handles from './handles.py';
 import passes from './passes.py';
 import paths from './paths.py';
 import previews from './previews.py';
+import rules from './rules.py';
 import server from './server.py';
 import settings from './settings.py';
 import shapes from './shapes.py';
@@ -27,6 +28,10 @@ import variables from './variables.py';
 import views from './views.py';
 import watchpoints from './watchpoints.py';
 import wire from './wire.py';
+import assembler from './gdb/assembler.py';
+import conditionCode from './gdb/condition_code.py';
+import detour from './gdb/detour.py';
+import patches from './gdb/patches.py';
 import gdbCalls from './gdb/calls.py';
 import gdbEngine from './gdb/engine.py';
 import gdbFrame from './gdb/frame.py';
@@ -52,6 +57,7 @@ const SHARED = {
   passes,
   paths,
   previews,
+  rules,
   server,
   settings,
   shapes,
@@ -72,6 +78,17 @@ const SHARED = {
 
 /** The modules of the Python package, by name. The modules that both engines have bear the same names and members. */
 export const MODULES = {
-  gdb: { ...SHARED, calls: gdbCalls, engine: gdbEngine, frame: gdbFrame, points: gdbPoints, values: gdbValues },
+  gdb: {
+    ...SHARED,
+    assembler,
+    condition_code: conditionCode,
+    detour,
+    patches,
+    calls: gdbCalls,
+    engine: gdbEngine,
+    frame: gdbFrame,
+    points: gdbPoints,
+    values: gdbValues,
+  },
   lldb: { ...SHARED, engine: lldbEngine, frame: lldbFrame, points: lldbPoints, sigpipe, values: lldbValues },
 };

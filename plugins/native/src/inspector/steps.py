@@ -56,7 +56,7 @@ def begin(command, threadId, catchReturn=False, **_):
             _catchers[name] = points.at_function(name)
             _catchers[name].filter_by(None, lambda frame: _step.is_overtaken(frame))
     is_returning = command == "next" and catchReturn and _watch_returns(next(engine.frames(threadId)))
-    points.insert_all()
+    points.insert_all(command == "continue")
     is_moving = True
     return {"answer": bool(is_returning)}
 

@@ -3,7 +3,7 @@
 import itertools
 import signal
 
-from . import breakpoints, dialect, engine, flow, frames, handles, points, signals, stdio, steps, streams, watchpoints, wire
+from . import breakpoints, dialect, engine, flow, frames, handles, points, rules, signals, stdio, steps, streams, watchpoints, wire
 from .breakpoints import ENTRY, FUNCTION, TRAP
 from .settings import is_users, locate
 from .shapes import Text, word
@@ -32,11 +32,13 @@ def announce_stop(arrival=False):
     points.lift_all()
     causes = [cause for cause in causes if "reason" in cause] or causes[:1]
     held = stdio.unflushed()
+    rules.report()
     wire.emit("halted", causes=[{**cause, "unflushedOutput": held} for cause in causes] if held else causes)
 
 
 def note_breakpoints():
     """Some have been set or removed."""
+    rules.report()
     if _last_thread is not None and not steps.is_moving:
         breakpoints.examine_new(_last_thread)
         points.lift_all()
@@ -53,6 +55,7 @@ def note_libraries():
 def announce_exit(exitCode):
     streams.drain()
     name = engine.fatal_signal()
+    rules.report()
     wire.emit("exited", exitCode=exitCode, **({"signal": name} if name else {}))
 
 
@@ -66,15 +69,15 @@ def _cause(halt, ours):
         return {"reason": "exception", "crash": {**crash, "message": crash["message"] + ". Its handler is ending the program"}}
     watched = watchpoints.hit(halt.keys)
     ours = ours | {point.key for owner in breakpoints.owners_of(halt.keys) for point in owner.points}
-    owners = breakpoints.hit_by(halt)
+    owners, ruled = breakpoints.hit_by(halt)
     kinds = {owner.kind for owner in owners}
     hits = watched.get("hitBreakpointIds", []) + [owner.id for owner in owners if owner.kind not in (TRAP, ENTRY)]
     if ENTRY in kinds:
         breakpoints.drop_entry()
-        return {"reason": "entry", "hitBreakpointIds": hits}
+        return {"reason": "entry", "hitBreakpointIds": hits, "ruled": ruled}
     if hits:
         reason = "data breakpoint" if watched else "function breakpoint" if kinds == {FUNCTION} else "breakpoint"
-        return {**watched, **(_access(halt) if watched else {}), "reason": reason, "hitBreakpointIds": hits}
+        return {**watched, **(_access(halt) if watched else {}), "reason": reason, "hitBreakpointIds": hits, "ruled": ruled}
     if owners:
         return {"reason": "exception", "crash": _trap(halt, owners[0].place)}
     if halt.keys - ours and engine.has_point(halt.keys - ours):

@@ -1,6 +1,6 @@
 """Scopes, the children of values, and the results of expressions."""
 
-from . import dialect, expressions, frames, stdio, steps, streams, watchpoints, wire
+from . import dialect, expressions, frames, handles, stdio, steps, streams, watchpoints, wire
 from .handles import Handles
 from .previews import Preview
 from .shapes import Fields, Items, Leaf, Pairs
@@ -43,6 +43,15 @@ def evaluate(expression, frameId, maxLength=1024, timeout=TIMEOUT_MS, **_):
     if described["value"] == "<unreadable>":
         raise ValueError("its memory cannot be read")
     return {"result": described.pop("value"), **described}
+
+
+def preview_of(expression, frame, limit):
+    """As `evaluate` shows it, with no call made."""
+    described = _describe(expression, expressions.evaluate(expression, frame, None), limit)
+    handles.forget_all()
+    if described["value"] == "<unreadable>":
+        raise ValueError("its memory cannot be read")
+    return {key: described[key] for key in ("value", "type") if key in described}
 
 
 def assign(expression, value, frameId, **_):

@@ -1,7 +1,7 @@
 """Watches on memory. One on a local variable ends when its function does."""
 
 from . import engine, expressions, frames, points, wire
-from .breakpoints import ids
+from .handles import ids
 from .previews import Preview
 
 ROOM = 200

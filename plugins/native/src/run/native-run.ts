@@ -16,6 +16,8 @@ import {
 import { ask, type Link, type Move } from '../engines/driver.ts';
 import { readText } from '../files.ts';
 import { AttachGuard } from './attach-guard.ts';
+import { survivesStop } from './blocked-calls.ts';
+import { withoutEffects } from './effects.ts';
 import { awaitInspector, linkToInspector } from './inspector-link.ts';
 import { Motion } from './motion.ts';
 import { ProgramWatch } from './program-watch.ts';
@@ -120,12 +122,20 @@ export class NativeRun {
     });
   }
 
+  /** What a remote program waits in cannot be seen from here. */
+  canPauseUnnoticed(): boolean {
+    const { pid } = this.#program;
+    return this.#config.debuggee.kind !== 'remote' && (pid === undefined || survivesStop(pid));
+  }
+
   #handlers(): Handlers {
     return {
       ...Object.fromEntries(INSPECTED.map((name) => [name, (args: object) => this.#inspect(name, args)])),
       ...Object.fromEntries(MOVES.map((name) => [name, (args: Arguments<'next'>) => this.#move(name, args)])),
       initialize: (args) =>
-        this.#link.stock.request('initialize', { ...args, ...NO_INIT_FILE }).then(() => CAPABILITIES),
+        this.#link.stock
+          .request('initialize', { ...args, ...NO_INIT_FILE })
+          .then(() => ({ ...CAPABILITIES, supportsRules: this.#config.engine.kind === 'gdb' })),
       launch: () => this.#prepare(),
       attach: () => this.#prepare(),
       configurationDone: () => this.#begin(),
@@ -157,7 +167,7 @@ export class NativeRun {
     command: C,
     args: Arguments<C>,
   ): Promise<Body<C>> {
-    const body = await this.#inspect(command, args);
+    const body = await this.#inspect(command, { ...args, breakpoints: args.breakpoints?.map(withoutEffects) });
     this.#hasBoundAny ||= body.breakpoints.some(({ source }) => source);
     return body;
   }

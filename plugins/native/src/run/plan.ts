@@ -1,13 +1,10 @@
 import { EventChannel, type Context, type Plan, type StepDecision, type StepProgress } from 'debugmcp-plugin-api';
 import type { NativeOptions } from '../shared-options.ts';
 import { classifier } from './classify.ts';
+import { hasEffect } from './effects.ts';
 import { NativeRun } from './native-run.ts';
 import { startEngine, type RunConfig } from './start-engine.ts';
 import { CAUGHT, CRASHES } from './stops.ts';
-
-/** A call may change the program, so it is not made twice. These the inspector answers itself. */
-const CALL = /(?<!\.(len|size|length|empty|is_empty|is_some|is_none|is_ok|is_err))(?<=\w)\s*\(/;
-const CHANGE = /\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=/;
 
 export async function planFor(
   config: RunConfig,
@@ -25,8 +22,9 @@ export async function planFor(
     classify: classifier(config.dialect),
     conditions: {
       toBoolean: config.dialect.toBoolean,
-      toPrefilter: (condition) => (CALL.test(condition) || CHANGE.test(condition) ? '' : condition),
+      toPrefilter: (condition) => (hasEffect(condition) ? '' : condition),
     },
+    canPauseUnnoticed: () => run.canPauseUnnoticed(),
     step: finishLine,
     returnValue: async () => (await dap.request('returnValue', {})).variable,
   };

@@ -31,6 +31,11 @@ export class ProgramWatch {
     ending.addEventListener('abort', () => clearTimeout(this.#timer));
   }
 
+  /** Only on Linux. */
+  get pid(): number | undefined {
+    return this.#pid;
+  }
+
   follow(pid: number, { isOurs = false } = {}): void {
     if (isOurs) this.#group = pid;
     if (process.platform !== 'linux') return;

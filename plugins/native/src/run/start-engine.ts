@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { pipeline } from 'node:stream';
 import { connectDap, type Context, type Dap } from 'debugmcp-plugin-api';
 import type { Dialect } from '../dialect.ts';
 import type { Driver, Debuggee } from '../engines/driver.ts';
@@ -35,13 +36,15 @@ export interface StartedEngine {
 }
 
 export async function startEngine(config: RunConfig, context: Context<NativeOptions>): Promise<StartedEngine> {
-  const { debuggee, engine, dialect, sourceFolders } = config;
+  const { engine, dialect, sourceFolders } = config;
+  const debuggee = engine.kind === 'gdb' ? config.debuggee : await relayed(config.debuggee, context);
   const { systemSymbols = false } = context.options;
   const [home, { port, connection }, stdio] = await Promise.all([
     installInspector(engine, dialect, context),
     context.listen(),
     debuggee.kind === 'launch' ? prepareStdio(config, context) : undefined,
   ]);
+  const isOurs = debuggee.kind === 'launch' || (debuggee.kind === 'pid' && debuggee.isHeld === true);
   const settings = {
     port,
     stdio,
@@ -52,6 +55,7 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
     cwd: workingDirectoryOf(debuggee),
     isHeld: debuggee.kind === 'pid' && debuggee.isHeld === true,
     isRemote: debuggee.kind === 'remote',
+    mayPatch: isOurs && process.platform === 'linux' && process.arch === 'x64',
   };
   const forDriver = { debuggee, systemSymbols, bootLine: (object: string): string => bootLine(home, settings, object) };
   const driver = engine.kind === 'gdb' ? gdbDriver(forDriver) : lldbDriver(forDriver, isCodeLldb(engine.path));
@@ -67,6 +71,15 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
     inspector: connection.then((socket) => connectDap(socket, socket)),
     hasStreams: stdio !== undefined,
   };
+}
+
+/** LLDB knocks at a closed port for seconds, and a stub takes only one connection. So we make it, and pass it on. */
+async function relayed(debuggee: Debuggee, context: Context): Promise<Debuggee> {
+  if (debuggee.kind !== 'remote') return debuggee;
+  const stub = await context.connect({ host: debuggee.host, port: debuggee.port });
+  const { port, connection } = await context.listen();
+  void connection.then((engine) => pipeline(engine, stub, engine, () => {}));
+  return { ...debuggee, host: '127.0.0.1', port };
 }
 
 function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {

@@ -9,7 +9,7 @@ import sys
 
 import gdb
 
-from . import calls
+from . import calls, patches
 from .frame import Frame, all_threads, place_in, switch_to, thread_of
 from .halt import Halt
 from .values import Type, Value, unreadable
@@ -48,10 +48,10 @@ def spawn(work):
 
 def post(job, needs_stop):
     def run():
-        # gdbserver listens to nothing else while its program runs.
-        if needs_stop and _is_running and not _is_local():
+        # gdbserver listens to nothing else while its program runs, and a patch must be out before breakpoints change.
+        if needs_stop and _is_running and (patches.is_patched() or not _is_local()):
             _waiting.append(job)
-            gdb.execute("interrupt")
+            calls.interrupt()
         else:
             job()
 
@@ -357,12 +357,14 @@ def _on_stop(event):
     has_returned = _history_before_finish is not None and gdb.history_count() > _history_before_finish
     _returned, _history_before_finish = gdb.history(0) if has_returned else None, None
     halt = Halt(gdb.selected_thread().global_num)
+    ours = patches.own_keys()
+    is_own_fault = patches.take_out(getattr(event, "stop_signal", None))
     if isinstance(event, gdb.SignalEvent):
-        _add_signal(halt, event.stop_signal)
+        _add_signal(halt, None if is_own_fault else event.stop_signal)
     elif _is_programs_trap(event):
         halt.signal, halt.was_sent = "SIGTRAP", int(gdb.convenience_variable("_siginfo")["si_code"]) <= 0
     elif isinstance(event, gdb.BreakpointEvent):
-        halt.keys = {point.number for point in event.breakpoints if point.is_valid()}
+        halt.keys = {point.number for point in event.breakpoints if point.is_valid()} - ours
     else:
         halt.has_arrived = True
     _halts[:] = [halt]

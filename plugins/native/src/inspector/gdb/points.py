@@ -4,14 +4,14 @@ import re
 
 import gdb
 
-from . import calls
+from . import calls, patches
 from .frame import Frame
 
 WATCH_CLASSES = {"write": gdb.WP_WRITE, "read": gdb.WP_READ, "readWrite": gdb.WP_ACCESS}
 
 
 class Point(gdb.Breakpoint):
-    may_hold = None
+    may_hold = rule = None
 
     def __init__(self, *arguments, **named):
         super().__init__(*arguments, **named)
@@ -67,8 +67,11 @@ def lift_all():
     """gdb does so itself, with `always-inserted` off."""
 
 
-def insert_all():
-    pass
+def insert_all(is_continuing=False):
+    patches.before_move(is_continuing)
+
+
+ask_to_patch, is_patched = patches.ask_for_stop, patches.is_patched
 
 
 def search_functions(name, is_wanted):

@@ -79,7 +79,15 @@ def lift_all():
         raw.SetEnabled(False)
 
 
-def insert_all():
+def ask_to_patch(_point, _rule, _frame):
+    return False
+
+
+def is_patched():
+    return False
+
+
+def insert_all(_is_continuing=False):
     global _are_lifted
     for raw in _all.values() if _are_lifted else ():
         raw.SetEnabled(True)

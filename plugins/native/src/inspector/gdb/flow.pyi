@@ -1,0 +1,3 @@
+# Once installed, the shared modules lie beside these.
+
+from ..flow import *  # noqa: F403

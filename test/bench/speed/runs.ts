@@ -41,7 +41,9 @@ function selfTimed({ sample }: Subject, job: string, start: (args: string[], pat
 export function plainly(subject: Subject, job: string): Run {
   const { language, launch, sample, env } = subject;
   const [command, ...rest] =
-    language === 'java' ? ['java', '-cp', sample.folder, 'Main'] : [PLAIN[language] ?? [], launch.scriptPath].flat();
+    language === 'java'
+      ? [`${env.JAVA_HOME}/bin/java`, '-cp', sample.folder, 'Main']
+      : [PLAIN[language] ?? [], launch.scriptPath].flat();
   return selfTimed(subject, job, (args) =>
     execFileSync(command, [...rest, ...args], { env: { ...process.env, ...env } }),
   );

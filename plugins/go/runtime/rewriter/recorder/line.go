@@ -134,11 +134,16 @@ func putFloat(bits uint64, fractionBits, exponentBits uint) {
 	}
 	power := max(exponent, 1) - (1<<(exponentBits-1) - 1) - int(fractionBits) - 2
 	// Any number between the midpoints to its neighbours reads back as this one.
-	high, scale := leadingDigits(4*fraction+2, power, anyScale)
-	low, _ := leadingDigits(4*fraction-below, power, scale)
-	digits, _ := leadingDigits(4*fraction, power, scale)
-	high, low = high-fraction&1, low-1+fraction&1
-	last, isExact := uint64(0), true
+	high, scale, isHighExact := leadingDigits(4*fraction+2, power, anyScale)
+	low, _, isLowExact := leadingDigits(4*fraction-below, power, scale)
+	digits, _, isExact := leadingDigits(4*fraction, power, scale)
+	// So does a midpoint itself, if the fraction is even.
+	if isHighExact && fraction%2 == 1 {
+		high--
+	} else if isLowExact && fraction%2 == 0 {
+		low--
+	}
+	last := uint64(0)
 	for ; high/10 > low/10; scale++ {
 		last, isExact = digits%10, isExact && last == 0
 		high, low, digits = high/10, low/10, digits/10
@@ -153,7 +158,7 @@ func putFloat(bits uint64, fractionBits, exponentBits uint) {
 const anyScale = 1 << 20
 
 // leadingDigits gives value × 2^power ÷ 10^scale, rounded down. For anyScale it picks the scale that leaves 19 digits.
-func leadingDigits(value uint64, power, scale int) (uint64, int) {
+func leadingDigits(value uint64, power, scale int) (digits uint64, _ int, isExact bool) {
 	const base = 1e9
 	limbs, count := [96]uint32{2: uint32(value % base), 3: uint32(value / base)}, 4
 	lowest, factor := -18, uint64(2)
@@ -170,18 +175,20 @@ func leadingDigits(value uint64, power, scale int) (uint64, int) {
 			limbs[index], carry, count = uint32(carry%base), carry/base, max(count, index+1)
 		}
 	}
-	digits, taken := uint64(0), 0
+	taken, isExact := 0, true
 	for index := count - 1; index >= 0; index-- {
 		for place, unit := lowest+9*index+8, uint32(base/10); unit > 0; place, unit = place-1, unit/10 {
-			if digits = digits*10 + uint64(limbs[index]/unit%10); digits > 0 {
-				taken++
-			}
-			if place == scale || scale == anyScale && taken == 19 {
-				return digits, place
+			digit := uint64(limbs[index] / unit % 10)
+			if scale != anyScale && place < scale {
+				isExact = isExact && digit == 0
+			} else if digits = digits*10 + digit; digits > 0 {
+				if taken++; taken == 19 && scale == anyScale {
+					scale = place
+				}
 			}
 		}
 	}
-	return digits, lowest
+	return digits, scale, isExact
 }
 
 // putDecimal writes digits × 10^scale as fmt's %v does.

@@ -176,6 +176,9 @@ func (outer *function) inner(f *function, receiver *ast.FieldList, signature *as
 
 	facts := map[string]any{"name": f.name, "line": f.line(f.source, f.node.Pos()), "endLine": f.line(f.source, f.node.End()),
 		"params": names, "locals": f.locals(f.scope, names)}
+	if f.drives && !isMain || strings.HasSuffix(f.source.path, "_test.go") {
+		facts["isTest"] = true
+	}
 	around := "_dmcpPackage"
 	if outer.id != 0 {
 		around = fmt.Sprint("_dmcpF", outer.id)

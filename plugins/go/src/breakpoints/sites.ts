@@ -10,6 +10,7 @@ export type Place =
 export interface Claim {
   id: number;
   site: Breakpoint;
+  condition?: string;
 }
 
 const TAKEN = /^Breakpoint exists at .* at ([\da-f]+)$/s;
@@ -44,7 +45,13 @@ export class Sites {
     }
     const claim = { id, site };
     this.#claims.set(site.id, [...this.claimsOn(site), claim]);
+    await this.#settleCondition(site);
     return claim;
+  }
+
+  async setCondition(claim: Claim, condition: string | undefined): Promise<void> {
+    claim.condition = condition;
+    await this.#settleCondition(claim.site);
   }
 
   /** Delve would not count the passes at which a condition of its own is false. So the value comes with each stop. */
@@ -75,5 +82,14 @@ export class Sites {
     if (!digits) return undefined;
     const address = Number(`0x${digits}`);
     return [...this.#claims.values()].flat().find(({ site }) => site.addrs.includes(address))?.site;
+  }
+
+  async #settleCondition(site: Breakpoint): Promise<void> {
+    const [only, ...others] = this.claimsOn(site);
+    const Cond = (others.length === 0 && only?.condition) || '';
+    if (Cond === site.Cond) return;
+    site.Cond = Cond;
+    // Each hit is checked anyway, so a condition that Delve refuses costs only speed.
+    await this.#delve.call('AmendBreakpoint', { Breakpoint: site }).catch(() => {});
   }
 }

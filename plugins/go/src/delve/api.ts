@@ -79,6 +79,7 @@ export interface Breakpoint {
   addrs: Address[];
   file: string;
   line: number;
+  Cond: string;
   /** Expressions to evaluate at each hit. */
   variables?: string[];
   disabled: boolean;

@@ -24,7 +24,9 @@ export async function openShim(
   await writeFile(join(folder, 'go'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, { mode: 0o700 });
   const serve = async (socket: Socket): Promise<void> => {
     const [line] = (await once(createInterface(socket), 'line', { signal: context.signal })) as [string];
-    const release: Arrival['release'] = (changes = {}) => void (socket.writable && socket.end(JSON.stringify(changes)));
+    const release: Arrival['release'] = (changes = {}) => {
+      if (socket.writable) socket.end(JSON.stringify(changes));
+    };
     await onArrival({ ...(JSON.parse(line) as Arrival), release });
   };
   const server = createServer((socket) => {

@@ -67,7 +67,10 @@ export class Rules {
     if (!rule) return {};
     const { value, unreadable } = rule.condition ? (thread.breakPointInfo?.variables?.[0] ?? {}) : { value: 'true' };
     const isFalse = value === 'false' || (rule.ignoresErrors && unreadable && !NEEDS_CALL.test(unreadable));
-    if (isFalse) return void this.#count(rule, 1, 0);
+    if (isFalse) {
+      this.#count(rule, 1, 0);
+      return undefined;
+    }
     const hit = rule.earlierHits + (this.#tallies.get(rule.key)?.hits ?? 0) + 1;
     const isPicked = !rule.hitCondition || picksHit(rule.hitCondition, hit);
     if (value !== 'true' || (isPicked && rule.logged)) return {};

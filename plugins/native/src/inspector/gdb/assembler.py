@@ -1,4 +1,4 @@
-"""Collects x86-64 instructions, each with what it takes to send a thread that stands on it back to the program's code."""
+"""Collects x86-64 instructions, each with what it takes to send a thread on it back to the program's code."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
 import json from '@rollup/plugin-json';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
@@ -163,8 +163,21 @@ const builtInPlugins = {
         });
       }
     }
+    shareChunks(join(dir, 'plugins'));
   },
 };
+
+/** Several plugins inline the same large texts. In the host's copies, a chunk that is there twice points to the first. */
+function shareChunks(folder) {
+  const first = new Map();
+  const chunks = readdirSync(folder, { recursive: true }).filter((path) => /dist.[\w-]+-[\w-]{8}\.js$/.test(path));
+  for (const path of chunks.sort().map((each) => join(folder, each))) {
+    const text = readFileSync(path, 'utf8');
+    const isShareable = text.length > 50_000 && !/import\.meta|(from|import\(?)"\.\//.test(text);
+    if (!isShareable || !first.has(text)) first.set(text, path);
+    else writeFileSync(path, `export*from"${relative(dirname(path), first.get(text)).replaceAll(sep, '/')}";`);
+  }
+}
 
 /** For editors, and for the MCP registry. */
 const hostManifests = {

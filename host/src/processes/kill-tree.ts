@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { processTable } from './process-table.ts';
 
-/** Kills a live process that we started, its group and, on Linux, the descendants that left the group. */
+/** Kills a live process that we started, its group, and the descendants that left the group. */
 export function killTree(pid: number): void {
   if (process.platform === 'win32') {
     spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
@@ -9,7 +9,7 @@ export function killTree(pid: number): void {
   }
   // Frozen first, so that it starts no more children while we list them.
   signal(pid, 'SIGSTOP');
-  for (const child of childrenOf(pid)) killTree(child);
+  for (const child of processTable().childrenOf(pid)) killTree(child);
   killGroup(pid);
   signal(pid, 'SIGKILL');
 }
@@ -24,20 +24,5 @@ function signal(target: number, name: NodeJS.Signals): void {
     process.kill(target, name);
   } catch {
     // It is gone already.
-  }
-}
-
-export function childrenOf(pid: number): number[] {
-  const tasks = orNothing(() => readdirSync(`/proc/${pid}/task`));
-  const lists = tasks.flatMap((task) => orNothing(() => [readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')]));
-  return lists.flatMap((list) => list.match(/\d+/g) ?? []).map(Number);
-}
-
-/** A thread can end while we read, and other systems have no /proc. */
-function orNothing(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
   }
 }

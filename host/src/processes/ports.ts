@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
+import { HAS_PROC } from './process-table.ts';
 
 const POLL_MS = 25;
 const LISTEN_STATE = '0A';
@@ -12,7 +13,7 @@ export async function untilListening(port: number, signal: AbortSignal): Promise
 
 /** Linux lists its sockets, so there the program sees no connection of ours. */
 export async function isListening(port: number): Promise<boolean> {
-  if (process.platform !== 'linux') return accepts(port);
+  if (!HAS_PROC) return accepts(port);
   const tables = await Promise.all(
     ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'latin1').catch(() => '')),
   );

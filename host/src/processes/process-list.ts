@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { clip } from '../common/text.ts';
-import { childrenOf } from './kill-tree.ts';
+import { HAS_PROC, processTable, type ProcessTable } from './process-table.ts';
 
 /** Processes of one name that were treated alike. */
 export interface ProcessGroup {
@@ -16,10 +14,11 @@ type Known = Omit<ProcessGroup, 'count'>;
 
 const CONTAINER_TOOLS = /^(docker|docker-compose|podman|nerdctl|kubectl)$/;
 const IN_CONTAINER = 'it runs its work in a container, which the debugger cannot enter; use attach_to_process';
-const LOOK_MS = { first: 10, last: 500 };
+/** Running `ps` takes tens of milliseconds. */
+const LOOK_MS = HAS_PROC ? { first: 10, last: 500 } : { first: 250, last: 2000 };
 const MAX_KNOWN = 20_000;
 
-/** The processes that ran under a command. Plugins tell of theirs. The rest are seen in /proc, if they last until a look. */
+/** The processes that ran under a command. Plugins tell of theirs. The rest are seen if they last until a look. */
 export class ProcessList {
   readonly #seen = new Map<number, string>();
   readonly #told = new Map<number | symbol, Known>();
@@ -27,10 +26,10 @@ export class ProcessList {
   #look = (): void => {};
 
   watch(root: number, until: AbortSignal): void {
-    const look = (pid: number): void => {
-      const name = nameOf(pid);
-      if (name && this.#seen.size < MAX_KNOWN) this.#seen.set(pid, name);
-      childrenOf(pid).forEach(look);
+    const look = (pid: number, table: ProcessTable = processTable()): void => {
+      const name = table.nameOf(pid);
+      if (name && this.#seen.size < MAX_KNOWN) this.#seen.set(pid, clip(name, 100));
+      for (const child of table.childrenOf(pid)) look(child, table);
     };
     this.#look = () => (until.aborted ? undefined : look(root));
     const again = (wait: number): void => {
@@ -67,14 +66,5 @@ export class ProcessList {
     }
     const rank = ({ debugged, reason }: ProcessGroup): number => (debugged ? 0 : reason ? 1 : 2);
     return [...groups.values()].sort((a, b) => rank(a) - rank(b));
-  }
-}
-
-function nameOf(pid: number): string | undefined {
-  try {
-    return clip(basename(readFileSync(`/proc/${pid}/comm`, 'utf8').trim()), 100);
-  } catch {
-    // It has ended, or this system has no /proc.
-    return undefined;
   }
 }

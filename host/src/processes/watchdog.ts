@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { log } from '../common/log.ts';
+import { CHILDREN_SCRIPT } from './process-table.ts';
 
 /** How long an engine may take to let go of an attached target. */
 export const DETACH_TIMEOUT_MS = 3000;
@@ -25,7 +26,7 @@ while IFS= read -r line; do
 done
 end_tree() {
   kill -STOP "$1"
-  for child in $(set +f; cat /proc/"$1"/task/*/children | tr ' ' '\\n'); do end_tree "$child"; done
+  for child in $(${CHILDREN_SCRIPT}); do end_tree "$child"; done
   kill -KILL -"$1" "$1"
 }
 IFS=$nl

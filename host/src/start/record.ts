@@ -20,8 +20,8 @@ import type { Catalog, Language } from '../plugins/catalog.ts';
 import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
 import { withHooks } from '../processes/keep-environment.ts';
-import { childrenOf } from '../processes/kill-tree.ts';
 import { ProcessList } from '../processes/process-list.ts';
+import { processTable } from '../processes/process-table.ts';
 import { Resources } from '../processes/resources.ts';
 import { finishRecording, MAX_FILE_BYTES, wakeSignalsIn } from '../recording/folder.ts';
 import { patternOf } from '../recording/patterns.ts';
@@ -166,7 +166,8 @@ async function runToEnd(child: Child, stdin: string | undefined, options: Record
 /** Only the command's own processes get a signal, since the id of one that has ended may be another's by now. */
 function wake(root: number, folder: string): void {
   const own = new Set([root]);
-  for (const pid of own) for (const child of childrenOf(pid)) own.add(child);
+  const table = processTable();
+  for (const pid of own) for (const child of table.childrenOf(pid)) own.add(child);
   for (const { pid, signal } of wakeSignalsIn(folder)) {
     try {
       if (own.delete(pid)) process.kill(pid, signal);
@@ -181,6 +182,6 @@ function whyEmpty(languages: Language[], processes: ProcessList): NoticeFacts {
   const able = languages.map(({ manifest }) => manifest.language).join(', ') || 'no language';
   return {
     reason: `None of your code was recorded${ran.length > 0 ? ` (seen: ${ran.join(', ')})` : ''}. Recording covers ${able}, under the workspace or \`cwd\``,
-    advice: 'Give `include` for code that is installed as a dependency, or use start_debugging for another language.',
+    advice: 'Give `include` for code that is installed as a dependency, or use start_debugging.',
   };
 }

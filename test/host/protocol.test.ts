@@ -50,7 +50,6 @@ test('a client that goes by annotations asks before a start or an evaluation, an
     'detach_from_process',
     'evaluate_expression',
     'find_origin',
-    'find_origin',
     'raw_command',
     'record_run',
     'redefine_classes',

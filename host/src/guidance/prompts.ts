@@ -62,7 +62,7 @@ const PROMPTS: Prompt[] = [
     ],
     goal: 'Find where this variable goes wrong.',
     steps: [
-      'Call record_run {"command": "THE LINE THAT FAILS"}, then query_recording {"variable": "NAME"} for its writes. In a language that it does not cover, go on.',
+      'Call record_run {"command": "THE LINE THAT FAILS"}, then query_recording {"variable": "NAME"} for its writes. If they were not recorded, go on.',
       'Search the source for each line that assigns to it.',
       'Log them all in one run: start_debugging {"scriptPath": "FILE", "breakpoints": [{"line": 12, "logMessage": "x is {x}"}]}. A logpoint shows the value before its line runs.',
       'If it changes with no assignment in sight, stop after it is made and call set_watchpoint {"expression": "x"}, where the language has those.',

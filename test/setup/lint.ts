@@ -65,3 +65,7 @@ if (goSource.length > 0) {
   // The recorder reads the program's memory by address.
   run(go.bin('go'), ['vet', '-C', 'plugins/go/runtime/rewriter', '-unsafeptr=false', './...'], go);
 }
+if (process.platform === 'linux' && files.some((file) => file.startsWith('plugins/cobol/src/probes/'))) {
+  // It includes the other C files of its folder.
+  run('cc', ['-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'plugins/cobol/src/probes/runtime.c']);
+}

@@ -66,6 +66,8 @@ for (const pair of (await pairs()).slice(0, 2)) {
         assert.deepEqual(await writesOf('LS-SHARE'), [`${at('share')} 0.60`, `${at('share')} 12.00`]);
         assert.deepEqual(await writesOf('WS-PRICE(3)'), [`${at('price')} 4.50`]);
         assert.equal((await writesOf('WS-PRICE')).length, 4);
+        assert.deepEqual(await writesOf('WS-CELL(2,3)'), [`${at('cell')} 7`]);
+        assert.equal((await writesOf('CX')).length, 1);
         assert.equal((await writesOf('CODE-OF OF WS-NEW')).at(-1), `${at('corresponding')} "a"`);
         assert.equal((await writesOf('IX')).at(-1), `${at('search')} 3`);
         assert.ok((await writesOf('WS-STATUS')).includes(`${at('read')} "10"`));

@@ -29,6 +29,7 @@ export function readData(sources: DataSources): Data {
   const entries = sources.entries.filter(({ section, name }) => isSection(section) && name !== 'RETURN-CODE');
   // A size can depend on a table that is listed after it, so the tables of a record come first.
   for (const record of splitIntoRecords(entries)) builder.addRecord(record);
+  builder.addMissingIndexes(sources.declarations.records);
   if (sources.returnCode) builder.addReturnCode(sources.returnCode);
   completeLocalLayout(builder.data.records, sources.localSize, builder.clauses);
   return builder.data;
@@ -70,22 +71,33 @@ class DataBuilder {
     }
   }
 
+  /** The dump lacks those of a table inside a table. */
+  addMissingIndexes(declarations: Declaration[]): void {
+    for (const { indexes, section, children } of declarations) {
+      for (const name of indexes) {
+        const variable = this.#sources.headers.integers.get(name);
+        if (!variable || this.data.named.has(name)) continue;
+        const index = this.#addInteger(variable, { name, level: INDEX_LEVEL, type: 'INDEX' });
+        this.data.records.push(Object.assign(index, { section: SECTIONS.find((each) => each === section) }));
+      }
+      this.addMissingIndexes(children);
+    }
+  }
+
   addReturnCode(variable: string): void {
+    this.#addInteger(variable, { name: 'RETURN-CODE', level: 77, type: 'BINARY-LONG' });
+  }
+
+  #addInteger(variable: string, head: Pick<Item, 'name' | 'level' | 'type'>): Item {
     const place = {
       base: variable,
       offset: { fixed: 0, varying: [] },
       size: { fixed: 4, varying: [] },
     };
     const encoding = encodingOf(NATIVE_INT, this.#sources.dialect);
-    this.#name({
-      name: 'RETURN-CODE',
-      level: 77,
-      children: [],
-      type: 'BINARY-LONG',
-      encoding,
-      ...place,
-      isGlobal: false,
-    });
+    const item = { ...head, children: [], encoding, ...place, isGlobal: false };
+    this.#name(item);
+    return item;
   }
 
   #add(entry: DumpEntry, parent: Item | undefined, occurs: Occurs | undefined, counters: Map<string, Occurs>): Item {

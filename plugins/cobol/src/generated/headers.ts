@@ -13,8 +13,12 @@ export class Headers {
   readonly fields = new Map<string, Field>();
   /** The variables that hold a record themselves, for as long as the program is loaded. */
   readonly statics: Set<string>;
+  /** The C variables of index names and registers, by those names in capitals. */
+  readonly integers = new Map<string, string>();
 
   constructor(text: string) {
+    for (const [, variable = '', name = ''] of text.matchAll(/^static int\s(b_\d+);\s*\/\* (\S+) \*\//gm))
+      this.integers.set(name.toUpperCase(), variable);
     this.statics = new Set(text.match(/(?<=^static (?:cob_u8_t|int)\s)b_\d+/gm));
     for (const [, name = '', list = ''] of text.matchAll(/cob_field_attr (a_\d+) =\s*\{(.*)\}/g)) {
       const [type = 0, digits = 0, scale = 0, flags = 0] = list.split(',').map(Number);

@@ -5,7 +5,7 @@ import { asText, asTruth, isTextual } from '../expressions/operations.ts';
 import { parseValues } from '../expressions/parser.ts';
 import type { Expression, Relation } from '../expressions/syntax.ts';
 import { constant, OP, RELATIONS, text, type Code } from './code.ts';
-import { combine, decoderOf, unsupported, type Compiler, type Named } from './compiler.ts';
+import { combine, decoderOf, unsupported, type Compiler, type Named, type Scaled } from './compiler.ts';
 
 type Operand = Expression | Named;
 
@@ -61,7 +61,7 @@ function holds(compiler: Compiler, subject: Named): Code {
 function compare(compiler: Compiler, relation: Relation, left: Operand, right: Operand): Code {
   const test = [OP.RELATION, RELATIONS[relation]];
   if (!isText(left) && !isText(right)) {
-    const numberOf = (each: Operand) => ('item' in each ? compiler.load(each) : compiler.number(each));
+    const numberOf = (each: Operand): Scaled => ('item' in each ? compiler.load(each) : compiler.number(each));
     return [...combine(numberOf(left), numberOf(right), OP.SUBTRACT).code, ...test];
   }
   if (compiler.program.collation) unsupported();

@@ -42,7 +42,10 @@ export const recorder: Recorder<Options> = {
 
     async function replace(process: WaitingProcess): Promise<Replacement['restart']> {
       const { executable } = process;
-      if (basename(executable) === 'cobc') return void builds.note(process);
+      if (basename(executable) === 'cobc') {
+        builds.note(process);
+        return undefined;
+      }
       const { restart, used } = await builds.replace(process);
       await Promise.all(used.map(arm));
       if (used.length === 0 && executable !== program?.executable)

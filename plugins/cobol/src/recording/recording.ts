@@ -63,7 +63,7 @@ export class Recording {
   #planOf(unit: Unit): number[] {
     const c = withoutProbes(readFileSync(join(unit.folder, unit.name), 'latin1')).split('\n');
     const isExcluded = (path: string): boolean => matches(this.#request.exclude, path);
-    const plan = new Array<number>(c.length + 1).fill(0);
+    const plan = Array.from({ length: c.length + 1 }, () => 0);
     for (const program of unit.programs.filter(({ header }) => !isExcluded(header.file))) {
       const points = pointsOf(program, c);
       const builder = new SiteBuilder(this.#sites, program, points, isExcluded);

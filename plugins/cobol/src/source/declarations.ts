@@ -14,6 +14,8 @@ export interface Declaration {
   like?: string;
   isAnyNumeric: boolean;
   isSynchronized: boolean;
+  /** The words from its INDEXED BY on. */
+  indexes: string[];
   /** The word that begins its VALUE clause. */
   value?: Token;
   /** Its 88-levels, each with the tokens after VALUE. */
@@ -77,6 +79,7 @@ function describe(
     isAnyNumeric: isWord(after(clauses, 'ANY')?.[0], 'NUMERIC'),
     isSynchronized: clauses.some((token) => isWord(token, 'SYNC', 'SYNCHRONIZED', 'SYNCHRONISED')),
     value: clauses.find((token) => isWord(token, 'VALUE', 'VALUES')),
+    indexes: after(clauses, 'INDEXED')?.map(({ text }) => text) ?? [],
     conditions: [],
     children: [],
   };

@@ -162,6 +162,11 @@ const builtInPlugins = {
           filter: (path) => !path.includes('__pycache__'),
         });
       }
+      // A fifth of C# source is indentation, which only a reader needs.
+      const copy = join(dir, 'plugins', name);
+      for (const file of readdirSync(copy, { recursive: true }).filter((each) => each.endsWith('.cs'))) {
+        writeFileSync(join(copy, file), readFileSync(join(copy, file), 'utf8').replace(/^ +/gm, ''));
+      }
     }
     shareChunks(join(dir, 'plugins'));
   },

@@ -9,7 +9,7 @@ namespace Engine;
 /// <param name="shared">The record. Other engines use it too, so the runtime gets a copy.</param>
 internal sealed class JitProfile(string shared)
 {
-    private const int RecordedMoves = 3;
+    private const int RecordedMoves = 3, SaveAfterMs = 300;
 
     private readonly string own = $"{shared}.{Environment.ProcessId}";
     private int moves;
@@ -24,7 +24,16 @@ internal sealed class JitProfile(string shared)
     /// <summary>The engine of a launched program is killed with it, so this cannot wait for the end.</summary>
     public void NoteMove()
     {
-        if (++moves == RecordedMoves) Save();
+        if (++moves != RecordedMoves) return;
+        // To save takes longer than a step, so only the first record is worth a wait.
+        if (!File.Exists(shared)) Save();
+        else new Thread(SaveSoon) { IsBackground = true }.Start();
+
+        void SaveSoon()
+        {
+            Thread.Sleep(SaveAfterMs);
+            Save();
+        }
     }
 
     /// <summary>A short session does not replace the record of a longer one.</summary>
@@ -40,8 +49,11 @@ internal sealed class JitProfile(string shared)
     {
         try
         {
-            work();
-            File.Delete(own);
+            lock (own)
+            {
+                work();
+                File.Delete(own);
+            }
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException)
         {

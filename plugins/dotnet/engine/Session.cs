@@ -122,7 +122,8 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
                     request.List("breakpoints").Select(each => ((int)each["line"]!, Execution.Rules.Of(each["rule"]))));
             case "setFunctionBreakpoints":
                 return Execution.Breakpoints.SetFunctions(
-                    request.List("breakpoints").Select(each => ((string)each["name"]!, Execution.Rules.Of(each["rule"]))));
+                    request.List("breakpoints")
+                        .Select(each => ((string)each["name"]!, Execution.Rules.Of(each["rule"]))));
             case "setExceptionBreakpoints":
                 SetExceptionFilters([.. request.List("filters").Select(filter => (string)filter!)]);
                 return null;
@@ -155,7 +156,9 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         process.CatchRuntime(() => Connect(process, request));
     }
 
-    /// <summary>The plugin holds the runtime of a command's process, which outlasts the session as an attached one does.</summary>
+    /// <summary>
+    /// The plugin holds the runtime of a command's process, which outlasts the session as an attached one does.
+    /// </summary>
     private void AttachAtStart(Request request)
     {
         var process = new LinuxProcess(request.Number("processId"));

@@ -23,11 +23,15 @@ internal static class Code
     /// <summary>The program can see the text or the tree of this code, so none of it may change.</summary>
     public static bool IsQuoted(SyntaxNode node, SemanticModel model) => node switch
     {
-        QueryExpressionSyntax or AttributeListSyntax or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } } => true,
-        AnonymousFunctionExpressionSyntax => model.GetTypeInfo(node).ConvertedType?.ContainingNamespace?.Name == "Expressions",
+        QueryExpressionSyntax or AttributeListSyntax
+            or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } } => true,
+        AnonymousFunctionExpressionSyntax =>
+            model.GetTypeInfo(node).ConvertedType?.ContainingNamespace?.Name == "Expressions",
         InvocationExpressionSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax =>
-            model.GetSymbolInfo(node).Symbol is IMethodSymbol method && method.Parameters.Any(parameter => parameter.IsOptional
-                && parameter.GetAttributes().Any(each => each.AttributeClass?.Name == "CallerArgumentExpressionAttribute")),
+            model.GetSymbolInfo(node).Symbol is IMethodSymbol method
+                && method.Parameters.Any(parameter => parameter.IsOptional
+                && parameter.GetAttributes()
+                .Any(each => each.AttributeClass?.Name == "CallerArgumentExpressionAttribute")),
         _ => false,
     };
 }

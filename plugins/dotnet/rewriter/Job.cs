@@ -24,8 +24,11 @@ internal interface IInstrumenter
     void Save(string folder);
 }
 
-/// <summary>The plugin's request: to build those of these assemblies again that have the wanted files, into a folder.</summary>
-internal sealed record Job(string[] Assemblies, string Output, string[] PackFolders, string Packages, Selection? Record, Rule[]? Rules)
+/// <summary>
+/// The plugin's request: to build those of these assemblies again that have the wanted files, into a folder.
+/// </summary>
+internal sealed record Job(
+    string[] Assemblies, string Output, string[] PackFolders, string Packages, Selection? Record, Rule[]? Rules)
 {
     public Outcome Run()
     {

@@ -10,4 +10,5 @@ AssemblyLoadContext.Default.Resolving += (context, name) =>
 
 var json = new JsonSerializerOptions(JsonSerializerDefaults.Web);
 if (args is ["runtime", var sources, var framework, var output]) RuntimeLibrary.Build(sources, framework, output);
-else Console.Write(JsonSerializer.Serialize(JsonSerializer.Deserialize<Job>(File.ReadAllText(args[0]), json)!.Run(), json));
+else Console.Write(
+    JsonSerializer.Serialize(JsonSerializer.Deserialize<Job>(File.ReadAllText(args[0]), json)!.Run(), json));

@@ -63,7 +63,8 @@ internal static class RuntimeLibrary
     public static MetadataReference ReferenceFor(Compilation user)
     {
         bool hasSpans = user.GetTypeByMetadataName("System.Span`1") is { DeclaringSyntaxReferences: [] };
-        SyntaxTree tree = CSharpSyntaxTree.ParseText(Surface, hasSpans ? Language.WithPreprocessorSymbols("SPAN") : Language);
+        SyntaxTree tree =
+            CSharpSyntaxTree.ParseText(Surface, hasSpans ? Language.WithPreprocessorSymbols("SPAN") : Language);
         return CSharpCompilation.Create(Name, [tree], user.References, Options).ToMetadataReference();
     }
 

@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 using DebugmcpRuntime;
 
-/// <summary>The runtime calls this before the program's Main. The plugin leaves a plan beside each copy of this assembly.</summary>
+/// <summary>
+/// The runtime calls this before the program's Main. The plugin leaves a plan beside each copy of this assembly.
+/// </summary>
 internal static class StartupHook
 {
     public static void Initialize()
@@ -18,7 +20,10 @@ internal static class StartupHook
                 CopiedFolder.Hide(original, copy);
                 if (purpose is ["record", .. var settings]) Recorder.Start(settings);
                 // A child of the program may be started from the same settings.
-                if (purpose is ["rules", var shared] && int.Parse(process) == Environment.ProcessId) Rules.Start(shared);
+                if (purpose is ["rules", var shared] && int.Parse(process) == Environment.ProcessId)
+                {
+                    Rules.Start(shared);
+                }
                 foreach (string path in preloaded.Split('\n', StringSplitOptions.RemoveEmptyEntries))
                 {
                     AssemblyLoadContext.Default.LoadFromAssemblyPath(path);

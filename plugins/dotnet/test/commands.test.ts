@@ -75,6 +75,14 @@ describe('commands', { skip }, () => {
     assert.deepEqual([exitCode, recorded.processes], [4, 3]);
   });
 
+  it('applies a compiled condition in the host of dotnet test', async () => {
+    const breakpoints = [{ ...bench.sample.at('assert-later'), condition: 'new[] { total }.Distinct().Single() == 6' }];
+    const stop = await run('dotnet test Shop --no-build', { breakpoints, breakOnExceptions: 'none' });
+    bench.sample.assertAt(stop, 'assert-later');
+    // The engine cannot evaluate that itself.
+    assert.deepEqual([valuesOf(stop.locals).total, stop.lastStop.conditionError], ['6', undefined]);
+  });
+
   it('stops at each failing test under dotnet test, and not at an expected exception', async () => {
     const first = await run('dotnet test Shop --no-build');
     bench.sample.assertAt(first, 'assert');

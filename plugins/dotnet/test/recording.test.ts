@@ -75,7 +75,7 @@ describe('recording', { skip }, () => {
     const { output } = await record('hostile');
     assert.equal(output, 'alive False\n');
     const shown = (await callsOf('Hostile.Take')).map(({ args }) => String(args.value));
-    assert.match(shown[0] ?? '', /^Loud \{ Plain = 7, Self = Loud \{ Plain = 7/);
+    assert.equal(shown[0], 'Loud { Plain = 7, Self = [Circular] }');
     assert.deepEqual(
       [...shown.slice(1, 4), shown[7]],
       ['[1, 2]', 'LoudError(null)', 'Late { Field = 8 }', '"a\\"\\n\\ud800"'],

@@ -2,7 +2,9 @@ using Engine.Inspection;
 
 namespace Engine.Control;
 
-/// <summary>Tells from the stack, before any frame is unwound, whether an exception fails a test or a request.</summary>
+/// <summary>
+/// Tells from the stack, before any frame is unwound, whether an exception fails a test or a request.
+/// </summary>
 internal static class CatchPrediction
 {
     /// <summary>Of xUnit, NUnit and MSTest. Attributes that are derived from them mostly keep the ending.</summary>
@@ -48,7 +50,8 @@ internal static class CatchPrediction
     /// <summary>A frame of the user's surely takes it.</summary>
     public static bool Catches(LiveFrame frame, TargetType exception) =>
         HandlersIn(frame, exception) > (frame.Method!.IsAsync ? 1 : 0)
-        && frame.Method.Module.ReadHandlers(frame.Method.Definition).All(region => region.Kind != ExceptionRegionKind.Filter);
+        && frame.Method.Module.ReadHandlers(frame.Method.Definition)
+        .All(region => region.Kind != ExceptionRegionKind.Filter);
 
     /// <summary>The first handler that it meets is the server's.</summary>
     public static bool FailsRequest(IEnumerable<LiveFrame> frames, TargetType exception) =>
@@ -56,14 +59,17 @@ internal static class CatchPrediction
         && frames.FirstOrDefault(frame => HandlersIn(frame, exception) > 0)?.Method is { } catcher
         && ErrorHandlers.Any(prefix => catcher.QualifiedName.StartsWith(prefix, StringComparison.Ordinal));
 
-    /// <summary>Offsets in a library's optimized code are not exact, so there any handler of the method counts.</summary>
+    /// <summary>
+    /// Offsets in a library's optimized code are not exact, so there any handler of the method counts.
+    /// </summary>
     private static int HandlersIn(LiveFrame frame, TargetType exception)
     {
         if (frame.Method is not { Module: var module } method) return 0;
         return module.ReadHandlers(method.Definition).Count(region => Covers(region) && Takes(region));
 
         bool Covers(ExceptionRegion region) =>
-            !frame.IsUserCode || (region.TryOffset <= frame.Offset && frame.Offset < region.TryOffset + region.TryLength);
+            !frame.IsUserCode
+                || (region.TryOffset <= frame.Offset && frame.Offset < region.TryOffset + region.TryLength);
 
         // A type that has no name here is generic, and may be any.
         bool Takes(ExceptionRegion region) => region.Kind switch

@@ -39,9 +39,11 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
         bool isInUserCode = raised.Stage == ExceptionStage.ReachedUserCode;
         // A server's own awaits throw a handler's exception anew, and no code of the user's is on that stack.
         bool mayBeRethrown = raised.Stage == ExceptionStage.Thrown && trails.Count > 0 && IsServer;
-        Stop? failure = StopsWhenUnhandled && (isInUserCode || mayBeRethrown) ? FindFailure(thread, isInUserCode) : null;
+        Stop? failure = StopsWhenUnhandled && (isInUserCode || mayBeRethrown) ? FindFailure(thread, isInUserCode)
+            : null;
         if (isInUserCode && StopsWhenUnhandled && failure is null) Record(thread);
-        // Each throw costs a stop of the program while these are reported, so only while one may still reach the server.
+        // Each throw costs a stop of the program while these are reported, so only while one may still reach the
+        // server.
         if (IsServer) debuggee.Process.ReportEveryThrow(trails.Exists(trail => !trail.IsReported && !trail.IsCaught));
         if (!isInUserCode) return failure;
         return StopsWhenThrown && failure is not { FailsTest: true } ? new Stop("exception", thread.Id) : failure;
@@ -49,7 +51,10 @@ internal sealed class ExceptionWatcher(Debuggee debuggee)
 
     public void Mute(ExceptionRaised raised)
     {
-        if (raised.Stage == ExceptionStage.ReachedUserCode && !StopsWhenThrown) Muting.OnReached(raised.Thread, IsServer);
+        if (raised.Stage == ExceptionStage.ReachedUserCode && !StopsWhenThrown)
+        {
+            Muting.OnReached(raised.Thread, IsServer);
+        }
     }
 
     public void Clear()

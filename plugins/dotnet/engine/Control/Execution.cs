@@ -6,7 +6,7 @@ namespace Engine.Control;
 /// <summary>Turns the runtime's events into stops, and moves the program on.</summary>
 internal sealed class Execution
 {
-    private const int ConditionTimeoutMs = 5000, MaxPauseTries = 40;
+    private const int ConditionTimeoutMs = 5000, MaxPauseTries = 40, MaxRuleDepth = 64;
 
     private readonly Debuggee debuggee;
     private readonly Wire wire;
@@ -21,7 +21,8 @@ internal sealed class Execution
     private int? pauseWanted;
     private string lastAssertion = "";
 
-    public Execution(Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode, string? programPath, SharedRules? shared)
+    public Execution(
+        Debuggee debuggee, Mailbox mailbox, Wire wire, bool justMyCode, string? programPath, SharedRules? shared)
     {
         this.debuggee = debuggee;
         this.wire = wire;
@@ -236,7 +237,8 @@ internal sealed class Execution
     {
         Stop stop = waiting.FirstOrDefault() ?? new Stop("pause", pauseWanted!.Value);
         if (waiting.Count > 0) waiting.RemoveAt(0);
-        else if (hasCompiledRules && ++pauseTries < MaxPauseTries && IsInRule(debuggee.Thread(ThreadToShow(stop.ThreadId))))
+        else if (hasCompiledRules && ++pauseTries < MaxPauseTries
+            && IsInRule(debuggee.Thread(ThreadToShow(stop.ThreadId))))
         {
             debuggee.ReleaseDownTo(0);
             Thread.Sleep(1);
@@ -253,12 +255,18 @@ internal sealed class Execution
     }
 
     private bool IsInRule(CorThread thread) =>
-        hasCompiledRules && LiveFrame.StackOf(debuggee, thread).Any(frame => frame.IsUserCode && frame.Method!.IsRuleAt(frame.Offset));
+        hasCompiledRules && LiveFrame.StackOf(debuggee, thread).Take(MaxRuleDepth)
+            .Any(frame => frame.IsUserCode && frame.Method!.IsRuleAt(frame.Offset));
 
-    /// <summary>Counts the pass if it is. Any other is the client's to judge, so that it gets to see a failure.</summary>
+    /// <summary>
+    /// Counts the pass if it is. Any other is the client's to judge, so that it gets to see a failure.
+    /// </summary>
     private bool IsFalse(UserBreakpoint breakpoint, Stop stop)
     {
-        if (breakpoint is not { IsCompiled: false, Rule: { Condition: { } condition } rule } || stop.Ruled.Count > 0) return false;
+        if (breakpoint is not { IsCompiled: false, Rule: { Condition: { } condition } rule } || stop.Ruled.Count > 0)
+        {
+            return false;
+        }
         bool isFalse;
         try
         {

@@ -14,7 +14,8 @@ internal sealed class Muting(Debuggee debuggee)
     private readonly Dictionary<Method, int> passes = [];
     private readonly List<Method> muted = [];
 
-    /// <param name="isServer">A method that the server calls must keep its mark, as nothing of the user's is below it.</param>
+    /// <param name="isServer">A method that the server calls must keep its mark, as nothing of the user's is below
+    /// it.</param>
     public void OnReached(CorThread thread, bool isServer)
     {
         List<LiveFrame> frames = [.. LiveFrame.StackOf(debuggee, thread).Take(MaxSearched)];
@@ -23,7 +24,8 @@ internal sealed class Muting(Debuggee debuggee)
             if (frames[index] is not { IsUserCode: true, Method: { } method }) continue;
             if (method.IsAsync || CatchPrediction.IsTest(method)) break;
             if (isServer && frames.ElementAtOrDefault(index + 1) is not { IsUserCode: true }) continue;
-            if ((passes[method] = passes.GetValueOrDefault(method) + 1) == MuteAt && method.Function.TryMarkAsUserCode(false))
+            if ((passes[method] = passes.GetValueOrDefault(method) + 1) == MuteAt
+                && method.Function.TryMarkAsUserCode(false))
             {
                 muted.Add(method);
             }

@@ -2,10 +2,14 @@ using System.IO.MemoryMappedFiles;
 
 namespace Engine.Control;
 
-/// <summary>The memory through which rules that are compiled into the program are set and heard. The runtime's Rules has the other end.</summary>
+/// <summary>
+/// The memory through which rules that are compiled into the program are set and heard. The runtime's Rules has the
+/// other end.
+/// </summary>
 internal sealed class SharedRules
 {
-    private const int LogSize = 1 << 20, WrittenAt = LogSize, ReadAt = WrittenAt + sizeof(long), SlotsAt = ReadAt + sizeof(long);
+    private const int LogSize = 1 << 20, WrittenAt = LogSize, ReadAt = WrittenAt + sizeof(long), SlotsAt = ReadAt
+        + sizeof(long);
     private const int SlotSize = 8 * sizeof(long);
     private const int Off = 0, Stopping = 1, Logging = 2;
 
@@ -16,9 +20,11 @@ internal sealed class SharedRules
     {
         var file = new FileStream((string)given["file"]!, FileMode.Open, FileAccess.ReadWrite, FileShare.ReadWrite);
         file.SetLength(SlotsAt + (int)given["count"]! * SlotSize);
-        view = MemoryMappedFile.CreateFromFile(file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, false)
+        view = MemoryMappedFile.CreateFromFile(
+            file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, false)
             .CreateViewAccessor();
-        slots = [.. given["rules"]!.AsArray().Select(each => new Slot((int)each!["slot"]!, (string)each["file"]!, (int)each["line"]!, new Rule(each)))];
+        slots = [.. given["rules"]!.AsArray()
+            .Select(each => new Slot((int)each!["slot"]!, (string)each["file"]!, (int)each["line"]!, new Rule(each)))];
     }
 
     private enum Field { Mode, Operator, Count, IgnoresErrors, Number, Passes, Hits }
@@ -42,13 +48,15 @@ internal sealed class SharedRules
         foreach (Slot slot in slots)
         {
             slot.Breakpoint = breakpoints.Find(each =>
-                each.File == slot.File && each.Line == slot.Line && each.Rule is { } rule && rule.Condition == slot.Compiled.Condition
+                each.File == slot.File && each.Line == slot.Line && each.Rule is { } rule
+                    && rule.Condition == slot.Compiled.Condition
                 && (rule.Logged is null || rule.Logged.SequenceEqual(slot.Compiled.Logged ?? [])));
             if (slot.Breakpoint is not null) slot.Breakpoint.IsCompiled = true;
             if (slot.Rule == slot.Breakpoint?.Rule) continue;
             Write(slot, Field.Mode, Off);
             if ((slot.Rule = slot.Breakpoint?.Rule) is not { } next) continue;
-            Write(slot, Field.Operator, "<=>".Select((sign, order) => next.Operator.Contains(sign) ? 1 << order : 0).Sum());
+            Write(slot, Field.Operator,
+                "<=>".Select((sign, order) => next.Operator.Contains(sign) ? 1 << order : 0).Sum());
             Write(slot, Field.Count, next.Count);
             Write(slot, Field.IgnoresErrors, next.IgnoresErrors ? 1 : 0);
             Write(slot, Field.Number, next.EarlierHits + next.Hits);
@@ -62,7 +70,10 @@ internal sealed class SharedRules
         foreach (Slot slot in slots)
         {
             long hits = view.ReadInt64(PlaceOf(slot, Field.Hits)), passes = view.ReadInt64(PlaceOf(slot, Field.Passes));
-            if (slot.Rule is { } rule) (rule.Passes, rule.Hits) = (rule.Passes + passes - slot.Seen.Passes, rule.Hits + hits - slot.Seen.Hits);
+            if (slot.Rule is { } rule)
+            {
+                (rule.Passes, rule.Hits) = (rule.Passes + passes - slot.Seen.Passes, rule.Hits + hits - slot.Seen.Hits);
+            }
             slot.Seen = (passes, hits);
         }
         long read = view.ReadInt64(ReadAt), written = view.ReadInt64(WrittenAt);

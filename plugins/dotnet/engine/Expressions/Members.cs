@@ -79,7 +79,8 @@ internal sealed class Members(Invoker invoker)
         object? member = TypeOf(owner) is { } type ? Lookup(type, name, receiver is null) : null;
         if (member is not null && receiver is Remote { IsTemporary: true, Type.IsValueType: true })
         {
-            throw new DebuggerException($"{name} is part of a copy of a struct, which a getter or a method has returned")
+            throw new DebuggerException(
+                $"{name} is part of a copy of a struct, which a getter or a method has returned")
             {
                 Advice = "Assign the whole struct."
             };
@@ -88,9 +89,11 @@ internal sealed class Members(Invoker invoker)
         {
             if (field is { IsStatic: true, IsReadOnly: true, Owner.Module.IsOptimized: true })
             {
-                throw new DebuggerException($"{name} is static and read-only, so optimized code has its value built in");
+                throw new DebuggerException(
+                    $"{name} is static and read-only, so optimized code has its value built in");
             }
-            Remote place = ReadForExpression(field, receiver) as Remote ?? throw NoValueYet(field, "is not initialized yet");
+            Remote place = ReadForExpression(field, receiver) as Remote
+                ?? throw NoValueYet(field, "is not initialized yet");
             new Storage(invoker).Write(place, value);
         }
         else if (member is Property { Setter: { } setter }) Call(owner, setter.Method.Name, [value]);

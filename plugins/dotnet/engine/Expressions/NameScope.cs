@@ -49,7 +49,8 @@ internal sealed class NameScope(Frame frame, Invoker invoker, Remote? exception)
         {
             if (frame.Method?.Module is { RunsOptimized: true } module)
             {
-                throw new DebuggerException($"{module.FileName} is optimized, so its code may not see a change to {name}")
+                throw new DebuggerException(
+                    $"{module.FileName} is optimized, so its code may not see a change to {name}")
                 {
                     Advice = "Build it with -c Debug."
                 };

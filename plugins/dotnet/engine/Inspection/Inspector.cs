@@ -32,7 +32,8 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         Frame frame = FrameOf(request);
         var scope = new NameScope(frame, InvokerFor(frame, DefaultTimeoutMs), ExceptionFor(frame));
         List<JsonNode> scopes =
-            [DescribeScope("Locals", "locals", () => scope.Variables().Select(each => each with { Access = each.Name }))];
+            [DescribeScope(
+                "Locals", "locals", () => scope.Variables().Select(each => each with { Access = each.Name }))];
         List<Field> statics = [.. scope.Types().SelectMany(Children.StaticFields)];
         if (statics.Count > 0) scopes.Add(DescribeScope("Statics", null, () => statics.Select(Read)));
         return Wire.Listing("scopes", scopes);
@@ -85,7 +86,8 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         Frame frame = LiveFrame.StackOf(debuggee, debuggee.Thread(stop.ThreadId)).First();
         Remote exception = ExceptionFor(frame) ?? throw new DebuggerException("This stop is not for an exception");
         return ExceptionText.Describe(
-            exception, stop.IsUnhandled ? "unhandled" : stop.FailsTest || stop.FailsRequest ? "userUnhandled" : "always");
+            exception, stop.IsUnhandled ? "unhandled" : stop.FailsTest || stop.FailsRequest ? "userUnhandled"
+                : "always");
     }
 
     public JsonObject ReturnValue()

@@ -36,7 +36,8 @@ internal static unsafe class ManagedCallback
         13 => new ModuleLoaded(new(Retain(b))),
         14 => new ModuleUnloaded(new(Retain(b))),
         17 => new DebuggerFailed((Status)(int)b),
-        18 when Marshal.PtrToStringUni(d) == "debugmcp" => new RuleAsked(new(Retain(b)), Marshal.PtrToStringUni(e) ?? ""),
+        18 when Marshal.PtrToStringUni(d) == "debugmcp" =>
+            new RuleAsked(new(Retain(b)), Marshal.PtrToStringUni(e) ?? ""),
         18 => new MessageLogged(Marshal.PtrToStringUni(e) ?? ""),
         28 => new BreakpointFailed(new(Retain(c))),
         _ => new OtherEvent(),

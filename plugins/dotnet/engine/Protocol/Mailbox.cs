@@ -22,7 +22,9 @@ internal sealed class Mailbox
 
     public void Close() => Change(() => isClosed = isLeaving = true);
 
-    /// <summary>A request, or else an event if those are wanted, or else after the wait a bare object. Null once closed.</summary>
+    /// <summary>
+    /// A request, or else an event if those are wanted, or else after the wait a bare object. Null once closed.
+    /// </summary>
     public object? Take(bool withEvents, int waitMs)
     {
         lock (gate)

@@ -4,6 +4,7 @@ namespace Engine.Runtime;
 internal sealed class Debuggee
 {
     private readonly CorDebug root;
+    private readonly Dictionary<int, (List<CorFrame> Frames, IEnumerator<CorFrame> Further)> walks = [];
 
     /// <summary>The runtime counts stops, and runs when each has had its Continue.</summary>
     private int holds;
@@ -52,8 +53,30 @@ internal sealed class Debuggee
     /// <summary>The program's own frames, without those of an evaluation.</summary>
     public IEnumerable<CorFrame> Walk(CorThread thread) =>
         StuckThreads.TryGetValue(thread.Id, out ulong start)
-            ? thread.Walk().SkipWhile(frame => frame.StackAddress < start)
-            : thread.Walk();
+            ? WalkOnce(thread).SkipWhile(frame => frame.StackAddress < start)
+            : WalkOnce(thread);
+
+    /// <summary>A walk is the dearest part of a stop, so its frames are kept until the program runs.</summary>
+    private IEnumerable<CorFrame> WalkOnce(CorThread thread)
+    {
+        if (!walks.TryGetValue(thread.Id, out var walk)) walks[thread.Id] = walk = ([], thread.Walk().GetEnumerator());
+        for (int index = 0; index < walk.Frames.Count || Extend(); index++) yield return walk.Frames[index];
+
+        bool Extend()
+        {
+            try
+            {
+                if (!walk.Further.MoveNext()) return false;
+            }
+            catch (CorException)
+            {
+                walks.Remove(thread.Id);
+                throw;
+            }
+            walk.Frames.Add(walk.Further.Current);
+            return true;
+        }
+    }
 
     /// <summary>Counts the stop that a callback brings.</summary>
     public void NoteHold() => holds++;
@@ -67,7 +90,7 @@ internal sealed class Debuggee
     public void Release()
     {
         holds--;
-        Epoch++;
+        ForgetReads();
         if (!HasExited) Process.Continue();
     }
 
@@ -77,7 +100,11 @@ internal sealed class Debuggee
     }
 
     /// <summary>Call after writing to the program.</summary>
-    public void ForgetReads() => Epoch++;
+    public void ForgetReads()
+    {
+        Epoch++;
+        walks.Clear();
+    }
 
     public void WhileHeld(Action work) => WhileHeld(() =>
     {

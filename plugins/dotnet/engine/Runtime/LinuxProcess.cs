@@ -63,7 +63,9 @@ internal sealed class LinuxProcess(int pid)
             + "It may run with DOTNET_EnableDiagnostics=0, or in a container");
     }
 
-    /// <summary>The runtime's handler cleans up after the first signal, and leaves the next to end the process.</summary>
+    /// <summary>
+    /// The runtime's handler cleans up after the first signal, and leaves the next to end the process.
+    /// </summary>
     public void Abort()
     {
         for (long deadline = Environment.TickCount64 + AbortTimeoutMs; IsAlive; Thread.Sleep(AbortRetryMs))

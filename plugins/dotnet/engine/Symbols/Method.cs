@@ -78,7 +78,9 @@ internal sealed class Method(Module module, int token)
     public bool IsHiddenAt(int offset) =>
         Points.FindLastIndex(point => point.Offset <= offset) is var index && (index < 0 || Points[index].IsHidden);
 
-    /// <summary>Whether the offset is in a breakpoint's compiled rule: a try block with no line, or its catch of everything.</summary>
+    /// <summary>
+    /// Whether the offset is in a breakpoint's compiled rule: a try block with no line, or its catch of everything.
+    /// </summary>
     public bool IsRuleAt(int offset) => IsHiddenAt(offset) && module.ReadHandlers(Definition).Any(region =>
         region.Kind == ExceptionRegionKind.Catch
         && region.TryOffset <= offset && offset < region.HandlerOffset + region.HandlerLength

@@ -45,7 +45,10 @@ internal sealed class GetterReader
     /// <summary>What the method returns: an int, a long, a <see cref="Value"/>, or null for nothing.</summary>
     private object? Follow(Method method, object[] arguments)
     {
-        if (method.Module.IsUserCode || method.Code.Length == 0 || ++calls > MaxCalls) throw new NotSupportedException();
+        if (method.Module.IsUserCode || method.Code.Length == 0 || ++calls > MaxCalls)
+        {
+            throw new NotSupportedException();
+        }
         using var code = new BinaryReader(new MemoryStream(method.Code));
         var stack = new Stack<object>();
         var locals = new Dictionary<int, object>();
@@ -67,10 +70,14 @@ internal sealed class GetterReader
                 // Nothing is ever stored through an address, so the value can stand for it.
                 case ILOpCode.Ldloc_s or ILOpCode.Ldloca_s: stack.Push(Local(code.ReadByte())); break;
                 case ILOpCode.Stloc_s: locals[code.ReadByte()] = stack.Pop(); break;
-                case ILOpCode.Ldfld or ILOpCode.Ldflda: stack.Push(FieldOf(stack.Pop(), method, code.ReadInt32())); break;
+                case ILOpCode.Ldfld or ILOpCode.Ldflda:
+                    stack.Push(FieldOf(stack.Pop(), method, code.ReadInt32()));
+                    break;
                 case ILOpCode.Ldlen: stack.Push((long)AsRemote(stack.Pop()).Content.ElementCount); break;
                 case ILOpCode.Ldnull: stack.Push(Constant.Null); break;
-                case >= ILOpCode.Ldc_i4_m1 and <= ILOpCode.Ldc_i4_8: stack.Push((int)op - (int)ILOpCode.Ldc_i4_0); break;
+                case >= ILOpCode.Ldc_i4_m1 and <= ILOpCode.Ldc_i4_8:
+                    stack.Push((int)op - (int)ILOpCode.Ldc_i4_0);
+                    break;
                 case ILOpCode.Ldc_i4_s: stack.Push((int)code.ReadSByte()); break;
                 case ILOpCode.Ldc_i4: stack.Push(code.ReadInt32()); break;
                 case ILOpCode.Ldc_i8: stack.Push(code.ReadInt64()); break;

@@ -40,7 +40,9 @@ internal static class WellKnown
         _ => null,
     };
 
-    /// <summary>The type that a System.Type stands for. Null for a pointer, an open generic type and the like.</summary>
+    /// <summary>
+    /// The type that a System.Type stands for. Null for a pointer, an open generic type and the like.
+    /// </summary>
     public static TargetType? TypeOf(Remote runtimeType)
     {
         const long notAMethodTable = 2;

@@ -42,9 +42,12 @@ internal sealed class BuiltAssembly : IDisposable
 
     public Dictionary<string, string> Options { get; } = [];
 
-    /// <summary>What the compiler was given and what its generators made. Files that a #line names come after.</summary>
+    /// <summary>
+    /// What the compiler was given and what its generators made. Files that a #line names come after.
+    /// </summary>
     public IEnumerable<DocumentHandle> Documents =>
-        pdb.Documents.Take(Options.TryGetValue("source-file-count", out string? count) ? int.Parse(count) : int.MaxValue);
+        pdb.Documents.Take(
+            Options.TryGetValue("source-file-count", out string? count) ? int.Parse(count) : int.MaxValue);
 
     public IEnumerable<string> SourcePaths => Documents.Select(PathOf);
 
@@ -53,7 +56,10 @@ internal sealed class BuiltAssembly : IDisposable
     {
         get
         {
-            if (image.PEHeaders.CorHeader!.EntryPointTokenOrRelativeVirtualAddress is not (not 0 and var token)) return null;
+            if (image.PEHeaders.CorHeader!.EntryPointTokenOrRelativeVirtualAddress is not (not 0 and var token))
+            {
+                return null;
+            }
             MethodDefinition main = Metadata.GetMethodDefinition((MethodDefinitionHandle)MetadataTokens.Handle(token));
             TypeDefinition type = Metadata.GetTypeDefinition(main.GetDeclaringType());
             string name = Metadata.GetString(type.Name);
@@ -100,7 +106,8 @@ internal sealed class BuiltAssembly : IDisposable
         Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
         string? encoding = Options.GetValueOrDefault("default-encoding")
             ?? (System.Text.Unicode.Utf8.IsValid(bytes) ? null : Options.GetValueOrDefault("fallback-encoding"));
-        var text = SourceText.From(bytes, bytes.Length, encoding is null ? null : Encoding.GetEncoding(encoding), algorithm);
+        var text = SourceText.From(
+            bytes, bytes.Length, encoding is null ? null : Encoding.GetEncoding(encoding), algorithm);
         return embedded is not null || text.GetChecksum().SequenceEqual(hash)
             ? text
             : throw new RebuildException($"{name} has changed since", "Build it again.");

@@ -4,7 +4,9 @@ using Microsoft.CodeAnalysis.Emit;
 
 namespace Rewriter.Rebuilding;
 
-/// <summary>Compiles an assembly again as it was compiled, from edited sources. Edits that do not compile are left out.</summary>
+/// <summary>
+/// Compiles an assembly again as it was compiled, from edited sources. Edits that do not compile are left out.
+/// </summary>
 internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
 {
     private const int MaxRounds = 5;
@@ -12,7 +14,8 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
     public List<SourceEdits> Write(IInstrumenter instrumenter, string folder)
     {
         CSharpCompilation plain = Recreate();
-        List<SourceEdits> files = [.. plain.SyntaxTrees.Where(tree => File.Exists(tree.FilePath)).Select(tree => new SourceEdits(tree))];
+        List<SourceEdits> files =
+            [.. plain.SyntaxTrees.Where(tree => File.Exists(tree.FilePath)).Select(tree => new SourceEdits(tree))];
         foreach (SourceEdits file in files)
         {
             SemanticModel model = plain.GetSemanticModel(file.Original);
@@ -49,7 +52,8 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
 
     /// <summary>An interceptor knows its call by the hash of the file, and its error names that file.</summary>
     private static IEnumerable<Unit> Blame(Diagnostic error, List<SourceEdits> files) =>
-        files.Find(file => file.Original.FilePath == error.Location.SourceTree?.FilePath)?.Blame(error.Location.SourceSpan.Start)
+        files.Find(file => file.Original.FilePath == error.Location.SourceTree?.FilePath)?.Blame(
+            error.Location.SourceSpan.Start)
         ?? files.Where(file => error.GetMessage().Contains(Path.GetFileName(file.Original.FilePath)))
             .SelectMany(file => file.Units).Where(unit => unit.Problem is null);
 
@@ -61,11 +65,13 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
         {
             throw new RebuildException($"the SDK does not know C# {Option("language-version")}");
         }
-        var sources = built.Documents.Select(document => (Path: built.PathOf(document), Text: built.TextOf(document))).ToList();
+        var sources =
+            built.Documents.Select(document => (Path: built.PathOf(document), Text: built.TextOf(document))).ToList();
         string interceptors = string.Join(';',
             from source in sources
             where source.Text.ToString().Contains("InterceptsLocation")
-            from space in CSharpSyntaxTree.ParseText(source.Text).GetRoot().ChildNodes().OfType<BaseNamespaceDeclarationSyntax>()
+            from space in CSharpSyntaxTree.ParseText(source.Text).GetRoot().ChildNodes()
+                .OfType<BaseNamespaceDeclarationSyntax>()
             select space.Name);
         // The PDB does not list features. These only allow what the sources have.
         CSharpParseOptions parsing = new CSharpParseOptions(version)
@@ -75,7 +81,8 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
                 new("FileBasedProgram", "true"), new("InterceptorsNamespaces", interceptors),
                 new("InterceptorsPreviewNamespaces", interceptors),
             ]);
-        List<SyntaxTree> trees = sources.ConvertAll(source => CSharpSyntaxTree.ParseText(source.Text, parsing, source.Path));
+        List<SyntaxTree> trees =
+            sources.ConvertAll(source => CSharpSyntaxTree.ParseText(source.Text, parsing, source.Path));
 
         AssemblyDefinition assembly = built.Metadata.GetAssemblyDefinition();
         bool hasTopLevel = trees.Exists(tree => tree.GetRoot().ChildNodes().Any(node => node is GlobalStatementSyntax));
@@ -83,7 +90,8 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
             built.MainType is null ? OutputKind.DynamicallyLinkedLibrary : OutputKind.ConsoleApplication,
             moduleName: built.Metadata.GetString(built.Metadata.GetModuleDefinition().Name),
             mainTypeName: hasTopLevel ? null : built.MainType,
-            optimizationLevel: Option("optimization").StartsWith("release") ? OptimizationLevel.Release : OptimizationLevel.Debug,
+            optimizationLevel: Option("optimization").StartsWith("release") ? OptimizationLevel.Release
+                : OptimizationLevel.Debug,
             checkOverflow: Option("checked") == "True",
             allowUnsafe: Option("unsafe") == "True",
             cryptoPublicKey: built.Metadata.GetBlobContent(assembly.PublicKey),
@@ -92,7 +100,8 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
             // A project may have switched off the errors about experimental members, which are warnings at heart.
             generalDiagnosticOption: ReportDiagnostic.Suppress,
             assemblyIdentityComparer: DesktopAssemblyIdentityComparer.Default,
-            nullableContextOptions: Enum.TryParse(Option("nullable"), out NullableContextOptions nullable) ? nullable : default);
+            nullableContextOptions: Enum.TryParse(Option("nullable"), out NullableContextOptions nullable) ? nullable
+                : default);
         string folder = Path.GetDirectoryName(built.Path)!;
         IEnumerable<MetadataReference> references =
             built.References().Select(each => finder.Find(each, folder)).OfType<MetadataReference>();
@@ -119,8 +128,10 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
     /// <summary>Without what the compiler makes up, which the edits change.</summary>
     private static IEnumerable<string> MembersOf(MetadataReader metadata) =>
         from type in metadata.TypeDefinitions.Select(metadata.GetTypeDefinition)
-        where !type.IsNested && metadata.GetString(type.Namespace) is not ("Microsoft.CodeAnalysis" or "System.Runtime.CompilerServices")
-        from method in type.GetMethods().Select(each => metadata.GetString(metadata.GetMethodDefinition(each).Name)).Append("")
+        where !type.IsNested && metadata.GetString(
+            type.Namespace) is not ("Microsoft.CodeAnalysis" or "System.Runtime.CompilerServices")
+        from method in type.GetMethods().Select(each => metadata.GetString(metadata.GetMethodDefinition(each).Name))
+            .Append("")
         let name = $"{metadata.GetString(type.Name)}.{method}".TrimEnd('.')
         where !name.Contains('<')
         select name;

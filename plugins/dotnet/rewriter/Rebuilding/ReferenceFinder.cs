@@ -27,7 +27,10 @@ internal sealed class ReferenceFinder(string[] packFolders, string packages)
             .. inFrameworks[wanted.FileName],
             .. FilesIn(package, wanted.FileName),
         ];
-        if ((candidates.Find(path => IdOf(path) == wanted.Id) ?? candidates.FirstOrDefault()) is not { } found) return null;
+        if ((candidates.Find(path => IdOf(path) == wanted.Id) ?? candidates.FirstOrDefault()) is not { } found)
+        {
+            return null;
+        }
         if (!loaded.ContainsKey(found)) loaded[found] = MetadataReference.CreateFromFile(found);
         return loaded[found].WithProperties(wanted.Properties);
     }

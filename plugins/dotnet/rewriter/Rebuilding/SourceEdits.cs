@@ -35,7 +35,8 @@ internal sealed class SourceEdits(SyntaxTree original)
 
     public SyntaxTree Apply()
     {
-        applied = [.. edits.Where(edit => edit.Unit.Problem is null).OrderBy(edit => (edit.Span.Start, edit.Span.Length))];
+        applied = [.. edits.Where(edit => edit.Unit.Problem is null)
+            .OrderBy(edit => (edit.Span.Start, edit.Span.Length))];
         if (applied.Count == 0) return original;
         SourceText source = original.GetText();
         var (before, after, position) = (source.ToString(), new StringBuilder(), 0);
@@ -49,7 +50,8 @@ internal sealed class SourceEdits(SyntaxTree original)
     }
 
     /// <summary>
-    /// The units to blame for an error in the edited text: the innermost around it, or if that one is out already, those
+    /// The units to blame for an error in the edited text: the innermost around it, or if that one is out already,
+    /// those
     /// inside it, and at last all.
     /// </summary>
     public List<Unit> Blame(int editedPosition)
@@ -62,7 +64,8 @@ internal sealed class SourceEdits(SyntaxTree original)
             shift += text.Length - span.Length;
         }
         List<Unit> present = Units.FindAll(unit => unit.Problem is null);
-        Unit? around = Units.Where(unit => unit.Span.IntersectsWith(editedPosition - shift)).MinBy(unit => unit.Span.Length);
+        Unit? around =
+            Units.Where(unit => unit.Span.IntersectsWith(editedPosition - shift)).MinBy(unit => unit.Span.Length);
         if (around is { Problem: null }) return [around];
         return present.FindAll(unit => around?.Span.Contains(unit.Span) == true) is [_, ..] inside ? inside : present;
     }

@@ -53,12 +53,17 @@ internal sealed class Accesses
                 Visit(query.FromClause.Expression);
                 return;
             case AssignmentExpressionSyntax assignment:
-                bool setsMember = assignment.Parent?.Kind() is SyntaxKind.ObjectInitializerExpression or SyntaxKind.WithInitializerExpression;
-                if (!setsMember) VisitTarget(assignment.Left, isRead: !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression));
+                bool setsMember = assignment.Parent?.Kind() is SyntaxKind.ObjectInitializerExpression
+                    or SyntaxKind.WithInitializerExpression;
+                if (!setsMember)
+                {
+                    VisitTarget(assignment.Left, isRead: !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression));
+                }
                 Visit(assignment.Right);
                 if (!setsMember) Assign(assignment.Left);
                 return;
-            case ExpressionSyntax when node.Kind() is SyntaxKind.PreIncrementExpression or SyntaxKind.PreDecrementExpression
+            case ExpressionSyntax
+                when node.Kind() is SyntaxKind.PreIncrementExpression or SyntaxKind.PreDecrementExpression
                 or SyntaxKind.PostIncrementExpression or SyntaxKind.PostDecrementExpression:
             case ArgumentSyntax { RefKindKeyword.Text: "ref" or "out" }:
                 ExpressionSyntax target = node.ChildNodes().OfType<ExpressionSyntax>().Single();
@@ -113,18 +118,22 @@ internal sealed class Accesses
             if (!IsInArm(target)) Writes.Add(new Write(path, !IsConditional(target), false));
         }
         // A setter of the user's is a call, which tells of its own writes.
-        else if (model.GetSymbolInfo(target).Symbol is not IPropertySymbol { DeclaringSyntaxReferences: [_, ..], IsAbstract: false })
+        else if (model.GetSymbolInfo(target)
+            .Symbol is not IPropertySymbol { DeclaringSyntaxReferences: [_, ..], IsAbstract: false })
         {
             ExpressionSyntax? holder = target;
             while (holder is not null && ValuePath.Of(holder, model) is null)
             {
-                holder = (holder as ElementAccessExpressionSyntax)?.Expression ?? (holder as MemberAccessExpressionSyntax)?.Expression;
+                holder = (holder as ElementAccessExpressionSyntax)?.Expression
+                    ?? (holder as MemberAccessExpressionSyntax)?.Expression;
             }
             Change(holder);
         }
     }
 
-    /// <summary>The runtime sees other changes by comparing a container's previews, which it cannot do for a copy.</summary>
+    /// <summary>
+    /// The runtime sees other changes by comparing a container's previews, which it cannot do for a copy.
+    /// </summary>
     private void NoteChanges(InvocationExpressionSyntax call)
     {
         if (model.GetSymbolInfo(call).Symbol is not IMethodSymbol method) return;
@@ -136,7 +145,8 @@ internal sealed class Accesses
         string space = method.ContainingNamespace?.ToDisplayString() ?? "";
         bool isChanged = space.Split('.')[0] == "System"
             ? Mutator.IsMatch(method.Name) && !space.EndsWith("Immutable")
-                && method.ContainingType is { IsValueType: false, SpecialType: not SpecialType.System_String } or { Name: "Span" }
+                && method.ContainingType is { IsValueType: false, SpecialType: not SpecialType.System_String }
+                or { Name: "Span" }
             : method is { IsReadOnly: false, ContainingType: { IsValueType: true, IsReadOnly: false } };
         if (isChanged) Change(access.Expression);
     }
@@ -155,12 +165,15 @@ internal sealed class Accesses
         if (list == Reads && path.Owner is { } owner) Read(owner, Owners);
     }
 
-    private IEnumerable<SyntaxNode> Around(SyntaxNode node) => node.AncestorsAndSelf().TakeWhile(each => each != head?.Parent);
+    private IEnumerable<SyntaxNode> Around(SyntaxNode node) =>
+        node.AncestorsAndSelf().TakeWhile(each => each != head?.Parent);
 
     private bool IsInArm(SyntaxNode node) => Around(node).Any(each => each is SwitchExpressionArmSyntax);
 
     private bool IsConditional(SyntaxNode node) => Around(node).Any(each =>
         each is PatternSyntax or ConditionalExpressionSyntax or ConditionalAccessExpressionSyntax or SwitchLabelSyntax
-        || each.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression or SyntaxKind.CoalesceExpression
-        || (each.Parent is AssignmentExpressionSyntax { OperatorToken.Text: "??=" } assignment && assignment.Right == each));
+        || each.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression
+        or SyntaxKind.CoalesceExpression
+        || (each.Parent is AssignmentExpressionSyntax { OperatorToken.Text: "??=" } assignment
+        && assignment.Right == each));
 }

@@ -6,12 +6,14 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
     /// <summary>Of xUnit, NUnit and MSTest. What is derived from them counts too.</summary>
     private static readonly string[] TestAttributes =
     [
-        "Xunit.FactAttribute", "Xunit.TheoryAttribute", "NUnit.Framework.TestAttribute", "NUnit.Framework.TestCaseAttribute",
+        "Xunit.FactAttribute", "Xunit.TheoryAttribute", "NUnit.Framework.TestAttribute",
+            "NUnit.Framework.TestCaseAttribute",
         "NUnit.Framework.TestCaseSourceAttribute", "NUnit.Framework.TheoryAttribute",
         "Microsoft.VisualStudio.TestTools.UnitTesting.TestMethodAttribute",
     ];
 
-    private static readonly string[] FixtureEndings = ["SetUpAttribute", "TearDownAttribute", "InitializeAttribute", "CleanupAttribute"];
+    private static readonly string[] FixtureEndings =
+        ["SetUpAttribute", "TearDownAttribute", "InitializeAttribute", "CleanupAttribute"];
 
     public SemanticModel Model => model;
 
@@ -25,7 +27,8 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
         SyntaxNode? body = node switch
         {
             AnonymousFunctionExpressionSyntax lambda => lambda.Body,
-            BaseMethodDeclarationSyntax or LocalFunctionStatementSyntax or AccessorDeclarationSyntax or BasePropertyDeclarationSyntax =>
+            BaseMethodDeclarationSyntax or LocalFunctionStatementSyntax or AccessorDeclarationSyntax
+                or BasePropertyDeclarationSyntax =>
                 node.ChildNodes().FirstOrDefault(child => child is BlockSyntax or ArrowExpressionClauseSyntax),
             CompilationUnitSyntax when node.ChildNodes().Any(child => child is GlobalStatementSyntax) => node,
             _ => null,
@@ -34,7 +37,8 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
         {
             new FunctionRewriter(this, Describe(node, method, outer), method, node).Rewrite(body);
         }
-        foreach (SyntaxNode child in node.ChildNodes().Where(child => child != body && child is not GlobalStatementSyntax))
+        foreach (SyntaxNode child in node.ChildNodes()
+            .Where(child => child != body && child is not GlobalStatementSyntax))
         {
             Search(child, outer);
         }
@@ -48,12 +52,15 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
 
     private IMethodSymbol? SymbolOf(SyntaxNode node) => node is AnonymousFunctionExpressionSyntax
         ? model.GetSymbolInfo(node).Symbol as IMethodSymbol
-        : model.GetDeclaredSymbol(node) switch { IPropertySymbol property => property.GetMethod, var other => other as IMethodSymbol };
+        : model.GetDeclaredSymbol(
+        node) switch
+        { IPropertySymbol property => property.GetMethod, var other => other as IMethodSymbol };
 
     private FunctionFacts Describe(SyntaxNode node, IMethodSymbol method, FunctionFacts? outer)
     {
         List<SyntaxNode> own = [.. node.DescendantNodes(inner => inner == node
-            || inner is not (AnonymousFunctionExpressionSyntax or LocalFunctionStatementSyntax or BaseTypeDeclarationSyntax))];
+            || inner is not (AnonymousFunctionExpressionSyntax or LocalFunctionStatementSyntax
+            or BaseTypeDeclarationSyntax))];
         bool isMember = method.MethodKind is not (MethodKind.AnonymousFunction or MethodKind.LocalFunction);
         bool isConstructor = method.MethodKind == MethodKind.Constructor;
         // A struct has no value until its constructor has run.
@@ -64,7 +71,8 @@ internal sealed class FunctionFinder(SemanticModel model, SourceEdits edits, Tab
             : isConstructor && hasReceiver ? "constructor" : null;
         int start = node.ChildNodesAndTokens().First(part => !part.IsKind(SyntaxKind.AttributeList)).SpanStart;
         var (first, last) = LinesOf(TextSpan.FromBounds(start, node.Span.End));
-        var facts = new FunctionFacts(table.Functions.Count + 1, NameOf(method, outer), model.SyntaxTree.FilePath, first, last, outer?.Id ?? 0, kind)
+        var facts = new FunctionFacts(table.Functions.Count + 1, NameOf(method, outer), model.SyntaxTree.FilePath,
+            first, last, outer?.Id ?? 0, kind)
         {
             Role = RoleOf(method),
             IsIncluded = isIncluded,

@@ -1,7 +1,8 @@
 namespace Rewriter.Recording;
 
 /// <summary>Inserts the probes of one function. No line is added, so stack traces keep their numbers.</summary>
-internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts, IMethodSymbol method, SyntaxNode declaration)
+internal sealed class FunctionRewriter(
+    FunctionFinder file, FunctionFacts facts, IMethodSymbol method, SyntaxNode declaration)
 {
     private const string Probes = "DebugmcpRuntime.Probes";
 
@@ -23,7 +24,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
             path => path.Variable is IParameterSymbol { RefKind: RefKind.Out } ? ".Unknown()" : Hand(path)));
         string opening = $"var {call} = {Probes}.Enter({facts.Id}); {call}?{arguments}.Begin(); try {{ ";
         // An iterator may have no catch around a yield. The filter never takes the exception.
-        string filter = facts.Kind == "generator" ? "" : $"catch (global::System.Exception {result}e) when ({call}?.Throws({result}e) == true) {{ throw; }}";
+        string filter = facts.Kind == "generator" ? ""
+            : $"catch (global::System.Exception {result}e) when ({call}?.Throws({result}e) == true) {{ throw; }}";
         string closing = $" {EndProbe()} }} {filter} finally {{ {call}?.Exit(); }} ";
         switch (body)
         {
@@ -44,7 +46,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
                 Insert(body.Span.End, closing + "}");
                 break;
             default:
-                List<StatementSyntax> statements = [.. body.ChildNodes().OfType<GlobalStatementSyntax>().Select(each => each.Statement)];
+                List<StatementSyntax> statements =
+                    [.. body.ChildNodes().OfType<GlobalStatementSyntax>().Select(each => each.Statement)];
                 Insert(statements[0].SpanStart, opening);
                 RewriteAll(statements, 0);
                 Insert(statements[^1].Span.End, closing);
@@ -54,12 +57,14 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
 
     private string EndProbe() =>
         facts.Kind == "generator" ? $"{call}?.End();"
-        : method.MethodKind == MethodKind.Constructor ? $"{call}?{Hand(ValuePath.OfReceiver(method.ContainingType))}.Return();" : "";
+        : method.MethodKind == MethodKind.Constructor
+        ? $"{call}?{Hand(ValuePath.OfReceiver(method.ContainingType))}.Return();" : "";
 
     private void RewriteBody(ExpressionSyntax body)
     {
         bool gives = ResultType is not null && body is not ThrowExpressionSyntax;
-        StatementFacts statement = Declare(body.Span, gives ? "return" : body is ThrowExpressionSyntax ? "throw" : KindOf(body), 0, body);
+        StatementFacts statement =
+            Declare(body.Span, gives ? "return" : body is ThrowExpressionSyntax ? "throw" : KindOf(body), 0, body);
         Insert(body.SpanStart, Step(statement) + (gives ? Hold(body) : ""));
         RewriteInside(statement, body);
         Insert(body.Span.End, $"; {Wrote(statement)}{(gives ? Give("Return", "return") : "")}");
@@ -77,21 +82,29 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
         {
             case BlockSyntax block: RewriteAll(block.Statements, parent); break;
             case LabeledStatementSyntax labeled: Rewrite(labeled.Statement, parent); break;
-            case CheckedStatementSyntax or UnsafeStatementSyntax: RewriteAll(node.ChildNodes().OfType<BlockSyntax>(), parent); break;
+            case CheckedStatementSyntax or UnsafeStatementSyntax:
+                RewriteAll(node.ChildNodes().OfType<BlockSyntax>(), parent);
+                break;
             case LocalFunctionStatementSyntax: file.Search(node, facts); break;
             case EmptyStatementSyntax or LocalDeclarationStatementSyntax { IsConst: true }: break;
             case IfStatementSyntax branch: RewriteIf(branch, parent); break;
             case SwitchStatementSyntax choice: RewriteSwitch(choice, parent); break;
             case TryStatementSyntax attempt: RewriteTry(attempt, parent); break;
             case CommonForEachStatementSyntax loop: RewriteForEach(loop, parent); break;
-            case WhileStatementSyntax loop: RewriteLoop(HeadOf(loop, loop.CloseParenToken), loop.Condition, loop.Statement, parent, [], []); break;
-            case DoStatementSyntax loop: RewriteLoop(loop.Condition.Span, loop.Condition, loop.Statement, parent, [], []); break;
+            case WhileStatementSyntax loop:
+                RewriteLoop(HeadOf(loop, loop.CloseParenToken), loop.Condition, loop.Statement, parent, [], []);
+                break;
+            case DoStatementSyntax loop:
+                RewriteLoop(loop.Condition.Span, loop.Condition, loop.Statement, parent, [], []);
+                break;
             case ForStatementSyntax loop:
-                RewriteLoop(HeadOf(loop, loop.CloseParenToken), loop.Condition, loop.Statement, parent, [loop.Declaration, .. loop.Initializers], loop.Incrementors);
+                RewriteLoop(HeadOf(loop, loop.CloseParenToken), loop.Condition, loop.Statement, parent,
+                    [loop.Declaration, .. loop.Initializers], loop.Incrementors);
                 break;
             case UsingStatementSyntax or LockStatementSyntax or FixedStatementSyntax:
                 SyntaxNode head = node.ChildNodes().First();
-                StatementFacts opening = Declare(TextSpan.FromBounds(node.SpanStart, head.Span.End), null, parent, head);
+                StatementFacts opening =
+                    Declare(TextSpan.FromBounds(node.SpanStart, head.Span.End), null, parent, head);
                 Insert(node.SpanStart, Step(opening));
                 RewriteInside(opening, head);
                 RewriteArm(node.ChildNodes().OfType<StatementSyntax>().Single(), Wrote(opening), parent);
@@ -100,7 +113,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
                 RewriteGiving(node, value, parent, [exit.ReturnKeyword], Give("Return", "return"));
                 break;
             case YieldStatementSyntax { Expression: { } value } yield:
-                RewriteGiving(node, value, parent, [yield.YieldKeyword, yield.ReturnOrBreakKeyword], $"{Give("Yield", "yield return")} {call}?.Resume();");
+                RewriteGiving(node, value, parent, [yield.YieldKeyword, yield.ReturnOrBreakKeyword],
+                    $"{Give("Yield", "yield return")} {call}?.Resume();");
                 break;
             default:
                 string? kind = node switch
@@ -118,7 +132,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
         }
     }
 
-    private void RewriteGiving(StatementSyntax node, ExpressionSyntax value, int parent, SyntaxToken[] keywords, string giving)
+    private void RewriteGiving(
+        StatementSyntax node, ExpressionSyntax value, int parent, SyntaxToken[] keywords, string giving)
     {
         StatementFacts statement = Declare(node.Span, node is ReturnStatementSyntax ? "return" : null, parent, value);
         // A block around it would hide the variables that the value declares, so each held value has its own name.
@@ -142,7 +157,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
     private void RewriteSwitch(SwitchStatementSyntax node, int parent)
     {
         SyntaxNode[] heads = [node.Expression, .. node.Sections.SelectMany(section => section.Labels)];
-        StatementFacts head = Declare(TextSpan.FromBounds(node.SpanStart, node.Expression.Span.End), "branch", parent, heads);
+        StatementFacts head =
+            Declare(TextSpan.FromBounds(node.SpanStart, node.Expression.Span.End), "branch", parent, heads);
         Insert(node.SpanStart, Step(head));
         RewriteInside(head, heads);
         foreach (SwitchSectionSyntax section in node.Sections)
@@ -157,7 +173,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
         Rewrite(node.Block, parent);
         foreach (CatchClauseSyntax clause in node.Catches)
         {
-            StatementFacts head = Declare(HeadOf(clause, clause.Block.OpenBraceToken.GetPreviousToken()), "catch", parent);
+            StatementFacts head =
+                Declare(HeadOf(clause, clause.Block.OpenBraceToken.GetPreviousToken()), "catch", parent);
             if (clause.Declaration is { } caught) head.Accesses.Declare(model.GetDeclaredSymbol(caught), true);
             file.Search(clause.Filter, facts);
             Insert(clause.Block.OpenBraceToken.Span.End, Step(head) + Wrote(head));
@@ -170,7 +187,8 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
     private void RewriteForEach(CommonForEachStatementSyntax node, int parent)
     {
         StatementFacts head = Declare(
-            HeadOf(node, node.CloseParenToken), "loop", parent, node.Expression, (node as ForEachVariableStatementSyntax)?.Variable);
+            HeadOf(node, node.CloseParenToken), "loop", parent, node.Expression,
+                (node as ForEachVariableStatementSyntax)?.Variable);
         if (node is ForEachStatementSyntax simple) head.Accesses.Declare(model.GetDeclaredSymbol(simple), true);
         Insert(node.SpanStart, Step(head));
         RewriteInside(head, node.Expression);
@@ -178,18 +196,24 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
     }
 
     private void RewriteLoop(
-        TextSpan span, ExpressionSyntax? condition, StatementSyntax body, int parent, SyntaxNode?[] before, IEnumerable<SyntaxNode> between)
+        TextSpan span, ExpressionSyntax? condition, StatementSyntax body, int parent, SyntaxNode?[] before,
+            IEnumerable<SyntaxNode> between)
     {
         StatementFacts head = Declare(span, "loop", parent, [.. before, condition]);
         // What the increments read may have no value on the first pass.
-        head.Accesses.Writes.AddRange(new Accesses(model, between).Writes.Select(write => write with { IsCertain = false }));
+        head.Accesses.Writes.AddRange(
+            new Accesses(model, between).Writes.Select(write => write with { IsCertain = false }));
         bool isConstant = condition is null || model.GetConstantValue(condition).HasValue;
-        if (before.Any(part => part?.DescendantNodesAndSelf().Any(inner => inner is InvocationExpressionSyntax) == true))
+        if (before.Any(
+            part => part?.DescendantNodesAndSelf().Any(inner => inner is InvocationExpressionSyntax) == true))
         {
             Insert(body.Parent!.SpanStart, Step(head));
         }
         // Of all ways to put a probe first, this one keeps what the compiler knows when the condition is true or false.
-        if (!isConstant) Insert(condition!.SpanStart, $"{Probes}.Never({Step(head).TrimEnd(' ', ';')}) ? throw null : (");
+        if (!isConstant)
+        {
+            Insert(condition!.SpanStart, $"{Probes}.Never({Step(head).TrimEnd(' ', ';')}) ? throw null : (");
+        }
         RewriteInside(head, [.. before, condition, .. between]);
         if (!isConstant) Insert(condition!.Span.End, ")");
         RewriteArm(body, (isConstant ? Step(head) : "") + Wrote(head, body), head.Id);
@@ -219,9 +243,11 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
     {
         SyntaxNode outer = node.AncestorsAndSelf().First(each => each.Parent is not ParenthesizedExpressionSyntax);
         return model.GetTypeInfo(node).Type is { IsReferenceType: true, TypeKind: not TypeKind.Dynamic }
-                or { IsValueType: true, SpecialType: not (SpecialType.None or SpecialType.System_Nullable_T) } or { TypeKind: TypeKind.Enum }
+                or { IsValueType: true, SpecialType: not (SpecialType.None or SpecialType.System_Nullable_T) }
+                    or { TypeKind: TypeKind.Enum }
             && !AssemblyLocations.IsAssembly(model.GetTypeInfo(node).Type)
-            && outer.Parent is not (RefExpressionSyntax or AnonymousObjectMemberDeclaratorSyntax or PostfixUnaryExpressionSyntax
+            && outer.Parent is not (RefExpressionSyntax or AnonymousObjectMemberDeclaratorSyntax
+            or PostfixUnaryExpressionSyntax
                 or ArgumentSyntax { RefKindKeyword.Text: not "" } or ArgumentSyntax { Parent: TupleExpressionSyntax }
                 or PrefixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" })
             && (outer.Parent as AssignmentExpressionSyntax)?.Left != outer
@@ -231,14 +257,17 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
     private StatementFacts Declare(TextSpan span, string? kind, int parent, params SyntaxNode?[] heads)
     {
         var (first, last) = file.LinesOf(span);
-        facts.Statements.Add(new StatementFacts(++file.Table.StatementCount, first, last, kind, parent, new Accesses(model, heads)));
+        facts.Statements.Add(
+            new StatementFacts(++file.Table.StatementCount, first, last, kind, parent, new Accesses(model, heads)));
         return facts.Statements[^1];
     }
 
     private string Step(StatementFacts statement, string probe = "At") =>
         $"{Probes}.{probe}(ref {call}, {statement.Id})?{string.Concat(statement.Roots.Select(Hand))}.Step(); ";
 
-    /// <summary>A write that is not certain is told of only where the compiler knows that the variable has a value.</summary>
+    /// <summary>
+    /// A write that is not certain is told of only where the compiler knows that the variable has a value.
+    /// </summary>
     private string Wrote(StatementFacts statement, StatementSyntax? place = null, bool isAfter = false)
     {
         if (statement.Writes is not [_, ..] writes) return "";
@@ -274,17 +303,20 @@ internal sealed class FunctionRewriter(FunctionFinder file, FunctionFacts facts,
 
     private string Hand(string code, ITypeSymbol type, bool isByRef) =>
         Code.IsSpan(type) ? $".Span({code})"
-        : !Code.CanBox(type, model) || (isByRef && (!trustsReferences || type.TypeKind == TypeKind.Dynamic)) ? ".Unknown()"
+        : !Code.CanBox(type, model) || (isByRef && (!trustsReferences || type.TypeKind == TypeKind.Dynamic))
+        ? ".Unknown()"
         : isByRef ? $".Ref({code})"
         : type.TypeKind == TypeKind.Dynamic ? $".Value((object){code})" : $".Value({code})";
 
     private static string? KindOf(ExpressionSyntax? expression) =>
         expression is InvocationExpressionSyntax invocation
-        && invocation.Expression.DescendantTokens().Any(token => token.Text.EndsWith("Assert") || token.Text.StartsWith("Should"))
+        && invocation.Expression.DescendantTokens()
+        .Any(token => token.Text.EndsWith("Assert") || token.Text.StartsWith("Should"))
             ? "assert"
             : null;
 
-    private static TextSpan HeadOf(SyntaxNode node, SyntaxToken last) => TextSpan.FromBounds(node.SpanStart, last.Span.End);
+    private static TextSpan HeadOf(SyntaxNode node, SyntaxToken last) =>
+        TextSpan.FromBounds(node.SpanStart, last.Span.End);
 
     private void Insert(int position, string text) => file.Edits.Insert(unit, position, text);
 }

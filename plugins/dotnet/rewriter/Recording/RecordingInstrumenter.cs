@@ -12,7 +12,8 @@ internal sealed record Selection(string[] Roots, string[] Include, string[] Excl
     /// <summary>A generator's files are in the PDB alone.</summary>
     public bool Has(string path) =>
         !Exclude.Any(pattern => Regex.IsMatch(path, pattern))
-        && (IsIncluded(path) || Roots.Any(root => path.StartsWith(root) && !NotWrittenHere.IsMatch(path[(root.Length - 1)..])))
+        && (IsIncluded(path)
+        || Roots.Any(root => path.StartsWith(root) && !NotWrittenHere.IsMatch(path[(root.Length - 1)..])))
         && File.Exists(path);
 }
 
@@ -32,7 +33,9 @@ internal sealed class RecordingInstrumenter(Selection selection) : IInstrumenter
         let left = file.Units.FindAll(unit => unit.Problem is not null)
         where left.Count > 0
         let names = left.Count == 1 ? left[0].Name : $"{left[0].Name} and {left.Count - 1} more functions"
-        select new Notice($"{names} in {Path.GetFileName(file.Original.FilePath)} could not be rewritten ({left[0].Problem})", file.Original.FilePath));
+        select new Notice(
+            $"{names} in {Path.GetFileName(file.Original.FilePath)} could not be rewritten ({left[0].Problem})",
+                file.Original.FilePath));
 
     public void Save(string folder) => table.Save(Path.Combine(folder, "table"));
 }

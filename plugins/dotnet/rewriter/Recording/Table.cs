@@ -27,16 +27,21 @@ internal sealed record StatementFacts(int Id, int Line, int EndLine, string? Kin
     /// <summary>What it hands over where the statement names it.</summary>
     public List<ValuePath> StaticRoots { get; } = RootsOf(Accesses, isStatic: true);
 
-    public List<Write> Writes => [.. Accesses.Writes.OrderBy(write => write.IsChange).DistinctBy(write => write.Path.Name)];
+    public List<Write> Writes =>
+        [.. Accesses.Writes.OrderBy(write => write.IsChange).DistinctBy(write => write.Path.Name)];
 
     private static List<ValuePath> RootsOf(Accesses accesses, bool isStatic) =>
-        [.. accesses.Reads.Concat(accesses.Owners).Where(path => path.StaticNode is null != isStatic).DistinctBy(path => path.Root)];
+        [.. accesses.Reads.Concat(accesses.Owners).Where(path => path.StaticNode is null != isStatic)
+            .DistinctBy(path => path.Root)];
 }
 
-/// <summary>The file from which the runtime learns the functions and statements, with their declarations ready to copy.</summary>
+/// <summary>
+/// The file from which the runtime learns the functions and statements, with their declarations ready to copy.
+/// </summary>
 internal sealed class Table
 {
-    private static readonly JsonSerializerOptions Json = new() { DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingDefault };
+    private static readonly JsonSerializerOptions Json =
+        new() { DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingDefault };
 
     public List<FunctionFacts> Functions { get; } = [];
 
@@ -69,7 +74,8 @@ internal sealed class Table
             writer.Write(statement.Id);
             writer.Write(statement.Kind == "catch");
             writer.Write(accesses.Schedules);
-            IEnumerable<ValuePath> owners = accesses.Owners.ExceptBy(accesses.Reads.Select(path => path.Name), path => path.Name);
+            IEnumerable<ValuePath> owners =
+                accesses.Owners.ExceptBy(accesses.Reads.Select(path => path.Name), path => path.Name);
             WriteAll(writer, accesses.Reads.Concat(owners), path => WritePath(
                 path, !accesses.Reads.Contains(path) || path is { Name: "this", Type.IsValueType: false },
                 path.StaticNode is null
@@ -114,7 +120,8 @@ internal sealed class Table
         })));
     }
 
-    private static string Event(string kind, int id, object facts) => $"[\"{kind}\",{id},{JsonSerializer.Serialize(facts, Json)}]\n";
+    private static string Event(string kind, int id, object facts) =>
+        $"[\"{kind}\",{id},{JsonSerializer.Serialize(facts, Json)}]\n";
 
     private static void WriteAll<T>(BinaryWriter writer, IEnumerable<T> items, Action<T> write)
     {

@@ -42,7 +42,8 @@ internal sealed record ValuePath(string Name, string Root, ITypeSymbol RootType,
                 return Of(bang.Operand, model);
             case InstanceExpressionSyntax:
                 return Receiver();
-            case not (IdentifierNameSyntax or MemberBindingExpressionSyntax) when !node.IsKind(SyntaxKind.SimpleMemberAccessExpression):
+            case not (IdentifierNameSyntax or MemberBindingExpressionSyntax)
+                when !node.IsKind(SyntaxKind.SimpleMemberAccessExpression):
                 return null;
         }
         ISymbol? symbol = model.GetSymbolInfo(node).Symbol;
@@ -52,7 +53,9 @@ internal sealed record ValuePath(string Name, string Root, ITypeSymbol RootType,
         {
             if (symbol.ContainingNamespace.ToDisplayString().Split('.')[0] == "System") return null;
             string name = node is IdentifierNameSyntax ? symbol.Name : $"{symbol.ContainingType.Name}.{symbol.Name}";
-            return new ValuePath(name, $"{Code.NameOf(symbol.ContainingType)}.@{symbol.Name}", type, type) { StaticNode = node };
+            return new ValuePath(
+                name, $"{Code.NameOf(symbol.ContainingType)}.@{symbol.Name}", type, type)
+            { StaticNode = node };
         }
         ValuePath? owner = node switch
         {
@@ -64,12 +67,14 @@ internal sealed record ValuePath(string Name, string Root, ITypeSymbol RootType,
         };
         return owner?.Extend(symbol, field, type);
 
-        ValuePath? Receiver() => model.GetEnclosingSymbol(node.SpanStart)?.ContainingType is { } self ? OfReceiver(self) : null;
+        ValuePath? Receiver() =>
+            model.GetEnclosingSymbol(node.SpanStart)?.ContainingType is { } self ? OfReceiver(self) : null;
     }
 
     private ValuePath Extend(ISymbol member, string field, ITypeSymbol type)
     {
-        ValuePath longer = this with { Name = $"{Name}.{member.Name}", Type = type, Owner = Type.IsValueType ? null : this };
+        ValuePath longer =
+            this with { Name = $"{Name}.{member.Name}", Type = type, Owner = Type.IsValueType ? null : this };
         bool isInPlace = Fields is [] && StaticNode is null && !IsByRef && Type.IsValueType
             && Type.OriginalDefinition.SpecialType != SpecialType.System_Nullable_T;
         return isInPlace
@@ -77,12 +82,16 @@ internal sealed record ValuePath(string Name, string Root, ITypeSymbol RootType,
             : longer with { Fields = [.. Fields, $"{member.ContainingType.MetadataName}:{field}"] };
     }
 
-    /// <summary>The field behind a member: itself, or that of an automatic property which nothing can override.</summary>
+    /// <summary>
+    /// The field behind a member: itself, or that of an automatic property which nothing can override.
+    /// </summary>
     private static (string, ITypeSymbol)? StorageOf(ISymbol member) => member switch
     {
-        IFieldSymbol { IsConst: false, RefKind: RefKind.None } field => ((field.CorrespondingTupleField ?? field).Name, field.Type),
+        IFieldSymbol { IsConst: false, RefKind: RefKind.None } field =>
+            ((field.CorrespondingTupleField ?? field).Name, field.Type),
         IPropertySymbol { GetMethod: { } getter, IsIndexer: false, IsAbstract: false, IsExtern: false } property
-            when IsAutomatic(getter) && (property is { IsVirtual: false, IsOverride: false } || property.ContainingType.IsSealed)
+            when IsAutomatic(getter)
+                && (property is { IsVirtual: false, IsOverride: false } || property.ContainingType.IsSealed)
             => ($"<{property.Name}>k__BackingField", property.Type),
         _ => null,
     };

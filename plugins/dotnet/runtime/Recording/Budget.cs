@@ -24,7 +24,10 @@ internal static class Budget
     public static bool Admits(Function function)
     {
         if (function.Epoch != epoch) (function.Epoch, function.Calls) = (epoch, 0);
-        if (!IsSpent(++function.Calls, function, true) || function.Role is Role.Test or Role.TestThatThrows) return true;
+        if (!IsSpent(++function.Calls, function, true) || function.Role is Role.Test or Role.TestThatThrows)
+        {
+            return true;
+        }
         function.Dropped++;
         if (function.IsOff) return false;
         function.IsOff = true;
@@ -79,6 +82,7 @@ internal static class Budget
     private static bool IsSpent(int count, Function function, bool hasAllowance)
     {
         int factor = function.IsIncluded ? IncludedFactor : 1;
-        return Recorder.IsFull || (count > limit * factor && (!hasAllowance || Events - epochStart >= allowance * factor));
+        return Recorder.IsFull
+            || (count > limit * factor && (!hasAllowance || Events - epochStart >= allowance * factor));
     }
 }

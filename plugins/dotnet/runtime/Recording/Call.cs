@@ -8,7 +8,9 @@ public sealed class Call
 {
     private const string Nothing = "\"void\"";
 
-    /// <summary>It flows as the program's work does: past an await, and to the tasks and threads that a call starts.</summary>
+    /// <summary>
+    /// It flows as the program's work does: past an await, and to the tasks and threads that a call starts.
+    /// </summary>
     private static readonly AsyncLocal<Scope?> current = new();
     private static readonly StringBuilder line = new();
     private static int lastId;
@@ -92,7 +94,8 @@ public sealed class Call
         else Tell(static call =>
         {
             call.Open('y');
-            line.Append(',').Append(Preview.Encode(call.handed[0])).Append(',').Append(call.below?.Call.IdForChildren ?? 0);
+            line.Append(',').Append(Preview.Encode(call.handed[0])).Append(',')
+                .Append(call.below?.Call.IdForChildren ?? 0);
             call.Close();
         });
         (isSuspended, current.Value) = (true, below);
@@ -131,7 +134,9 @@ public sealed class Call
         return call;
     }
 
-    /// <summary>An iterator has no filter to tell it of an exception, so it takes the last that was raised under it.</summary>
+    /// <summary>
+    /// An iterator has no filter to tell it of an exception, so it takes the last that was raised under it.
+    /// </summary>
     internal static void NoteRaised(Exception exception)
     {
         const int searched = 256;
@@ -145,7 +150,8 @@ public sealed class Call
     /// <summary>An exception that nothing catches ends the process before any frame is left.</summary>
     internal static void EndAllBy(Exception exception)
     {
-        for (Scope? scope = current.Value; scope?.Call.thrown == exception; scope = scope.Call.below) scope.Call.WriteEnd();
+        for (Scope? scope = current.Value; scope?.Call.thrown == exception; scope =
+            scope.Call.below) scope.Call.WriteEnd();
     }
 
     internal bool IsAt(int statement) => reached?.Id == statement;
@@ -205,18 +211,26 @@ public sealed class Call
 
         test = parent?.test is { HasEnded: false } inherited ? inherited : null;
         ownsTest = test is null && function.Role is Role.Test or Role.TestThatThrows;
-        if (ownsTest) test = Tests.Begin(function, handed.Take(handedCount).Where((_, index) => function.Names[index] != "this"));
+        if (ownsTest)
+        {
+            test = Tests.Begin(function, handed.Take(handedCount).Where((_, index) => function.Names[index] != "this"));
+        }
         if (test is null && function.Role == Role.Fixture) Budget.Revive();
-        Drives = ownsTest || function.Role == Role.Entry || (parent?.function is { Role: Role.Entry } main && main.File == function.File);
+        Drives = ownsTest || function.Role == Role.Entry
+            || (parent?.function is { Role: Role.Entry } main && main.File == function.File);
         id = ++lastId;
         test?.Count(function);
 
         Open('c');
         line.Append(',').Append(function.Id).Append(',').Append(ownsTest ? 0 : parent?.IdForChildren ?? 0).Append(",[");
-        for (int index = 0; index < function.ParameterCount; index++) line.Append(index > 0 ? "," : "").Append(told[index]);
+        for (int index = 0; index < function.ParameterCount; index++) line.Append(index > 0 ? "," : "")
+            .Append(told[index]);
         line.Append("],{");
         if (test is not null) line.Append("\"test\":").Append(test.Id).Append(',');
-        if (isScheduled && below!.Statement is { } scheduler) line.Append("\"scheduledAt\":").Append(scheduler.Id).Append(',');
+        if (isScheduled && below!.Statement is { } scheduler)
+        {
+            line.Append("\"scheduledAt\":").Append(scheduler.Id).Append(',');
+        }
         if (isLate) line.Append("\"isLate\":true,");
         if (line[^1] == ',') line[^1] = '}';
         else line.Length -= 2;
@@ -260,7 +274,8 @@ public sealed class Call
         Close();
         hasEnded = true;
         if (ownsTest && returnedTask is null) Tests.End(test!, thrown);
-        else if (thrown is not null && test is null && function.Role == Role.Fixture && below?.Call.function.Role != Role.Fixture)
+        else if (thrown is not null && test is null && function.Role == Role.Fixture
+            && below?.Call.function.Role != Role.Fixture)
         {
             Tests.End(Tests.Begin(function, []), thrown);
         }
@@ -276,7 +291,8 @@ public sealed class Call
             return;
         }
         string identity = value is null || value == Shape.Unknown ? "null" : Preview.IdentityOf(value);
-        bool isKnown = told[path.Name] is [.., ']'] known && known.AsSpan(known.LastIndexOf(',') + 1).TrimEnd(']').SequenceEqual(identity);
+        bool isKnown = told[path.Name] is [.., ']'] known
+            && known.AsSpan(known.LastIndexOf(',') + 1).TrimEnd(']').SequenceEqual(identity);
         if (!isKnown) Pair(path.Name, identity);
     }
 

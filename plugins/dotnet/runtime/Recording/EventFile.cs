@@ -41,7 +41,9 @@ internal sealed unsafe class EventFile(string path, long maxBytes)
         }
     }
 
-    /// <summary>The zeros are written first: on a full disk, a store to a sparse mapping would kill the program.</summary>
+    /// <summary>
+    /// The zeros are written first: on a full disk, a store to a sparse mapping would kill the program.
+    /// </summary>
     private bool Grow()
     {
         if (isBroken |= size >= maxBytes) return false;
@@ -49,7 +51,8 @@ internal sealed unsafe class EventFile(string path, long maxBytes)
         {
             file.Write(zeros);
             view?.Dispose();
-            using var mapping = MemoryMappedFile.CreateFromFile(file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, true);
+            using var mapping = MemoryMappedFile.CreateFromFile(
+                file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, true);
             view = mapping.CreateViewAccessor(size, ChunkSize);
             next = (byte*)view.SafeMemoryMappedViewHandle.DangerousGetHandle();
             (size, room) = (size + ChunkSize, ChunkSize);

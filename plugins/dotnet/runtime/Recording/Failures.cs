@@ -17,7 +17,8 @@ internal static class Failures
         null => expectsException ? "failed" : "passed",
         "SuccessException" => "passed",
         "IgnoreException" or "InconclusiveException" or "AssertInconclusiveException" or "SkipException" => "skipped",
-        var name => expectsException && name is not ("AssertFailedException" or "AssertionException") ? "passed" : "failed",
+        var name => expectsException && name is not ("AssertFailedException" or "AssertionException") ? "passed"
+            : "failed",
     };
 
     /// <summary>The event. The test is 0 for an exception that nothing caught.</summary>
@@ -29,7 +30,9 @@ internal static class Failures
         if (message.Length > MaxText) message = message[..MaxText];
         if (message.Contains("Expected:") && Regex.Match(message, Comparison) is { Success: true, Groups: var sides })
         {
-            facts += $"\"expected\":{Json.Quote(sides["expected"].Value)},\"actual\":{Json.Quote(sides["actual"].Value)},";
+            // xUnit marks a cut outside the quotes.
+            string Side(string name) => $"\"{name}\":{Json.Quote(sides[name].Value.Trim('·'))},";
+            facts += Side("expected") + Side("actual");
         }
         IEnumerable<string> stack =
             from frame in new StackTrace(thrown, true).GetFrames()

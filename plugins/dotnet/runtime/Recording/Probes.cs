@@ -12,7 +12,9 @@ public static class Probes
         return null;
     }
 
-    /// <summary>Null if the step is not recorded. A call that began unrecorded begins here if the statement is not hot.</summary>
+    /// <summary>
+    /// Null if the step is not recorded. A call that began unrecorded begins here if the statement is not hot.
+    /// </summary>
     public static Call? At(ref Call? call, int statement)
     {
         Statement reached = Table.Statements[statement];
@@ -22,7 +24,8 @@ public static class Probes
     }
 
     /// <summary>A loop's next pass, unless the end of the last one has told of it.</summary>
-    public static Call? Again(ref Call? call, int statement) => call?.IsAt(statement) == true ? null : At(ref call, statement);
+    public static Call? Again(ref Call? call, int statement) =>
+        call?.IsAt(statement) == true ? null : At(ref call, statement);
 
     public static T Saw<T>(Call? call, int statement, int root, T value)
     {

@@ -2,7 +2,9 @@ using System.Text;
 
 namespace DebugmcpRuntime;
 
-/// <summary>The recording of this process: its file, and the gate through which one thread at a time writes to it.</summary>
+/// <summary>
+/// The recording of this process: its file, and the gate through which one thread at a time writes to it.
+/// </summary>
 internal static class Recorder
 {
     private const int WakeBeforeDeadlineMs = 400;
@@ -68,7 +70,10 @@ internal static class Recorder
         }
         catch (Exception fault)
         {
-            if (!hasFailed) Notice($"Some events are missing, as the recorder met {fault.GetType().Name}: {fault.Message}");
+            if (!hasFailed)
+            {
+                Notice($"Some events are missing, as the recorder met {fault.GetType().Name}: {fault.Message}");
+            }
             hasFailed = true;
         }
         finally
@@ -102,7 +107,10 @@ internal static class Recorder
         if (function.IsDeclared) return;
         function.IsDeclared = true;
         if (function.Outer > 0) Declare(Table.Functions[function.Outer]);
-        if (declaredFiles.Add(function.File)) Write($"[\"file\",{function.File},{Json.Quote(Table.Files[function.File])}]\n");
+        if (declaredFiles.Add(function.File))
+        {
+            Write($"[\"file\",{function.File},{Json.Quote(Table.Files[function.File])}]\n");
+        }
         Write(function.Declarations);
     }
 

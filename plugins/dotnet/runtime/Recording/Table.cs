@@ -8,7 +8,9 @@ internal sealed class PathProbe(BinaryReader reader)
 {
     /// <summary>Its place among the function's names.</summary>
     public readonly int Name = reader.ReadInt32();
-    /// <summary>Which of the handed values it starts from. That of a static is complemented, and comes midway.</summary>
+    /// <summary>
+    /// Which of the handed values it starts from. That of a static is complemented, and comes midway.
+    /// </summary>
     public readonly int Root = reader.ReadInt32();
     public readonly bool IsIdentity = reader.ReadBoolean();
     public readonly string[] Fields = Table.ReadAll(reader, reader.ReadString);
@@ -62,7 +64,10 @@ internal static class Table
         Functions = new Function[reader.ReadInt32() + 1];
         for (int id = 1; id < Functions.Length; id++)
         {
-            foreach (Statement statement in (Functions[id] = new Function(reader, id)).Statements) Statements[statement.Id] = statement;
+            foreach (Statement statement in (Functions[id] = new Function(reader, id)).Statements)
+            {
+                Statements[statement.Id] = statement;
+            }
         }
     }
 

@@ -33,7 +33,9 @@ internal sealed class HeldEvents
     public int Count;
 }
 
-/// <summary>Tells of tests. Late in a run it keeps only the events of those that fail, so that there is room for them.</summary>
+/// <summary>
+/// Tells of tests. Late in a run it keeps only the events of those that fail, so that there is room for them.
+/// </summary>
 internal static class Tests
 {
     /// <summary>What the host reads.</summary>
@@ -52,7 +54,8 @@ internal static class Tests
         string given = string.Join(", ", arguments.Select(value => Preview.Of(value, MaxArgumentLength)));
         string name = Json.Quote(given == "" ? function.Name : $"{function.Name}({given})");
         long now = DateTimeOffset.UtcNow.ToUnixTimeMilliseconds();
-        Recorder.Write($"[\"test\",{test.Id},{{\"name\":{name},\"path\":{Json.Quote(Table.Files[function.File])},\"startedAt\":{now}}}]\n");
+        Recorder.Write(
+            $"[\"test\",{test.Id},{{\"name\":{name},\"path\":{Json.Quote(Table.Files[function.File])},\"startedAt\":{now}}}]\n");
         foreach (Statement statement in function.Statements) statement.Passes = 0;
         Budget.Revive();
         return test;
@@ -92,7 +95,8 @@ internal static class Tests
 
     /// <summary>A test that is not async may hand its runner a task.</summary>
     public static void EndWith(Test test, Task task) => task.ContinueWith(
-        ended => Recorder.Guard(() => End(test, ended.IsCanceled ? new TaskCanceledException() : ended.Exception?.InnerException)),
+        ended => Recorder.Guard(
+            () => End(test, ended.IsCanceled ? new TaskCanceledException() : ended.Exception?.InnerException)),
         default, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
 
     public static void KeepOpen() => open.ForEach(Keep);

@@ -18,8 +18,14 @@ internal static class LoggedValue
     {
         if (!IsPlain(value, 0)) return null;
         string text = Preview.Of(value, value is string ? Preview.TextRoom : 16 * MaxStructure);
-        if (text.Contains('…') || (value is not string && text.Length > MaxStructure)) return null;
-        if (value is null or Array or Enum || Shape.Of(value) is not { IsSystem: false, Name: var type }) return Json.Quote(text);
+        if (text.Contains('…') || text.Contains("[Circular]") || (value is not string && text.Length > MaxStructure))
+        {
+            return null;
+        }
+        if (value is null or Array or Enum || Shape.Of(value) is not { IsSystem: false, Name: var type })
+        {
+            return Json.Quote(text);
+        }
         return $"{{\"value\":{Json.Quote(text[(type.Length + 1)..])},\"type\":{Json.Quote(type)}}}";
     }
 
@@ -33,13 +39,18 @@ internal static class LoggedValue
         {
             return ((IEnumerable)value).Cast<object?>().Take(MaxStructure).All(item => IsPlain(item, depth + 1));
         }
-        if (shape is { IsSystem: true, Name: "KeyValuePair" }) return IsPlain(shape.Read(value, 0), depth) && IsPlain(shape.Read(value, 1), depth);
+        if (shape is { IsSystem: true, Name: "KeyValuePair" })
+        {
+            return IsPlain(shape.Read(value, 0), depth) && IsPlain(shape.Read(value, 1), depth);
+        }
         return (shape.IsSystem ? shape.Name == "ValueTuple" : IsUsers(type))
-            && shape.Shown.Count > 0 && shape.Shown.TrueForAll(field => IsPlain(shape.Read(value, field.Index), depth + 1));
+            && shape.Shown.Count > 0
+            && shape.Shown.TrueForAll(field => IsPlain(shape.Read(value, field.Index), depth + 1));
     }
 
     /// <summary>The engine shows the private fields of those only.</summary>
     private static bool IsUsers(Type type) =>
         !type.IsGenericType && !type.Name.StartsWith('<') && (type.IsValueType || type.BaseType == typeof(object))
-        && (bool)isDebugBuild.GetValue(type.Assembly, assembly => assembly.GetCustomAttribute<DebuggableAttribute>()?.IsJITOptimizerDisabled == true);
+        && (bool)isDebugBuild.GetValue(
+        type.Assembly, assembly => assembly.GetCustomAttribute<DebuggableAttribute>()?.IsJITOptimizerDisabled == true);
 }

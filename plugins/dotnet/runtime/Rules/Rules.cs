@@ -4,7 +4,9 @@ using System.Text;
 
 namespace DebugmcpRuntime;
 
-/// <summary>What a compiled breakpoint calls. The engine's SharedRules sets the slots, and reads the counts and the log.</summary>
+/// <summary>
+/// What a compiled breakpoint calls. The engine's SharedRules sets the slots, and reads the counts and the log.
+/// </summary>
 public static unsafe class Rules
 {
     private const int LogSize = 1 << 20, MaxRecord = LogSize / 2, SlotsAt = LogSize + 2 * sizeof(long);
@@ -80,7 +82,8 @@ public static unsafe class Rules
     internal static void Start(string path)
     {
         var file = new FileStream(path, FileMode.Open, FileAccess.ReadWrite, FileShare.ReadWrite);
-        using var mapping = MemoryMappedFile.CreateFromFile(file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, false);
+        using var mapping = MemoryMappedFile.CreateFromFile(
+            file, null, 0, MemoryMappedFileAccess.ReadWrite, HandleInheritability.None, false);
         view = mapping.CreateViewAccessor();
         log = (byte*)view.SafeMemoryMappedViewHandle.DangerousGetHandle();
         slots = (Slot*)(log + SlotsAt);
@@ -88,7 +91,8 @@ public static unsafe class Rules
 
     /// <summary>The operator is a set of the orders that it takes, or 0 for multiples.</summary>
     private static bool Picks(Slot* rule, long number) =>
-        rule->Operator == 0 ? number % rule->Count == 0 : (rule->Operator & (1L << (1 + number.CompareTo(rule->Count)))) != 0;
+        rule->Operator == 0 ? number % rule->Count == 0
+            : (rule->Operator & (1L << (1 + number.CompareTo(rule->Count)))) != 0;
 
     /// <summary>The program stands still until the engine has dealt with it.</summary>
     private static void Tell(string message) => Debugger.Log(0, "debugmcp", message);

@@ -15,6 +15,8 @@ internal static class Preview
     private static readonly ConditionalWeakTable<object, string> identities = [];
     private static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
     private static long lastIdentity;
+    /// <summary>By depth, the objects that are being written.</summary>
+    [ThreadStatic] private static object?[]? around;
 
     /// <summary>A value as an event holds it.</summary>
     public static string Encode(object? value)
@@ -39,6 +41,7 @@ internal static class Preview
             // Another thread changed a collection meanwhile, or a field's type cannot be loaded.
             text.Append('…');
         }
+        if (around is not null) Array.Clear(around);
         return text.ToString();
     }
 
@@ -48,20 +51,32 @@ internal static class Preview
         switch (value)
         {
             case null: text.Append("null"); return;
-            case string whole: WriteString(text, whole, whole.Length, end, depth); return;
+            case string whole: WriteString(text, whole, whole.Length, end); return;
             case bool flag: text.Append(flag ? "true" : "false"); return;
             case char character: Quote(text, [character], '\''); return;
             case Enum: text.Append(value.ToString()!.Replace(", ", " | ")); return;
-            case SpanCopy { Start: string start } span: WriteString(text, start, span.Length, end, depth); return;
-            case SpanCopy span: WriteItems(text, ((Array)span.Start).GetEnumerator(), span.Length, "[]", end, depth); return;
+            case SpanCopy { Start: string start } span: WriteString(text, start, span.Length, end); return;
+            case SpanCopy span:
+                WriteItems(text, ((Array)span.Start).GetEnumerator(), span.Length, "[]", end, depth);
+                return;
+            case Array when IsAround(value, depth): text.Append("[Circular]"); return;
             case Array array: WriteItems(text, array.GetEnumerator(), array.Length, "[]", end, depth); return;
-            case StringBuilder built: WriteString(text, built.ToString(0, Math.Min(built.Length, end)), built.Length, end, depth); return;
+            case StringBuilder built:
+                WriteString(text, built.ToString(0, Math.Min(built.Length, end)), built.Length, end);
+                return;
         }
         Shape shape = Shape.Of(value);
         if (value == Shape.Unknown) text.Append('?');
+        else if (IsAround(value, depth)) text.Append("[Circular]");
         else if (shape.IsSystem && TextOf(value) is { } plain) text.Append(plain);
-        else if (shape.HasItems) WriteItems(text, shape.Enumerate(value), shape.CountOf(value), shape.IsMap ? "{}" : "[]", end, depth);
-        else if (shape.Content is { } content && depth < MaxDepth * 2) Write(text, Shape.Follow(value, [content]), end, depth + (shape.IsSystem ? 0 : 1));
+        else if (shape.HasItems)
+        {
+            WriteItems(text, shape.Enumerate(value), shape.CountOf(value), shape.IsMap ? "{}" : "[]", end, depth);
+        }
+        else if (shape.Content is { } content && depth < MaxDepth * 2)
+        {
+            Write(text, Shape.Follow(value, [content]), end, depth + (shape.IsSystem ? 0 : 1));
+        }
         else if (value is Exception)
         {
             Write(text.Append(shape.Name).Append('('), Shape.Follow(value, ["Exception:_message"]), end, depth + 1);
@@ -73,8 +88,22 @@ internal static class Preview
             Write(text, shape.Read(value, 0), (text.Length + end) / 2, depth);
             Write(text.Append(": "), shape.Read(value, 1), end, depth);
         }
-        else if (shape is { IsSystem: true, Name: "Memory" or "ReadOnlyMemory" } && SliceOf(value, shape) is { } slice) Write(text, slice, end, depth);
+        else if (shape is { IsSystem: true, Name: "Memory" or "ReadOnlyMemory" } && SliceOf(value, shape) is { } slice)
+        {
+            Write(text, slice, end, depth);
+        }
         else WriteObject(text, value, shape, end, depth);
+    }
+
+    private static bool IsAround(object value, int depth)
+    {
+        around ??= new object?[2 * MaxDepth + 2];
+        for (int outer = 0; outer < depth; outer++)
+        {
+            if (around[outer] == value) return true;
+        }
+        around[depth] = value;
+        return false;
     }
 
     private static string? TextOf(object value) => value switch
@@ -99,7 +128,8 @@ internal static class Preview
         {
             string text => SpanCopy.Of(text.AsSpan(start, length)),
             char[] characters => SpanCopy.Of<char>(characters.AsSpan(start, length)),
-            Array array => new SpanCopy(Enumerable.Range(start, Math.Min(length, 64)).Select(index => array.GetValue(index)).ToArray(), length),
+            Array array => new SpanCopy(
+                Enumerable.Range(start, Math.Min(length, 64)).Select(index => array.GetValue(index)).ToArray(), length),
             _ => null,
         };
     }
@@ -115,7 +145,8 @@ internal static class Preview
         text.Append(" }");
     }
 
-    private static void WriteItems(StringBuilder text, IEnumerator items, int? count, string brackets, int end, int depth)
+    private static void WriteItems(
+        StringBuilder text, IEnumerator items, int? count, string brackets, int end, int depth)
     {
         text.Append(brackets[0]);
         int index = 0;
@@ -125,7 +156,8 @@ internal static class Preview
         }
         if (count is null ? items.MoveNext() : index < count)
         {
-            text.Append(index > 0 ? ", …" : "…").Append(count switch { null => "", 1 => " 1 item", _ => $" {count} items" });
+            text.Append(index > 0 ? ", …" : "…")
+                .Append(count switch { null => "", 1 => " 1 item", _ => $" {count} items" });
         }
         (items as IDisposable)?.Dispose();
         text.Append(brackets[1]);
@@ -151,17 +183,18 @@ internal static class Preview
             }
             if (!isTuple) text.Append(name).Append(" = ");
             // One large field must leave room for the others.
-            Write(text, shape.Read(value, index), index == shape.Shown[^1].Index ? end : (text.Length + end) / 2, depth + 1);
+            Write(text, shape.Read(value, index), index == shape.Shown[^1].Index ? end
+                : (text.Length + end) / 2, depth + 1);
             separator = ", ";
         }
         text.Append(isTuple ? ")" : " }");
     }
 
-    private static void WriteString(StringBuilder text, string start, int length, int end, int depth)
+    private static void WriteString(StringBuilder text, string start, int length, int end)
     {
         int shown = Math.Min(start.Length, Math.Max(end - text.Length, MinInnerString));
         Quote(text, start.AsSpan(0, shown), '"');
-        if (shown < length) text.Append(depth == 0 ? $"… ({length} chars)" : "…");
+        if (shown < length) text.Insert(text.Length - 1, '…');
     }
 
     private static void Quote(StringBuilder text, ReadOnlySpan<char> raw, char quote)
@@ -170,10 +203,14 @@ internal static class Preview
         for (int index = 0; index < raw.Length; index++)
         {
             char next = raw[index];
-            if (index + 1 < raw.Length && char.IsSurrogatePair(next, raw[index + 1])) text.Append(next).Append(raw[++index]);
+            if (index + 1 < raw.Length && char.IsSurrogatePair(next, raw[index + 1]))
+            {
+                text.Append(next).Append(raw[++index]);
+            }
             else if (next == quote || next == '\\') text.Append('\\').Append(next);
             else if (!char.IsControl(next) && !char.IsSurrogate(next)) text.Append(next);
-            else text.Append("\n\r\t\0".IndexOf(next) is >= 0 and var known ? $"\\{"nrt0"[known]}" : $"\\u{(int)next:x4}");
+            else text.Append(
+                "\n\r\t\0".IndexOf(next) is >= 0 and var known ? $"\\{"nrt0"[known]}" : $"\\u{(int)next:x4}");
         }
         text.Append(quote);
     }

@@ -9,14 +9,16 @@ namespace DebugmcpRuntime;
 internal sealed record SpanCopy(object Start, int Length)
 {
     public static SpanCopy Of<T>(ReadOnlySpan<T> span) => new(
-        typeof(T) == typeof(char) ? span[..Math.Min(span.Length, Preview.TextRoom)].ToString() : span[..Math.Min(span.Length, 64)].ToArray(),
+        typeof(T) == typeof(char) ? span[..Math.Min(span.Length, Preview.TextRoom)].ToString()
+            : span[..Math.Min(span.Length, 64)].ToArray(),
         span.Length);
 }
 
 /// <summary>How to look at the instances of one type without running any of the program's code.</summary>
 internal sealed class Shape
 {
-    private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+    private const BindingFlags Declared =
+        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     /// <summary>Stands for a value that cannot be read.</summary>
     public static readonly object Unknown = new();
@@ -24,17 +26,21 @@ internal sealed class Shape
     /// <summary>To go through one of these calls no comparer, and nothing that can be overridden.</summary>
     private static readonly string[] Collections =
     [
-        "List`1", "Dictionary`2", "HashSet`1", "Queue`1", "Stack`1", "LinkedList`1", "SortedList`2", "SortedDictionary`2",
+        "List`1", "Dictionary`2", "HashSet`1", "Queue`1", "Stack`1", "LinkedList`1", "SortedList`2",
+            "SortedDictionary`2",
         "OrderedDictionary`2", "ConcurrentDictionary`2", "ConcurrentQueue`1", "ConcurrentStack`1", "ImmutableList`1",
-        "ImmutableDictionary`2", "ImmutableHashSet`1", "ImmutableSortedSet`1", "ImmutableSortedDictionary`2", "ArraySegment`1",
+        "ImmutableDictionary`2", "ImmutableHashSet`1", "ImmutableSortedSet`1", "ImmutableSortedDictionary`2",
+            "ArraySegment`1",
     ];
     /// <summary>The same, unless a class is derived from them.</summary>
     private static readonly string[] ExactCollections = ["SortedSet`1", "ArrayList", "Hashtable"];
     /// <summary>The fields that stand for the whole of their object.</summary>
     private static readonly string[] Wrapped =
     [
-        "ImmutableArray`1:array", "Collection`1:items", "ReadOnlyCollection`1:list", "ReadOnlyDictionary`2:m_dictionary",
-        "<>z__ReadOnlyArray`1:_items", "<>z__ReadOnlyList`1:_items", "Uri:_string", "Regex:pattern", "CultureInfo:_name",
+        "ImmutableArray`1:array", "Collection`1:items", "ReadOnlyCollection`1:list",
+            "ReadOnlyDictionary`2:m_dictionary",
+        "<>z__ReadOnlyArray`1:_items", "<>z__ReadOnlyList`1:_items", "Uri:_string", "Regex:pattern",
+            "CultureInfo:_name",
     ];
     private static readonly ConditionalWeakTable<Type, Shape> known = [];
 
@@ -47,11 +53,13 @@ internal sealed class Shape
     private Shape(Type type)
     {
         this.type = type;
-        Name = type.Name.StartsWith("<>f__Anon") ? "" : type.Name.StartsWith('<') ? type.Name.TrimStart('<').Split('>')[0] : type.Name.Split('`')[0];
+        Name = type.Name.StartsWith("<>f__Anon") ? "" : type.Name.StartsWith('<')
+            ? type.Name.TrimStart('<').Split('>')[0] : type.Name.Split('`')[0];
         IsSystem = IsOfSystem(type);
         for (Type? owner = type; owner is not null; owner = owner.BaseType)
         {
-            if (IsOfSystem(owner) && (Collections.Contains(owner.Name) || (owner == type && ExactCollections.Contains(owner.Name))))
+            if (IsOfSystem(owner)
+                && (Collections.Contains(owner.Name) || (owner == type && ExactCollections.Contains(owner.Name))))
             {
                 getEnumerator = owner.GetMethod("GetEnumerator", Type.EmptyTypes);
                 // A concurrent collection's count takes its locks.
@@ -66,14 +74,17 @@ internal sealed class Shape
                 string key = $"{owner.Name}:{field.Name}";
                 indexes.TryAdd(key, fields.Count);
                 if (Wrapped.Contains(key)) Content = key;
-                bool isShown = IsOfSystem(owner) ? field.IsPublic || field.Name.StartsWith('<') || owner.Name.StartsWith("Tuple`") : !field.Name.StartsWith("<>");
+                bool isShown = IsOfSystem(owner) ? field.IsPublic || field.Name.StartsWith('<')
+                    || owner.Name.StartsWith("Tuple`") : !field.Name.StartsWith("<>");
                 if (isShown) own.Add((field.Name.TrimStart('<').Split('>')[0], fields.Count));
                 fields.Add(field);
             }
             Shown.InsertRange(0, own);
         }
-        HasIdentity = !type.IsValueType && type != typeof(string) && type != typeof(SpanCopy) && !type.IsSubclassOf(typeof(Type));
-        IsContainer = HasIdentity && (type.IsArray || HasItems || type == typeof(System.Text.StringBuilder) || Content?.StartsWith("Collection") == true);
+        HasIdentity = !type.IsValueType && type != typeof(string) && type != typeof(SpanCopy)
+            && !type.IsSubclassOf(typeof(Type));
+        IsContainer = HasIdentity && (type.IsArray || HasItems || type == typeof(System.Text.StringBuilder)
+            || Content?.StartsWith("Collection") == true);
     }
 
     public string Name { get; }
@@ -118,7 +129,8 @@ internal sealed class Shape
     /// <summary>Reflection would run the type's static initializer.</summary>
     private Func<object, int, object?> EmitReader()
     {
-        var method = new DynamicMethod("Read", typeof(object), [typeof(object), typeof(int)], restrictedSkipVisibility: true);
+        var method = new DynamicMethod(
+            "Read", typeof(object), [typeof(object), typeof(int)], restrictedSkipVisibility: true);
         ILGenerator code = method.GetILGenerator();
         Label[] labels = [.. fields.Select(_ => code.DefineLabel())];
         code.Emit(OpCodes.Ldarg_1);

@@ -11,6 +11,7 @@ export const declaration: Declaration = {
   },
   expected: { endless: 'any(False for _ in iter(int, 1))' },
   command: 'python3 main.py',
+  hasCommonPreviews: true,
   interactive: true,
   child: { program: 'parent.py' },
   test: { program: 'test_sums.py', name: 'test_sum' },

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { byName, lines, where, write } from '../../../test/support.ts';
-import { logged, on, onAll } from './support.ts';
+import { logged, on, onAll, onBoth } from './support.ts';
 
 const SCOPES = [
   'limit = 2',
@@ -34,7 +34,7 @@ onAll('a rule sees cells, private names, unset variables, and the names of a mod
   ];
   assert.equal((await bench.run(SCOPES, { breakpoints })).exitCode, 0);
   const [defined, ...rest] = await logged(bench.host);
-  assert.match(defined, /^defined <SyntaxError.*> <NameError.*late.*>$/);
+  assert.match(defined, /^defined <SyntaxError.*> <UnboundLocalError: late has no value here.*>$/);
   assert.deepEqual(rest, ['0 7 [0, 1] 0', '3 7 [0, 3] 3', 'turn 0', 'turn 1', 'turn 2', "['size']"]);
 });
 
@@ -107,24 +107,60 @@ onAll('a step onto a line is one pass of it, whenever its breakpoint was set', a
   assert.deepEqual(await logged(host), ['1', '2']);
 });
 
-onAll('an uncaught exception pauses, whatever hooks the program has set', async ({ host, run }) => {
+onAll('an uncaught exception pauses before the hooks that the program has set', async ({ host, run }) => {
   const program = [
-    'import os, sys, threading',
-    'print(sys.excepthook is sys.__excepthook__)',
+    'import _thread, os, sys, threading',
+    'print(sys.excepthook is sys.__excepthook__, type(sys.excepthook).__name__)',
     'threading.excepthook = lambda _: print("thread hook")',
     'sys.excepthook = lambda *_: (print("main hook", flush=True), os._exit(9))',
     'def fail(n):',
     '  raise KeyError(n)',
     'thread = threading.Thread(target=fail, args=(1,)); thread.start(); thread.join()',
-    'fail(2)',
+    'done = threading.Event()',
+    'sys.unraisablehook = hook = lambda _: (print("raw hook", sys.unraisablehook is hook), done.set())',
+    '_thread.start_new_thread(fail, (2,)); done.wait()',
+    'fail(3)',
   ];
-  const stops = [await run(program), await host.move('continue_execution')];
+  const stops = [await run(program), await host.move('continue_execution'), await host.move('continue_execution')];
   assert.deepEqual(
     stops.map((stop) => `${where(stop)} ${stop.lastStop.text} ${byName(stop.locals).n}`),
-    ['fail:6 KeyError: 1 1', 'fail:6 KeyError: 2 2'],
+    ['fail:6 KeyError: 1 1', 'fail:6 KeyError: 2 2', 'fail:6 KeyError: 3 3'],
   );
+  const before = lines('True builtin_function_or_method', 'thread hook', 'raw hook True');
+  assert.equal(await host.output('stdout'), before);
   assert.equal((await host.move('continue_execution')).exitCode, 9);
-  assert.equal(await host.output('stdout'), 'True\nthread hook\nmain hook\n');
+  assert.equal(await host.output('stdout'), `${before}main hook\n`);
+});
+
+onBoth('a crash in native code loses no line of a flood', async ({ host, run }) => {
+  const program = [
+    'import ctypes, resource',
+    'resource.setrlimit(resource.RLIMIT_CORE, (0, 0))',
+    'for n in range(777):',
+    '  pass',
+    'ctypes.string_at(0)',
+  ];
+  await run(program, { breakpoints: [{ line: 4, logMessage: '{n}' }] });
+  assert.deepEqual(
+    await logged(host),
+    Array.from({ length: 777 }, (_, n) => `${n}`),
+  );
+});
+
+on('debugpy 1.6', 'code with a breakpoint can be marshalled, and runs without a debugger', async ({ host, run }) => {
+  const program = [
+    'import marshal, pickle, subprocess, sys',
+    'def outer(n):',
+    '  def inner():',
+    '    return n * 2',
+    '  return inner()',
+    'pickle.dumps(outer.__code__.co_consts[-3:])',
+    'other = "import marshal, sys; print(type(lambda: 0)(marshal.load(sys.stdin.buffer), {})(4))"',
+    'subprocess.run([sys.executable, "-I", "-c", other], input=marshal.dumps(outer.__code__))',
+    'print(outer(5))',
+  ];
+  const end = await run(program, { breakpoints: [4, 5].map((line) => ({ line, logMessage: '{n}' })) });
+  assert.deepEqual([end.exitCode, await host.output('stdout'), await logged(host)], [0, '8\n10\n', ['5', '5']]);
 });
 
 on('debugpy 1.6', 'real code with gates gives the same results, and a probe for each line event', ({ toolchain }) => {

@@ -4,7 +4,7 @@ import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { TestHost } from 'debugmcp-plugin-api/testing';
 import { lines, write } from '../../../test/support.ts';
-import { debians, newest, recordedOldest, tools } from './toolchains.ts';
+import { debians, frames, newest, recordedOldest, tools } from './toolchains.ts';
 
 export const config = { plugins: [fileURLToPath(new URL('..', import.meta.url))] };
 export const toolchains = { 'debugpy 1.8': await newest(), 'debugpy 1.6': await debians() };
@@ -19,13 +19,15 @@ const others = {
   },
 };
 
+const extras = { pandas: await frames() };
+
 /** The tests of a file share a server for each version. */
 const hosts = new Map();
 after(() => Promise.all([...hosts.values()].map((host) => host.close())));
 
 /** Runs a test under one version of debugpy. `run` launches a program given by its lines. */
 export function on(version, title, body, skip?) {
-  const toolchain = toolchains[version] ?? others[version];
+  const toolchain = toolchains[version] ?? others[version] ?? extras[version];
   test(`${title} (${version})`, { skip: toolchain.skip ?? skip, timeout: 120_000 }, async (t) => {
     if (!hosts.has(version)) hosts.set(version, await TestHost.start({ config, env: toolchain.env }));
     const host = hosts.get(version);

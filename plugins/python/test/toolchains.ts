@@ -2,6 +2,7 @@ import { condaToolchain, debianToolchain } from '../../../test/setup/toolchains.
 
 export const newest = () => condaToolchain('python', ['python=3.13', 'debugpy=1.8', 'pytest']);
 export const gevent = () => condaToolchain('python-gevent', ['python=3.12', 'debugpy=1.8', 'gevent']);
+export const frames = () => condaToolchain('python-pandas', ['python=3.13', 'debugpy=1.8', 'pandas']);
 export const debians = () => debianToolchain(['python3-debugpy'], '/usr/lib/python3/dist-packages/debugpy');
 export const gdb = () => debianToolchain(['gdb'], '/usr/bin/gdb');
 export const iproute = () => debianToolchain(['iproute2'], '/usr/sbin/ip');

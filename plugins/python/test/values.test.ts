@@ -21,6 +21,16 @@ const STANDARD = {
   'enum.IntEnum("Level", "LOW").LOW': '<Level.LOW: 1>',
   'KeyError(Mine())': 'KeyError(Mine(n=1))',
   'Mine().__repr__': '<bound method Mine.__repr__ of Mine(n=1)>',
+  'io.StringIO("ab")': "StringIO('ab')",
+  'io.BytesIO(b"ab")': "BytesIO(b'ab')",
+  'memoryview(b"ab")': "memoryview(b'ab')",
+  'queue.Queue()': 'Queue(deque())',
+  'datetime.timedelta(minutes=1)': 'datetime.timedelta(seconds=60)',
+  'OSError(2, "gone", "f")': "FileNotFoundError(2, 'gone', 'f')",
+  '(e := ValueError(1), setattr(e, "__cause__", KeyError(2)))[0]': 'ValueError(1) from KeyError(2)',
+  '[[[[1, 2]]]]': '[[[[… 2 items]]]]',
+  '["ab" * 99]': `['${'ab'.repeat(52)}a…']`,
+  '1 << 20_000': '<int of 20001 bits>',
   'range(3)': 'range(0, 3)',
   'set()': 'set()',
   'iter([])': '<list_iterator object>',
@@ -35,13 +45,13 @@ const MINE = [
 
 onBoth("the standard library's values read as usual, and the program's by their fields", async ({ host, run }) => {
   const program = [
-    'import array, collections, datetime, decimal, enum, fractions, ipaddress, logging, pathlib, re, threading, uuid',
+    'import array, collections, datetime, decimal, enum, fractions, ipaddress, logging, pathlib, re, threading, uuid, io, queue',
     ...MINE,
     `values = [${Object.keys(STANDARD).join(', ')}]`,
     'pass',
   ];
   const { locals } = await run(program, { breakpoints: [{ line: program.length }] });
-  const { variables } = await host.call('get_variables', { scope: locals[0].variablesReference });
+  const { variables } = await host.call('get_variables', { scope: locals.at(-1).variablesReference });
   assert.deepEqual(
     variables.map(({ value }) => value),
     Object.values(STANDARD),
@@ -116,6 +126,7 @@ onBoth('a step keeps no object alive', async ({ host, run }) => {
     'pass',
   ];
   await run(program, { breakpoints: [{ line: 5 }] });
+  await host.call('set_breakpoint', { line: 7, condition: 'False' });
   await host.move('step_into');
   await host.move('continue_execution');
   assert.equal(await host.output('stdout'), 'freed\nreturned\n');

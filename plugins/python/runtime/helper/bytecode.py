@@ -40,15 +40,27 @@ class Gate(NamedTuple):
     length: int
 
 
-def with_gates(code: types.CodeType, probe: object, thread: object) -> tuple[types.CodeType, list[Gate]]:
-    """Every gate is open. Before a probe in a function, `thread.state.headroom` is set, lest its call overflow."""
+def with_gates(code: types.CodeType, probe: object) -> tuple[types.CodeType, list[Gate]]:
+    """Every gate is open. Before a probe in a function, `probe.thread.state.headroom` is set, lest its call overflow.
+
+    A probe has no `__doc__`. A gate passes over anything that has one, such as what `marshal` makes of a probe.
+    """
     ops = read(code)
     start = next(op for op in ops if op.name == "RESUME")
     constant, name, is_module = len(code.co_consts), len(code.co_names), code.co_name == "<module>"
+    load = ("LOAD_CONST", constant + 2)
     # Any attribute of a thread-local object but `__dict__` takes a call to find.
-    room = [("LOAD_CONST", constant), ("LOAD_CONST", constant + 1), ("LOAD_ATTR", name)]
-    room += [("LOAD_CONST", constant + 2), ("BINARY_SUBSCR", 0), ("STORE_ATTR", name + 1)]
-    body = [("JUMP_FORWARD", 0), *([] if is_module else room), ("LOAD_CONST", constant + 3), (CALL, 0), (DROP, 0)]
+    room = [("LOAD_CONST", constant), load, ("LOAD_ATTR", name + 1), ("LOAD_ATTR", name + 2)]
+    room += [("LOAD_CONST", constant + 1), ("BINARY_SUBSCR", 0), ("STORE_ATTR", name + 3)]
+    guard = [load, ("LOAD_ATTR", name), ("POP_JUMP_FORWARD_IF_NOT_NONE", 0)]
+    body: list[tuple[str, int]] = [
+        ("JUMP_FORWARD", 0),
+        *guard,
+        *([] if is_module else room),
+        load,
+        (CALL, 0),
+        (DROP, 0),
+    ]
 
     def has_event(source: Op, target: Op) -> bool:
         """When Python reports a line."""
@@ -75,11 +87,14 @@ def with_gates(code: types.CodeType, probe: object, thread: object) -> tuple[typ
         result += [*gates.get(op, ()), op, *(entry if op is start else ())]
         if op.target and has_event(op, op.target):
             op.target = gates[op.target][0]
+    following = dict(zip(result, result[1:]))
+    for gate in (entry, *gates.values()):
+        gate[len(guard)].target = following[gate[-1]]
     lay_out(result)
     members: dict[str, Any] = {
         "co_code": b"".join(map(encode, result)),
-        "co_consts": (*code.co_consts, 1, thread, "state", probe),
-        "co_names": (*code.co_names, "__dict__", "headroom"),
+        "co_consts": (*code.co_consts, 1, "state", probe),
+        "co_names": (*code.co_names, "__doc__", "thread", "__dict__", "headroom"),
         "co_stacksize": code.co_stacksize + (1 if is_module else 3),
         "co_linetable": bytes(locations(result, code.co_firstlineno)),
         "co_exceptiontable": bytes(handlers(result, {op.origin: gates.get(op, [op])[0] for op in ops})),

@@ -59,7 +59,7 @@ class CallTrace:
         self.has_passed_over = False
 
     def tell(self, kind: str, **facts: Any) -> None:
-        self.reports.add(self.reports.traced, dict(facts, kind=kind))
+        self.reports.add("traced", dict(facts, kind=kind))
 
     def call_of(self, frame: types.FrameType) -> Call | None:
         call = self.open.get(id(frame))

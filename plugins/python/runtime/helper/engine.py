@@ -1,6 +1,8 @@
 """pydevd's internals, alike for debugpy 1.6 and 1.8. What is missing fails on import, before anything is changed."""
 
 import _thread
+import gc
+import operator
 import os
 import sys
 import threading
@@ -191,9 +193,17 @@ def callers_from(frame):
         frame = frame.f_back
 
 
+def current_frames():
+    """Python 3.11 can collect garbage while it holds the lock on its list of threads, and then wait for that lock."""
+    if sys.version_info[:2] != (3, 11) or not gc.isenabled():
+        return sys._current_frames()
+    # In one go of compiled code, so that no other thread finds the collector off.
+    return list(map(operator.call, (gc.disable, sys._current_frames, gc.enable)))[1]
+
+
 def top_frames():
     """Never a frame of the caller's own: that would make a cycle, which keeps the program's frames alive."""
-    tops, own = sys._current_frames(), get_ident()
+    tops, own = current_frames(), get_ident()
     tops[own] = next((frame for frame in callers_from(tops[own]) if frame.f_code.co_filename != pydevd.__file__), None)
     return tops
 

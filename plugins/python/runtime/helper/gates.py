@@ -43,10 +43,17 @@ def set_constant(code: types.CodeType, index: int, value: object) -> None:
     variables.decrease(old)
 
 
-class Gates:
+class Gates(bytes):
+    # It is a constant of the code, and `marshal` takes a subclass of `bytes`.
+    __doc__ = None
+
+    def __new__(cls, *_: object) -> Any:
+        return super().__new__(cls, b"probe")
+
     def __init__(self, original: types.CodeType, stops: Stops, breakpoints: Breakpoints) -> None:
         self.original, self.stops, self.breakpoints = original, stops, breakpoints
-        self.code, self.gates = bytecode.with_gates(original, self, own)
+        self.thread = own
+        self.code, self.gates = bytecode.with_gates(original, self)
         # Python keeps this first reading, so a copy that the program makes with `replace` has every gate open.
         self.text = self.code.co_code
         self.copies = {id(self.code): self.code}
@@ -58,7 +65,7 @@ class Gates:
 
     def __reduce__(self) -> Any:
         """A function that is sent to another process has no probe there."""
-        return int, ()
+        return bytes, ()
 
     def __pos__(self) -> None:
         thread = own.__dict__
@@ -102,7 +109,13 @@ class Gates:
             self.update()
 
     def update(self) -> None:
-        """Opens the gates that have a breakpoint, and closes the rest."""
+        """Opens the gates that have a breakpoint, and closes the rest. Another thread may change them meanwhile."""
+        known = None
+        while known is not self.breakpoints.watches:
+            known = self.breakpoints.watches
+            self.set_gates()
+
+    def set_gates(self) -> None:
         watch = self.breakpoints.watch(self.original)
         wanted = dict(watch.lines) if watch else {}
         if watch and watch.is_named:

@@ -10,7 +10,6 @@ import functools
 import itertools
 import operator
 import sys
-import types
 from typing import Any, Callable, Iterator
 
 from . import engine
@@ -56,10 +55,6 @@ class OwnThread(THREAD_LOCAL):
         self.is_busy: bool | None = None
         # It has a lock that every stop needs, and so must not halt.
         self.is_sending = False
-
-    def __reduce__(self) -> Any:
-        """It is a constant of code with gates, which may be sent to another process."""
-        return types.SimpleNamespace, (), {"state": types.SimpleNamespace()}
 
 
 own = OwnThread()

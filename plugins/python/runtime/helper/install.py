@@ -13,7 +13,7 @@ def load(name):
         module = types.ModuleType("_debugmcp." + name)
         module.__builtins__ = own_builtins
         # Under pydevd's own file name, it is never traced and never shown in a stack.
-        exec(compile(MODULES[name], pydevd.__file__, "exec", dont_inherit=True), vars(module))
+        own_builtins["exec"](compile(MODULES[name], pydevd.__file__, "exec", dont_inherit=True), vars(module))
         setattr(package, name, module)
     return vars(package)[name]
 
@@ -28,4 +28,4 @@ def import_own(name, names=None, _locals=None, wanted=(), level=0):
 
 
 own_builtins = dict(vars(builtins), __import__=import_own)
-load("main").Helper().install(JUST_MY_CODE)
+load("main").Helper(JOURNAL, HAS_PIPES).install(JUST_MY_CODE)

@@ -30,7 +30,8 @@ TIMED = ("evaluate", "assign")
 
 
 class Helper:
-    def __init__(self):
+    def __init__(self, journal_path, has_pipes):
+        self.has_pipes = has_pipes
         self.outlet = Outlet(debugger.writer.sock)
         self.stops = Stops(self.announce)
         self.stacks = Stacks(self.stops)
@@ -38,12 +39,12 @@ class Helper:
         self.undo = contextlib.ExitStack()
         # What is changed outside pydevd. A fork undoes it too.
         self.hooks = contextlib.ExitStack()
-        self.reports = Reports(self.outlet)
+        self.reports = Reports(self.outlet, journal_path)
         self.breakpoints = Breakpoints(self.reports)
         self.tracer = self.stops.tracer = tracers.tracer_for(self.stops, self.breakpoints)
         self.commands = dict(
             COMMANDS,
-            evaluate=lambda frame, *args: values.evaluate(frame, *args, *self.exception_at(frame)),
+            evaluate=self.evaluate,
             assign=lambda frame, *args: values.assign(frame, *args, *self.exception_at(frame)),
             return_value=self.return_value,
         )
@@ -169,6 +170,13 @@ class Helper:
         thread = engine.current_thread()
         self.stops.claim(thread, engine.codes.CMD_ADD_EXCEPTION_BREAK)
         self.stops.seat(thread, exception[2].tb_frame, "exception", exception, "SURVIVED")
+
+    def evaluate(self, frame, *args):
+        from .printing import overheard
+
+        with overheard(has_pipes=self.has_pipes) as printed:
+            result = values.evaluate(frame, *args, *self.exception_at(frame))
+        return dict(result, printed="".join(printed))
 
     def exception_at(self, frame):
         """The names that an exception's stop adds to an evaluation, and whether the exception has left the frame."""

@@ -1,4 +1,4 @@
-"""Two events that pydevd misses under sys.monitoring: a frame left by an exception, and a loop within one line."""
+"""Events that pydevd misses under sys.monitoring: a frame left by an exception or a yield, and a loop within one line."""
 
 import sys
 
@@ -14,7 +14,7 @@ class Monitor:
         self.is_on = False
         self.watched = []
 
-    def start(self, on_unwind, on_jump):
+    def start(self, on_unwind, on_jump, on_yield):
         if not engine.USES_MONITORING or sys.monitoring.get_tool(SLOT) not in (None, NAME):
             return
         if not sys.monitoring.get_tool(SLOT):
@@ -22,11 +22,14 @@ class Monitor:
         events = sys.monitoring.events
         sys.monitoring.register_callback(SLOT, events.PY_UNWIND, headroom.with_room(lambda _: lambda *_: on_unwind(sys._getframe(1))))
         sys.monitoring.register_callback(SLOT, events.JUMP, headroom.with_room(lambda _: lambda *_: on_jump(sys._getframe(1))))
+        sys.monitoring.register_callback(SLOT, events.PY_YIELD, headroom.with_room(lambda _: lambda *args: on_yield(sys._getframe(1), args[2])))
         self.is_on = True
 
-    def watch_unwinding(self, wanted):
+    def watch_unwinding(self, step):
         if self.is_on:
-            sys.monitoring.set_events(SLOT, sys.monitoring.events.PY_UNWIND if wanted else 0)
+            events = sys.monitoring.events
+            yields = events.PY_YIELD if step and step.can_yield() else 0
+            sys.monitoring.set_events(SLOT, events.PY_UNWIND | yields if step else 0)
 
     def watch_jumps(self, frames):
         """In these frames' code, and no longer in any other."""

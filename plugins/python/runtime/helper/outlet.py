@@ -15,7 +15,9 @@ class Outlet:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def send(self, message):
-        body = dumps(dict(message, seq=0)).encode()
+        self.write(dumps(dict(message, seq=0)).encode())
+
+    def write(self, body):
         # The reader sees a lost connection too, and ends the session.
         with self.lock, contextlib.suppress(OSError):
             self.sock.sendall(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))

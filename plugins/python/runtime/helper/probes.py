@@ -32,9 +32,7 @@ COMPILER = "numba"
 
 
 class Probes:
-    def __init__(
-        self, stops: Stops, breakpoints: Breakpoints, hooks: contextlib.ExitStack, on_change: Callable[[], None]
-    ) -> None:
+    def __init__(self, stops: Stops, breakpoints: Breakpoints, on_change: Callable[[], None]) -> None:
         self.stops, self.breakpoints, self.on_change = stops, breakpoints, on_change
         # By the id of the original code.
         self.gates: dict[int, Gates] = {}
@@ -46,6 +44,8 @@ class Probes:
         self.lacking: set[int] = set()
         # Some code is out of sight or must stay as it is, so all is traced.
         self.is_blind = self.is_over = False
+
+    def install(self, hooks: contextlib.ExitStack) -> None:
         for name in ("exec", "eval"):
             put(hooks, builtins, name, stand_in(builtins, name, self.before_exec))
         hooks.callback(self.remove)
@@ -94,8 +94,8 @@ class Probes:
                 # A library can make bytecode that no compiler would.
                 self.is_blind = True
                 return code
-            gates.update()
-            self.gates.setdefault(id(code), gates)
+            # Listed first, so that it misses no change of the breakpoints.
+            self.gates.setdefault(id(code), gates).update()
         return self.gates[id(code)].code
 
     def change_within(self, code: types.CodeType, change: Change) -> None:
@@ -215,8 +215,12 @@ class Probes:
 
 def of_kinds(*kinds: type) -> list[Any]:
     """In one go of compiled code. A thread that ran meanwhile would fail on a half-built tuple that we hold."""
-    objects, copies = itertools.tee(itertools.chain.from_iterable(itertools.starmap(gc.get_objects, [()])))
-    return list(itertools.compress(objects, map(set(map(id, kinds)).__contains__, map(id, map(type, copies)))))
+    objects: list[Any] = []
+    fill = map(objects.extend, itertools.starmap(gc.get_objects, [()]))
+    found = itertools.compress(objects, map(set(map(id, kinds)).__contains__, map(id, map(type, objects))))
+    # The list is one of its own items, and would keep all the others alive.
+    clear = map(list.clear, [objects])
+    return list(itertools.chain(filter(None, fill), found, filter(None, clear)))
 
 
 def part(generator: Any, name: str) -> Any:

@@ -8,12 +8,12 @@ import sys
 import types
 from typing import Any, Callable, Sequence
 
-from . import engine, expressions, sources, variables
+from . import engine, expressions, scopes, sources, variables
 
 Reader = Callable[[types.FrameType], Any]
 
 # These act on the frame that they are in.
-FRAME_NAMES = frozenset(("locals", "vars", "dir", "eval", "exec", "super", "breakpoint"))
+FRAME_NAMES = frozenset(("locals", "vars", "dir", "eval", "exec", "super", "__class__", "breakpoint"))
 FRAME_NODES = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 
 
@@ -27,11 +27,13 @@ def reader(frame: types.FrameType, source: str) -> Reader:
     try:
         with sources.no_warnings(expressions.FILE):
             tree = ast.parse(source.strip(), expressions.FILE, "eval")
-        owner = sources.class_name(frame) if "__" in source else ""
+        owner = scopes.class_name(frame) if "__" in source else ""
         nodes = list(ast.walk(expressions.PrivateNames(owner).visit(tree) if owner else tree))
         used = {node.id for node in nodes if isinstance(node, ast.Name)}
         own = [name for name in variables.declared(code) if name in used]
         if used & FRAME_NAMES or any(isinstance(node, FRAME_NODES) for node in nodes):
+            return in_general
+        if used.difference(own) & scopes.outer_names(frame).keys():
             return in_general
         if not variables.is_function(frame) and (own or code.co_name != "<module>" or frame.f_locals is not names):
             return in_general

@@ -65,7 +65,7 @@ class Rule:
             if logged is None:
                 return due
             parts = parts or [reader(frame, source) for source in logged]
-            reports.add(reports.logged, [key, *[evaluated(part, frame, LOGGED_ROOM) for part in parts]])
+            reports.add("logged", [key, *[evaluated(part, frame, LOGGED_ROOM) for part in parts]])
             return None
 
         return reach

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import types
 import weakref
 from typing import Any, Callable
@@ -17,6 +18,7 @@ CONTAINERS = frozenset(map(id, (list, tuple, dict, set, frozenset)))
 # A repr has no bound of its own.
 MOST_OBJECTS = 500
 LONGEST_TEXT = 10_000
+LONGEST_VIEW = 1_000_000
 # These take a lock, reap a process, or read a file.
 UNSAFE_REPRS = {"concurrent.Future", "multiprocessing.BaseProcess", "_sitebuiltins._Printer"}
 # These reprs read only a few fields of an object that holds much more.
@@ -143,7 +145,38 @@ def write_enum(value: object, show: Show) -> str:
 
 
 def write_exception(value: BaseException, show: Show) -> str:
-    return f"{name_of(type(value))}({', '.join(map(show, arguments_of(value)[:10]))})"
+    arguments, cause = arguments_of(value), vars(BaseException)["__cause__"].__get__(value)
+    parts = [*map(show, arguments[:10]), *([f"… {len(arguments)} items"] if len(arguments) > 10 else [])]
+    if is_a(value, OSError) and field(value, "filename") is not None:
+        parts.append(show(field(value, "filename")))
+    return f"{name_of(type(value))}({', '.join(parts)}){'' if cause is None else ' from ' + show(cause)}"
+
+
+def write_buffer(value: object, show: Show) -> str:
+    base = "_io.StringIO" if is_a(value, io.StringIO) else "_io.BytesIO"
+    if native(value, base, "closed"):
+        return f"<closed {name_of(type(value))}>"
+    return f"{name_of(type(value))}({show(native(value, base, 'getvalue')())})"
+
+
+def write_view(value: memoryview, show: Show) -> str:
+    if repr(value).startswith("<released"):
+        return "<released memoryview>"
+    if value.ndim != 1 or value.format != "B":
+        return f"memoryview(shape={value.shape}, format={value.format!r})"
+    return f"memoryview({show(value[:LONGEST_VIEW].tobytes())})"
+
+
+def write_queue(value: object, show: Show) -> str:
+    items = field(value, "queue")
+    items = field(value, "_queue") if items is None else items
+    return f"{name_of(type(value))}({show(items)})"
+
+
+def hides_contents(value: object) -> bool:
+    """Whether its repr is the standard library's, and says less than its writer does."""
+    owner = standard_name(reflect.method_of(type(value), "__repr__")[0])
+    return owner in ("builtins.memoryview", "builtins.BaseException", "asyncio.Queue")
 
 
 def write_datetime(value: Any, show: Show) -> str:
@@ -195,6 +228,11 @@ WRITERS: dict[str, Callable[[Any, Show], str]] = {
     "builtins.BaseException": write_exception,
     "builtins.weakref": write_reference,
     "weakref.ReferenceType": write_reference,
+    "builtins.memoryview": write_view,
+    "_io.StringIO": write_buffer,
+    "_io.BytesIO": write_buffer,
+    "queue.Queue": write_queue,
+    "asyncio.Queue": write_queue,
     "datetime.datetime": write_datetime,
     "concurrent.Future": write_future,
     "_asyncio.Future": write_awaitable,

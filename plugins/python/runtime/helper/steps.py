@@ -6,7 +6,7 @@ import sys
 import traceback
 import types
 
-from . import engine
+from . import engine, reflect
 from .engine import codes
 
 OVER = (codes.CMD_STEP_OVER, codes.CMD_STEP_OVER_MY_CODE)
@@ -28,6 +28,20 @@ class Step:
         self.is_async = bool(frame.f_code.co_flags & ASYNC)
         # So that a step into a library call does not end on its own line, when that call returns.
         self.start = (frame, frame.f_lineno) if commands is INTO else None
+        # An exception has come to its frame, and no line has run since.
+        self.is_raising = False
+
+    def can_yield(self):
+        return bool(self.frame.f_code.co_flags & (inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR))
+
+    def forget_frame(self):
+        self.frame, self.start, self.is_async = GONE, None, False
+
+    def suspends(self, event, arg):
+        """For each event of its frame before Python 3.12, where a yield and an await come as returns."""
+        if event != "return":
+            self.is_raising = event == "exception" and arg[0] not in (StopIteration, StopAsyncIteration)
+        return event == "return" and self.can_yield() and not self.is_raising and not is_returning(self.frame)
 
     def remember(self):
         """Halting a thread wipes its step, which pydevd may have changed on the way."""
@@ -105,6 +119,14 @@ def has_ended(frame, top):
 
 def is_returning(frame):
     return dis.opname[frame.f_code.co_code[frame.f_lasti]] in ("RETURN_VALUE", "RETURN_CONST")
+
+
+def is_yield(frame, value):
+    """Of a frame that hands this value out. An await does so too."""
+    flags = frame.f_code.co_flags
+    if flags & inspect.CO_ASYNC_GENERATOR:
+        return reflect.name_of(type(value)) == "async_generator_wrapped_value"
+    return not flags & inspect.CO_ITERABLE_COROUTINE and frame.f_code.co_name != "__await__"
 
 
 def is_awaiting(frame):

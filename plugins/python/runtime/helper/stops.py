@@ -209,7 +209,7 @@ class Stops:
                 if thread not in self.claims:
                     self.let_run(thread)
             self.monitor.watch_jumps([])
-            self.monitor.watch_unwinding(step is not None)
+            self.monitor.watch_unwinding(step)
             engine.publish()
             self.stopped_at = None
             for seat in list(self.seats.values()):
@@ -231,11 +231,21 @@ class Stops:
     def on_unwind(self, frame):
         step = self.step
         if step and step.stop_frame is frame and not self.is_in_fork():
-            with self.lock:
-                step.go_to_any_line()
-                if not self.stopped_at:
-                    self.let_run(step.thread)
-                    engine.publish()
+            self.leave_frame(step)
+
+    def on_yield(self, frame, value):
+        """A generator may never be resumed, so its step goes on in whoever takes the value."""
+        step = self.step
+        if step and step.frame is frame and steps.is_yield(frame, value) and not self.is_stray(step.thread):
+            step.forget_frame()
+            self.leave_frame(step)
+
+    def leave_frame(self, step):
+        with self.lock:
+            step.go_to_any_line()
+            if not self.stopped_at:
+                self.let_run(step.thread)
+                engine.publish()
 
     def on_jump(self, frame):
         if engine.is_halted(engine.current_thread()):
@@ -258,7 +268,7 @@ class Stops:
             self.is_native = was_native
 
     def begin(self):
-        self.monitor.start(self.on_unwind, self.on_jump)
+        self.monitor.start(self.on_unwind, self.on_jump, self.on_yield)
 
     def end(self):
         self.is_over = True

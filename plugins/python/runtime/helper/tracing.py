@@ -60,12 +60,23 @@ class SettraceTracer:
         if self.breakpoints.are_any() and not self.probes and sys.version_info[:2] == (3, 11):
             from .probes import Probes
 
-            self.probes = Probes(self.stops, self.breakpoints, self.hooks, self.review)
+            # The program's thread and the plugin's can both be here. The gates of a second set would never open.
+            probes = Probes(self.stops, self.breakpoints, self.review)
+            if self.probes is None:
+                self.probes = probes
+                probes.install(self.hooks)
         if self.probes:
             self.probes.refresh()
         self.review(is_forced=True)
 
     def review(self, *, is_forced: bool = False) -> None:
+        """An answer for the old breakpoints must not overwrite another thread's for the new."""
+        known = None
+        while known is not self.breakpoints.watches:
+            known = self.breakpoints.watches
+            self.decide(is_forced=is_forced)
+
+    def decide(self, *, is_forced: bool) -> None:
         has_places = self.probes.are_lacking() if self.probes else self.breakpoints.are_any()
         trace = self.breakpoints.trace
         is_watching = has_places or debugger.break_on_caught_exceptions or (trace and trace.open)
@@ -218,7 +229,9 @@ class SettraceTracer:
             sites = gates.sites if gates else watch.lines if watch else {}
             if not (event == "line" and self.reach(frame, sites.get(frame.f_lasti))):
                 is_caught = event == "exception" and debugger.break_on_caught_exceptions
-                if is_caught or self.own.info.pydev_step_cmd != NO_STEP:
+                if stops.step and stops.step.frame is frame and stops.step.suspends(event, arg):
+                    stops.on_yield(frame, arg)
+                elif is_caught or self.own.info.pydev_step_cmd != NO_STEP:
                     self.own.tracer(frame, event, arg)
             if event == "line" and gates:
                 gates.pass_over(frame)

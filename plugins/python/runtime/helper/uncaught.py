@@ -13,7 +13,7 @@ from typing import Any, Callable
 
 from . import engine, reflect
 from .engine import debugger
-from .stand_ins import put, stand_in
+from .stand_ins import on_look_up, put, stand_in
 
 LAUNCHERS = {
     "threading.py": ("_bootstrap", "_bootstrap_inner", "run"),
@@ -38,16 +38,38 @@ def watch(undo: contextlib.ExitStack, before_exit: Callable[[], None]) -> None:
         check_main()
         before_exit()
 
-    hook = stand_in(sys, "excepthook", check_main)
-    # Libraries compare the two, to see whether the program has a hook of its own.
-    if sys.excepthook is sys.__excepthook__:
-        put(undo, sys, "__excepthook__", hook)
-    put(undo, sys, "excepthook", hook)
-    # A hook that the program sets takes the place of ours. One of these comes after it.
+    on_look_up(undo, "excepthook", lambda _: check_main())
+    on_look_up(undo, "unraisablehook", RawThreads().on_look_up)
+    # In case the program deletes `sys.excepthook`, and our key with it.
     put(undo, threading, "_shutdown", stand_in(threading, "_shutdown", check_main))
     put(undo, os, "_exit", stand_in(os, "_exit", on_exit))
     setattr(engine.Thread, REPORTER, property(reporter_of, lambda thread, it: vars(thread).update({REPORTER: it})))
     undo.callback(delattr, engine.Thread, REPORTER)
+
+
+class RawThreads:
+    """The crash of a thread that `_thread` started goes to `sys.unraisablehook`. We stand in for that one call."""
+
+    def __init__(self) -> None:
+        self.ending: set[int] = set()
+        self.key, self.hook = "", sys.unraisablehook
+        self.stand_in = self.report
+
+    def on_look_up(self, key: str) -> None:
+        if sys._getframe(1).f_back is None and engine.get_ident() != engine.MAIN_IDENT:
+            names = sys.__dict__
+            self.ending.add(engine.get_ident())
+            if names[key] is not self.stand_in:
+                self.key, self.hook, names[key] = key, names[key], self.stand_in
+
+    def report(self, failure: Any) -> None:
+        names, hook = sys.__dict__, self.hook or sys.__unraisablehook__
+        self.ending.discard(engine.get_ident())
+        if not self.ending:
+            names[self.key] = self.hook
+        if "in thread started by" in (failure.err_msg or ""):
+            stop_at(failure.exc_value)
+        hook(failure)
 
 
 def reporter_of(thread: threading.Thread) -> Any:

@@ -4,8 +4,8 @@ import inspect
 import itertools
 import types
 
-from . import containers, expressions, reflect, standard, variables
-from .previews import TEXTS, Preview, field_names, is_struct
+from . import containers, reflect, standard, variables
+from .previews import TEXTS, Preview, field_names, is_struct, runner_fields
 from .reflect import is_a, is_dunder, name_of
 
 TEXT_ROOM = 256
@@ -23,7 +23,7 @@ held = []
 
 
 def describe(name, value, path=None, room=None, runs_code=False):
-    preview = Preview(value, room or (TEXT_ROOM if is_a(value, TEXTS) else STRUCTURE_ROOM), runs_code)
+    preview = Preview(value, room or (TEXT_ROOM if is_a(value, TEXTS) else STRUCTURE_ROOM), runs_code, bool(room))
     variable = {"name": name, "value": preview.text, "type": name_of(type(value)), "truncated": preview.truncated}
     if has_children(value):
         held.append((value, path))
@@ -63,6 +63,8 @@ def members_of(value):
     if is_struct(value):
         return []
     members = [(name, item) for name, item in reflect.fields_of(value).items() if not is_dunder(name)]
+    hidden = runner_fields(value)
+    members.sort(key=lambda member: member[0] in hidden)
     if is_a(value, BaseException):
         members.insert(0, ("args", standard.arguments_of(value)))
         links = [(name, vars(BaseException)[name].__get__(value)) for name in ("__cause__", "__context__")]
@@ -88,13 +90,19 @@ def children(_frame, handle, start, count):
     stop = start + count
     page = [describe(*item) for item in items_of(value, path, start, stop)] if start < items else []
     start, stop = max(start - items, 0), max(stop - items, 0)
-    page += [describe(name, item, path and path + "." + name) for name, item in members[start:stop]]
+    hidden = runner_fields(value)
+    page += [
+        dict(describe(name, item, path and path + "." + name), special=name in hidden)
+        for name, item in members[start:stop]
+    ]
     start, stop = max(start - len(members), 0), max(stop - len(members), 0)
     page += [describe_getter(name, path) for name in getters[start:stop]]
     return {"variables": page, "total": items + len(members) + len(getters)}
 
 
 def scope(frame, which, start, count):
+    from . import digests, imports
+
     own = variables.read(frame)
     namespace = own if which == "locals" else variables.copy(frame.f_globals, None)
     code = frame.f_code
@@ -102,7 +110,11 @@ def scope(frame, which, start, count):
     starred = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
     arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
 
+    imported = imports.imported_names(frame, namespace, is_module=is_module)
+
     def is_special(name, value):
+        if name in imported and (is_module or name not in arguments):
+            return True
         return is_dunder(name) or name.startswith(".") or (is_module and is_a(value, DEFINITIONS))
 
     def path_of(name, value):
@@ -115,6 +127,7 @@ def scope(frame, which, start, count):
             describe(name, value, path_of(name, value)),
             special=is_special(name, value),
             isArgument=name in arguments and not is_module,
+            digest=digests.digest_of(value) if which == "locals" and not is_special(name, value) else "",
         )
         for name, value in entries[start : start + count]
     ]
@@ -122,11 +135,15 @@ def scope(frame, which, start, count):
 
 
 def evaluate(frame, source, room, extra, has_ended):
+    from . import expressions
+
     value = expressions.run(frame, source, extra, has_ended=has_ended)
     return describe("", value, path_from(source), room, runs_code=True)
 
 
 def assign(frame, target, source, extra, has_ended):
+    from . import expressions
+
     return describe("", expressions.assign(frame, target, source, extra, has_ended=has_ended), path_from(target))
 
 

@@ -10,10 +10,16 @@ from .writer import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any, Callable, Tuple
+
+    # The ids of the values that this one lies in.
+    Outer = Tuple[int, ...]
+    Show = Callable[[Any, int, Outer], str]
 
 ROOM = 160
 TEXT_ROOM = 1000
+DEEP = (0, 0)
+CIRCULAR = "[Circular]"
 MISSING: Any = object()
 
 _mro_of = type.__dict__["__mro__"].__get__
@@ -27,6 +33,7 @@ _Method = type((lambda: 0).__get__(0))
 _BASE = id(MISSING) >> 4
 
 _SEQUENCES = ((list, "[]"), (tuple, "()"), (set, "{}"), (frozenset, "{}"), (deque, "[]"))
+_RUNNER_FIELDS = ("_testMethodName", "_outcome", "_testMethodDoc", "_cleanups", "_subtest", "_type_equality_funcs")
 # Their own `repr` reaches nothing of the program's.
 _PLAIN = {
     "builtins": ("range", "complex", "ellipsis", "NotImplementedType"),
@@ -61,11 +68,11 @@ class Shape:
                 self.slots += [(name, depth) for name, member in members.items() if type(member) is _Slot]
         self.show = self._choose(kind)
 
-    def _choose(self, kind: type) -> Callable[[Any, int, int], str]:
+    def _choose(self, kind: type) -> Show:
         name = self.name
         if any(_name_of(base) == "Enum" and _module_of(base) == "enum" for base in _mro_of(kind)):
             self.has_identity = False
-            return lambda value, room, depth: name + "." + _member_name(value)
+            return lambda value, room, outer: name + "." + _member_name(value)
         if kind is bool or kind is type(None) or _is_plain(kind):
             self.has_identity = False
             return _show_plain
@@ -76,7 +83,7 @@ class Shape:
             if issubclass(kind, base):
                 return _named(name, show)
         if issubclass(kind, bytearray):
-            return lambda value, room, depth: "%s(%s)" % (name, _show_bytes(bytearray.copy(value), room, depth))
+            return lambda value, room, outer: "%s(%s)" % (name, _show_bytes(bytearray.copy(value), room, outer))
         if issubclass(kind, dict):
             return _show_dict if kind is dict else _named(name, _show_dict)
         if issubclass(kind, tuple) and type(class_member(kind, "_fields")) is tuple:
@@ -87,6 +94,13 @@ class Shape:
                 return show if kind is base and base not in (frozenset, deque) else _named(name, show)
         if issubclass(kind, BaseException):
             return _show_exception
+        packages = {(_module_of(base), _name_of(base)) for base in _mro_of(kind)}
+        if ("unittest", "TestCase") in packages:
+            return _show_test_case
+        if (_module_of(kind), name) == ("numpy", "ndarray"):
+            return lambda value, room, outer: "array(shape=%r, dtype=%s)" % (value.shape, value.dtype.name)
+        if ("pandas", "NDFrame") in packages:
+            return _show_table
         return _show_code if self.is_code else _show_object
 
     def dict_of(self, value: Any) -> dict[str, Any] | None:
@@ -111,19 +125,19 @@ def identity(value: Any) -> int:
     return ((id(value) >> 4) ^ _BASE) + 1
 
 
-def preview(value: Any, room: int, depth: int = 0) -> str:
-    return (_shapes.get(id(type(value))) or shape_of(value)).show(value, room, depth)
+def preview(value: Any, room: int, outer: Outer = ()) -> str:
+    return (_shapes.get(id(type(value))) or shape_of(value)).show(value, room, outer)
 
 
 def encode(value: Any) -> str:
     """A value as an event holds it."""
     kind = type(value)
     if kind is str:
-        return quote(repr(value) if len(value) <= TEXT_ROOM else _show_text(value, TEXT_ROOM, 0))
+        return quote(repr(value) if len(value) <= TEXT_ROOM else _show_text(value, TEXT_ROOM, ()))
     if value is MISSING:
         return "null"
     shape = _shapes.get(id(kind)) or shape_of(value)
-    text = quote(shape.show(value, ROOM, 0))
+    text = quote(shape.show(value, ROOM, ()))
     return "[%s,%d]" % (text, ((id(value) >> 4) ^ _BASE) + 1) if shape.has_identity else text
 
 
@@ -179,10 +193,10 @@ def _is_plain(kind: type) -> bool:
 
 def _member_name(member: Any) -> str:
     name = field(member, "_name_")
-    return name if type(name) is str else preview(field(member, "_value_"), 40, 2)
+    return name if type(name) is str else preview(field(member, "_value_"), 40, DEEP)
 
 
-def _show_plain(value: Any, room: int, depth: int) -> str:
+def _show_plain(value: Any, room: int, outer: Outer) -> str:
     if value is None or value is True or value is False:
         return repr(value)
     zone = getattr(value, "tzinfo", None)
@@ -196,41 +210,43 @@ def _show_plain(value: Any, room: int, depth: int) -> str:
     return text if len(text) <= room + 40 else text[: room + 40] + "…"
 
 
-def _show_text(value: str, room: int, depth: int) -> str:
+def _show_text(value: str, room: int, outer: Outer) -> str:
     if str.__len__(value) <= room + 8:
         return str.__repr__(value)
-    start, end = slice(room - room // 4), slice(-(room // 4) - 1, None)
-    return repr(str.__getitem__(value, start) + "…" + str.__getitem__(value, end))
+    return repr(str.__getitem__(value, slice(room)) + "…")
 
 
-def _show_bytes(value: Any, room: int, depth: int) -> str:
+def _show_bytes(value: Any, room: int, outer: Outer) -> str:
     base: Any = bytearray if type(value) is bytearray else bytes
-    return repr(bytes(base.__getitem__(value, slice(room)))) + ("…" if base.__len__(value) > room else "")
+    text = repr(bytes(base.__getitem__(value, slice(room))))
+    return text[:-1] + "…" + text[-1] if base.__len__(value) > room else text
 
 
-def _show_int(value: int, room: int, depth: int) -> str:
+def _show_int(value: int, room: int, outer: Outer) -> str:
     bits = int.bit_length(value)
     return int.__repr__(value) if bits < 600 else "<int of %d bits>" % bits
 
 
-def _show_float(value: float, room: int, depth: int) -> str:
+def _show_float(value: float, room: int, outer: Outer) -> str:
     return float.__repr__(value)
 
 
-def _named(name: str, show: Callable[[Any, int, int], str]) -> Callable[[Any, int, int], str]:
-    return lambda value, room, depth: "%s(%s)" % (name, show(value, room, depth))
+def _named(name: str, show: Show) -> Show:
+    return lambda value, room, outer: "%s(%s)" % (name, show(value, room, outer))
 
 
-def _sequence(base: Any, brackets: str) -> Callable[[Any, int, int], str]:
-    def show(value: Any, room: int, depth: int) -> str:
+def _sequence(base: Any, brackets: str) -> Show:
+    def show(value: Any, room: int, outer: Outer) -> str:
         count = base.__len__(value)
         if count == 0:
             return "set()" if brackets == "{}" else brackets
-        parts = []
-        if depth < 3:
+        if id(value) in outer:
+            return CIRCULAR
+        parts, inner = [], (*outer, id(value))
+        if len(outer) < 3:
             share = room if count == 1 else max(room // min(count, 3), 16)
             for item in base.__iter__(value):
-                parts.append(preview(item, share, depth + 1))
+                parts.append(preview(item, share, inner))
                 room -= len(parts[-1]) + 2
                 if room < 4:
                     break
@@ -241,13 +257,15 @@ def _sequence(base: Any, brackets: str) -> Callable[[Any, int, int], str]:
     return show
 
 
-def _show_dict(value: Any, room: int, depth: int) -> str:
+def _show_dict(value: Any, room: int, outer: Outer) -> str:
+    if id(value) in outer:
+        return CIRCULAR
     count = dict.__len__(value)
-    parts = []
-    if depth < 3:
+    parts, inner = [], (*outer, id(value))
+    if len(outer) < 3:
         share = room if count == 1 else max(room // 3, 16)
         for key, item in dict.items(value):
-            parts.append(preview(key, 40, 2) + ": " + preview(item, share, depth + 1))
+            parts.append(preview(key, 40, DEEP) + ": " + preview(item, share, inner))
             room -= len(parts[-1]) + 2
             if room < 4:
                 break
@@ -256,30 +274,34 @@ def _show_dict(value: Any, room: int, depth: int) -> str:
     return "{" + ", ".join(parts) + "}"
 
 
-def _show_named_tuple(value: Any, room: int, depth: int) -> str:
-    return _show_fields(value, list(zip(class_member(type(value), "_fields"), tuple.__iter__(value))), room, depth)
+def _show_named_tuple(value: Any, room: int, outer: Outer) -> str:
+    return _show_fields(value, list(zip(class_member(type(value), "_fields"), tuple.__iter__(value))), room, outer)
 
 
-def _show_exception(value: Any, room: int, depth: int) -> str:
-    args = [preview(each, room, depth + 1) for each in _args_of(value)[:3]]
+def _show_exception(value: Any, room: int, outer: Outer) -> str:
+    if id(value) in outer:
+        return CIRCULAR
+    args = [preview(each, room, (*outer, id(value))) for each in _args_of(value)[:3]]
     return "%s(%s)" % (_name_of(type(value)), ", ".join(args))
 
 
-def _show_code(value: Any, room: int, depth: int) -> str:
+def _show_code(value: Any, room: int, outer: Outer) -> str:
     kind = type(value)
     if issubclass(kind, type):
         return "<class %s>" % _name_of(value)
     if kind is _Method:
-        return _show_code(value.__func__, room, depth) if type(value.__func__) is _Function else "<method>"
+        return _show_code(value.__func__, room, outer) if type(value.__func__) is _Function else "<method>"
     if kind is _Function or kind is type(len):
         return "<function %s>" % value.__name__
     name = field(value, "__name__")
     return "<module %s>" % name if type(name) is str else "<%s>" % _name_of(kind)
 
 
-def _show_object(value: Any, room: int, depth: int) -> str:
+def _show_object(value: Any, room: int, outer: Outer) -> str:
+    if id(value) in outer:
+        return CIRCULAR
     shape = _shapes[id(type(value))]
-    if depth > 2 or room < 24:
+    if len(outer) > 2 or room < 24:
         return shape.name + "(…)"
     own = shape.dict_of(value)
     fields = list(dict.items(own))[:24] if own else []
@@ -290,25 +312,42 @@ def _show_object(value: Any, room: int, depth: int) -> str:
             pass
     if not fields and shape.dict_in < 0 and not shape.slots:
         return "<%s>" % shape.name
-    return _show_fields(value, fields, room, depth)
+    return _show_fields(value, fields, room, outer)
 
 
-def _show_fields(value: Any, fields: list[tuple[Any, Any]], room: int, depth: int) -> str:
+def _show_test_case(value: Any, room: int, outer: Outer) -> str:
+    if id(value) in outer:
+        return CIRCULAR
+    own = _shapes[id(type(value))].dict_of(value) or {}
+    fields = [pair for pair in list(dict.items(own))[:32] if type(pair[0]) is str and pair[0] not in _RUNNER_FIELDS]
+    return _show_fields(value, fields, room if len(outer) < 3 else 0, outer)
+
+
+def _show_table(value: Any, room: int, outer: Outer) -> str:
+    """Its storage is asked, so no method of a subclass runs."""
+    try:
+        return "%s(shape=%r)" % (_name_of(type(value)), tuple(map(len, reversed(field(value, "_mgr").axes))))
+    except (AttributeError, TypeError):
+        # It is still being made.
+        return _name_of(type(value)) + "()"
+
+
+def _show_fields(value: Any, fields: list[tuple[Any, Any]], room: int, outer: Outer) -> str:
     """Texts come first, as they tell one object from another in the least room."""
-    parts, later = [], []
+    parts, later, inner = [], [], (*outer, id(value))
     for pair in fields:
         name, item = pair
         if type(item) is not str or not item:
             later.append(pair)
         elif room >= 12 and type(name) is str:
-            part = name + "=" + (repr(item) if len(item) < 20 else _show_text(item, max(room // 2, 16), depth))
+            part = name + "=" + (repr(item) if len(item) < 20 else _show_text(item, max(room // 2, 16), outer))
             parts.append(part)
             room -= len(part) + 2
     for name, item in later:
         if room < 12:
             break
         if type(name) is str:
-            part = name + "=" + (repr(item) if item is None else preview(item, room // 3, depth + 1))
+            part = name + "=" + (repr(item) if item is None else preview(item, room // 3, inner))
             parts.append(part)
             room -= len(part) + 2
     if len(parts) < len(fields):

@@ -23,6 +23,7 @@ import { classify } from './classify.ts';
 import { Helper } from './helper.ts';
 import { NativePause, type Reach } from './native-pause.ts';
 import type { Options } from '../options.ts';
+import { Reports, type Report } from './reports.ts';
 import { Variables } from './variables.ts';
 
 export interface Setting {
@@ -35,6 +36,8 @@ export interface Setting {
   isLaunched?: boolean;
   /** It is the program that we attached to, whose end only the helper can tell from its death. */
   isAttached?: boolean;
+  /** We read the stdout and stderr that it, or the program that started it, was given. */
+  hasPipes?: boolean;
   reach?: Reach;
 }
 
@@ -54,6 +57,7 @@ export class Debugpy {
   readonly #breakpoints: Breakpoints;
   readonly #setting: Setting;
   readonly #context: Context<Options>;
+  readonly #reports = new Reports();
   #awaitsEntry: boolean;
 
   constructor(connection: Dap, setting: Setting, context: Context<Options>) {
@@ -104,12 +108,13 @@ export class Debugpy {
       if (this.#setting.isAttached) emit({ event: 'terminated', body: {} });
       return;
     }
+    const batch = customEvent<{ items: Report[] }>(event, 'debugmcpReports');
+    if (batch) return this.#report(this.#reports.take(batch.items), emit);
+    if (event.event === 'terminated' || event.event === 'closed') this.#report(await this.#reports.recover(), emit);
     switch (event.event) {
       case 'initialized':
         emit({ event: 'capabilities', body: { capabilities: await this.#prepare() } });
         return emit(event);
-      case 'traced':
-        return emit({ event: 'traced', body: { events: event.body.events.map((each) => this.#withCaller(each)) } });
       case 'stopped':
         return emit({ event: 'stopped', body: await this.#reword(event.body) });
       // The adapter says this whenever the program's connection ends.
@@ -126,12 +131,25 @@ export class Debugpy {
     }
   }
 
+  #report(events: DapEvent[], emit: (event: DapEvent) => void): void {
+    for (const event of events) {
+      if (event.event !== 'traced') emit(event);
+      else emit({ event: 'traced', body: { events: event.body.events.map((each) => this.#withCaller(each)) } });
+    }
+  }
+
+  async #install(): Promise<string | undefined> {
+    const { justMyCode, bootFolder, hasPipes = false } = this.#setting;
+    const journal = this.#reports.journalIn(bootFolder ?? (await this.#context.tempDir()));
+    return this.#helper.install({ justMyCode, journal, hasPipes });
+  }
+
   async #prepare(): Promise<Capabilities> {
     // With these, a condition that fails stops the program, and the host says why.
     const onFailure = { skipSuspendOnBreakpointException: [], skipPrintBreakpointException: ['BaseException'] };
     const [, failure] = await Promise.all([
       this.#inner.request('setDebuggerProperty', onFailure),
-      this.#context.options.stock ? 'the `stock` option is set' : this.#helper.install(this.#setting.justMyCode),
+      this.#context.options.stock ? 'the `stock` option is set' : this.#install(),
     ]);
     if (failure !== undefined) this.#context.warn(`Stock debugpy handles this run (${failure}). ${STOCK_EFFECTS}`);
     const { isReady } = this.#helper;

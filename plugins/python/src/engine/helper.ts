@@ -11,6 +11,7 @@ export interface HelperVariable {
   special?: boolean;
   isArgument?: boolean;
   thrown?: boolean;
+  digest?: string;
 }
 
 export interface HelperPage {
@@ -28,12 +29,20 @@ export interface CodeLines {
 interface Commands {
   scope: [[which: 'locals' | 'globals', start: number, count: number], HelperPage];
   children: [[handle: number, start: number, count: number], HelperPage];
-  evaluate: [[source: string, room: number | null], HelperVariable];
+  evaluate: [[source: string, room: number | null], HelperVariable & { printed: string }];
   assign: [[target: string, source: string], HelperVariable];
   return_value: [[], HelperVariable | null];
   code_lines: [[path: string], CodeLines];
   loaded_files: [[], string[]];
   qualified_name: [[], string];
+}
+
+interface Installation {
+  justMyCode: boolean;
+  /** Where reports wait for their batch. */
+  journal: string;
+  /** The session reads the process's stdout and stderr. */
+  hasPipes: boolean;
 }
 
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -49,9 +58,9 @@ export class Helper {
   }
 
   /** Resolves to why it could not be installed, if so. */
-  async install(justMyCode: boolean): Promise<string | undefined> {
+  async install(installation: Installation): Promise<string | undefined> {
     try {
-      await this.#dap.request('evaluate', { expression: installingCode(justMyCode) });
+      await this.#dap.request('evaluate', { expression: installingCode(installation) });
       this.isReady = true;
       return undefined;
     } catch (error) {
@@ -72,10 +81,11 @@ export class Helper {
   }
 }
 
-function installingCode(justMyCode: boolean): string {
+function installingCode({ justMyCode, journal, hasPipes }: Installation): string {
   const textOf = (name: string): string => literal(runtimeText(`helper/${name}`));
   modules ??= runtimeNames('helper')
     .map((name) => `${literal(name)}: ${textOf(name)}`)
     .join(', ');
-  return `exec(${textOf('install')}, {"MODULES": {${modules}}, "JUST_MY_CODE": ${justMyCode ? 'True' : 'False'}})`;
+  const flags = `JUST_MY_CODE=${justMyCode ? 'True' : 'False'}, HAS_PIPES=${hasPipes ? 'True' : 'False'}`;
+  return `exec(${textOf('install')}, dict(MODULES={${modules}}, JOURNAL=${literal(journal)}, ${flags}))`;
 }

@@ -43,7 +43,7 @@ export class Variables {
 
   readonly evaluate: NonNullable<Handlers['evaluate']> = async ({ expression, frameId, maxLength, timeout }) => {
     const result = await this.#helper.call('evaluate', [expression, maxLength ?? null], { frameId, timeout });
-    return { ...this.#toVariable(result, frameId), result: result.value };
+    return { ...this.#toVariable(result, frameId), result: result.value, printed: result.printed };
   };
 
   readonly setExpression: NonNullable<Handlers['setExpression']> = async ({ expression, value, frameId }) =>

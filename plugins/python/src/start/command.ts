@@ -55,7 +55,13 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
   boot.onChild(({ name, pid, failure, isFork, stopsAtEntry, libraries = [], socket }) => {
     if (failure) return giveUp(pid, name, `debugpy could not start in it (${failure})`);
     const reach = { signals: new Signals(pid, boot.folder), mayFreeze: true };
-    const setting = { justMyCode, bootFolder: boot.folder, reach, entry: stopsAtEntry ? '*' : undefined };
+    const setting = {
+      justMyCode,
+      bootFolder: boot.folder,
+      hasPipes: true,
+      reach,
+      entry: stopsAtEntry ? '*' : undefined,
+    };
     const plan = planFor(connectDap(socket, socket), setting, context);
     const dap = withInstalledCopies(plan.dap, roots, libraries);
     request.offer({ name: shorten(name), pid, isFork, plan: { ...plan, dap } });

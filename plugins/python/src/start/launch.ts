@@ -32,7 +32,7 @@ export async function launch(
     ...request.args,
   ];
   const entry = request.stopOnEntry ? ((request.test && request.program) ?? '__main__') : undefined;
-  const setting = { justMyCode: request.justMyCode, bootFolder: boot.folder, isLaunched: true, entry };
+  const setting = { justMyCode: request.justMyCode, bootFolder: boot.folder, isLaunched: true, hasPipes: true, entry };
 
   async function start(route: 'direct' | 'adapter'): Promise<Connection & { program: Child }> {
     const PYTHONPATH = [boot.folder, request.env.PYTHONPATH].filter((each) => each !== undefined).join(delimiter);

@@ -5,7 +5,7 @@ import {
   isExecutable,
   launchBinary,
   recordBinaries,
-  requireExecutable,
+  recordable,
   type Engine,
 } from 'debugmcp-native';
 import { definePlugin, type Toolchain } from 'debugmcp-plugin-api';
@@ -41,7 +41,7 @@ export default definePlugin<Options, CppToolchain>({
     async command(request, context) {
       const { program = '', args } = request;
       const built = isSource(program) && (await build(request, await findCompiler(request, context), context));
-      return { argv: [built || requireExecutable(request.program), ...args] };
+      return { argv: [recordable(built || request.program), ...args] };
     },
   },
 

@@ -1,4 +1,4 @@
-export { isExecutable, requireExecutable } from './build/binary.ts';
+export { isExecutable } from './build/binary.ts';
 export { cachedBuild, type Recipe } from './build/cache.ts';
 export { compile, findTool, type Tool } from './build/tools.ts';
 export { inputsOf } from './build/depfile.ts';
@@ -10,6 +10,6 @@ export { languageOf } from './command/ownership.ts';
 export { examine as examineWaiting, type WaitingProcess } from './command/processes.ts';
 export type { Crash, Dialect } from './dialect.ts';
 export { findEngine, type Engine } from './engines/find.ts';
-export { recordBinaries, type RecordedLanguage } from './recorder/index.ts';
+export { recordable, recordBinaries, type RecordedLanguage } from './recorder/index.ts';
 export { attachBinary, launchBinary } from './run/start.ts';
 export { nativeOptions, type NativeOptions } from './shared-options.ts';

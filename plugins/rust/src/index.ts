@@ -1,12 +1,5 @@
 import { basename, join } from 'node:path';
-import {
-  attachBinary,
-  catchBinaries,
-  isExecutable,
-  launchBinary,
-  recordBinaries,
-  requireExecutable,
-} from 'debugmcp-native';
+import { attachBinary, catchBinaries, isExecutable, launchBinary, recordBinaries, recordable } from 'debugmcp-native';
 import { definePlugin, fileContains } from 'debugmcp-plugin-api';
 import { dialect } from './dialect.ts';
 import type { Options } from './options.ts';
@@ -40,7 +33,7 @@ export default definePlugin<Options, RustToolchain>({
         ...request,
         ...(await prepare(request, await findBuilders(request, context), context)),
       };
-      return { argv: [requireExecutable(program), ...args], env, cwd };
+      return { argv: [recordable(program), ...args], env, cwd };
     },
   },
 

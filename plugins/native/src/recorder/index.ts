@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { messageOf, type Context, type EnvironmentHook, type RecordRequest } from 'debugmcp-plugin-api';
+import { DebugError, messageOf, type Context, type EnvironmentHook, type RecordRequest } from 'debugmcp-plugin-api';
+import { requireExecutable } from '../build/binary.ts';
 import { Elf } from '../command/elf.ts';
 import { serveHook, type Answer, type Question } from '../command/hook.ts';
 import { isInScope, languageOf, type Language } from '../command/ownership.ts';
@@ -9,6 +10,12 @@ export interface RecordedLanguage {
   language: Language;
   /** How to build with debug information, in a sentence. */
   rebuild?: string;
+}
+
+/** The executable that a recorder's `command` is to run. */
+export function recordable(path: string | undefined): string {
+  if (process.platform === 'linux' && process.arch === 'x64') return requireExecutable(path);
+  throw new DebugError('unsupported', 'Machine code is recorded only on Linux on x86-64', 'Use start_debugging.');
 }
 
 /** A recorder's `prepare`: has each of the user's binaries in this language load the recorder before its `main`. */

@@ -14,13 +14,15 @@ export const PROBE = {
   rustResult: 7,
   googleTest: 8,
   googlePart: 9,
-  googleEnd: 10,
+  endOfTest: 10,
   catchResult: 11,
   catchSides: 12,
   doctestLog: 13,
   doctestLogged: 14,
   doctestMessage: 15,
   openLibrary: 16,
+  unityTest: 17,
+  unityFailure: 18,
 };
 
 /** A part of a mangled name, the probe at the function's entry, and the one at its returns. */
@@ -28,13 +30,15 @@ const PROBES: [name: string, entry: number, exit?: number][] = [
   ['\0_Unwind_RaiseException\0', PROBE.raise],
   ['\0__cxa_begin_catch\0', PROBE.catch],
   ['__rust_panic_cleanup\0', PROBE.catch],
+  ['\0UnityDefaultTestRun\0', PROBE.unityTest, PROBE.endOfTest],
+  ['\0UnityTestResultsFailBegin\0', PROBE.unityFailure],
   ['\0dlopen\0', PROBE.openLibrary],
   ['\0__assert_fail\0', PROBE.assert],
   ['\0__sanitizer_report_error_summary\0', PROBE.sanitizer],
   ['\0__ubsan_on_report\0', PROBE.undefinedBehavior],
   ['17TestEventRepeater11OnTestStartERKNS_8TestInfoE\0', PROBE.googleTest],
   ['17TestEventRepeater16OnTestPartResultERKNS_14TestPartResultE\0', PROBE.googlePart],
-  ['17TestEventRepeater9OnTestEndERKNS_8TestInfoE\0', PROBE.googleEnd],
+  ['17TestEventRepeater9OnTestEndERKNS_8TestInfoE\0', PROBE.endOfTest],
   ['\0_ZN5Catch10RunContext14assertionEndedERKNS_15AssertionResultE\0', PROBE.catchResult],
   ['\0_ZN5Catch10RunContext14assertionEndedEONS_15AssertionResultE\0', PROBE.catchResult],
   [

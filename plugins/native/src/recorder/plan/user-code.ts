@@ -12,7 +12,7 @@ export interface UserFile {
 
 /** The folders of dependencies, and the test frameworks that projects copy in. */
 const DEPENDENCY =
-  /\/(node_modules|\.cargo|\.rustup|vendor|_deps|vcpkg_installed|\.conan2?|subprojects|third[-_]?party|3rd[-_]?party|googletest|gtest|gmock|[Cc]atch2|doctest)\/|\/(catch\.hpp|doctest(_fwd)?\.h|(catch_amalgamated|unity|g(test|mock)-\w+)\.[ch]\w*)$/;
+  /\/(node_modules|\.cargo|\.rustup|vendor|_deps|vcpkg_installed|\.conan2?|subprojects|third[-_]?party|3rd[-_]?party|googletest|gtest|gmock|[Cc]atch2|doctest)\/|\/(catch\.hpp|doctest(_fwd)?\.h(pp)?|(catch_amalgamated|unity|g(test|mock)-\w+)\.[ch]\w*)$/;
 
 /** Which source files are recorded. */
 export class UserCode {

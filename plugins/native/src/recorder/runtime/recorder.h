@@ -67,8 +67,8 @@ typedef struct {
 enum { ENTRY = 1, RETURN = 2, REPEATS = 4, LOOP_HEAD = 8, CLEAN_UP = 16 };
 enum { ON, OFF, LENT };
 enum {
-  RAISE = 1, CATCH, ASSERT, SANITIZER, UNDEFINED_BEHAVIOR, RUST_TEST, RUST_RESULT, GOOGLE_TEST, GOOGLE_PART, GOOGLE_END,
-  CATCH_RESULT, CATCH_SIDES, DOCTEST_LOG, DOCTEST_LOGGED, DOCTEST_MESSAGE, OPEN_LIBRARY,
+  RAISE = 1, CATCH, ASSERT, SANITIZER, UNDEFINED_BEHAVIOR, RUST_TEST, RUST_RESULT, GOOGLE_TEST, GOOGLE_PART, END_OF_TEST,
+  CATCH_RESULT, CATCH_SIDES, DOCTEST_LOG, DOCTEST_LOGGED, DOCTEST_MESSAGE, OPEN_LIBRARY, UNITY_TEST, UNITY_FAILURE,
 };
 typedef struct {
   int32_t address, stub, original, flags;
@@ -105,7 +105,7 @@ typedef struct Thread {
   word test_cfa, assertion;
   ref test_data;
   /* The latest exception. It is fresh until the thread takes another step. */
-  struct { long id, call, newest_call; int is_unwinding, is_fresh; char text[MAX_TEXT]; } thrown;
+  struct { long id, call, newest_call; int is_unwinding, is_fresh, ends_test; char text[MAX_TEXT]; } thrown;
   int has_reported;
   Frame frames[MAX_FRAMES];
 } Thread;

@@ -160,6 +160,7 @@ static void on_raise(Thread *thread, Registers *registers) {
   if ((kind >> 8 & 0xffffff) == 0x432b2b) describe_exception(&text, exception);
   else describe_panic(&text, exception);
   thread->thrown.id = ++exception_count;
+  thread->thrown.ends_test = 0;
   thread->thrown.call = call_of(thread);
   thread->thrown.newest_call = call_count;
   thread->thrown.is_unwinding = thread->thrown.is_fresh = 1;
@@ -178,8 +179,7 @@ static void end_rust_test(Thread *thread, int outcome) {
 }
 
 static void on_catch(Thread *thread, word stack) {
-  int ends_test = 0, depth = thread->depth;
-  for (int i = depth; i-- && thread->frames[i].cfa <= stack + 8;) ends_test |= AT(Function, thread->frames[i].site->function)->test != 0;
+  int depth = thread->depth;
   leave_frames(thread, stack + 9);
   thread->thrown.is_unwinding = 0;
   const char *text = thread->thrown.text;
@@ -188,7 +188,7 @@ static void on_catch(Thread *thread, word stack) {
     int is_wanted = expected && find(text, TEXT(expected));
     if (!is_wanted) fail_by_exception(thread);
     end_rust_test(thread, is_wanted ? PASSED : FAILED);
-  } else if (ends_test) {
+  } else if (thread->thrown.ends_test) {
     if (find(text, "TestSkipException")) current.outcome = SKIPPED;
     else if (!find(text, "TestFailureException")) fail_test(thread), failure.is_set = 0, fail_by_exception(thread);
   } else if (depth && !thread->depth && (!current.id || !thread->assertion)) fail_by_exception(thread);
@@ -206,16 +206,16 @@ static void on_rust_result(Thread *thread, int32_t *data, word result) {
   end_rust_test(thread, fault ? FAILED : PASSED);
 }
 
-static void on_google_test(Thread *thread, word info) {
+static void begin_named_test(Thread *thread, word first, word second) {
   static char name[MAX_TEXT], facts[MAX_TEXT];
   Buffer buffer = fill(name), json = fill(facts);
-  add_string(&buffer, info), add(&buffer, "."), add_string(&buffer, info + 32);
+  add_c_string(&buffer, first), add(&buffer, second ? "." : ""), add_c_string(&buffer, second);
   begin("{\"name\":");
   add_json(name);
   add(&json, line.bytes);
   begin_test(facts, NULL);
-  /* It reports an exception itself. */
-  thread->assertion = info;
+  /* Its runner reports an exception itself. */
+  thread->assertion = first;
   thread->thrown.is_fresh = 0;
 }
 
@@ -319,9 +319,13 @@ void on_probe(Thread *thread, Site *site, Registers *registers) {
       thread->test_data = site->data;
       return;
     case RUST_RESULT: return thread->test ? on_rust_result(thread, plan + site->data, value[RAX]) : (void)0;
-    case GOOGLE_TEST: return on_google_test(thread, value[RSI]);
+    case GOOGLE_TEST: return begin_named_test(thread, word_at(value[RSI]), word_at(value[RSI] + 32));
     case GOOGLE_PART: return on_google_part(thread, value[RSI]);
-    case GOOGLE_END: return current.id ? end_test(current.id, current.outcome) : (void)0;
+    case UNITY_TEST: return begin_named_test(thread, value[RSI], 0);
+    case UNITY_FAILURE: return current.outcome = FAILED, report(thread, "An assertion of Unity's failed", 0, "");
+    case END_OF_TEST:
+      leave_frames(thread, value[RSP] + 9);
+      return current.id ? end_test(current.id, current.outcome) : (void)0;
     case CATCH_RESULT: return on_catch_result(thread, value[RSI]);
     case CATCH_SIDES: return on_catch_sides(value);
     case DOCTEST_LOG: thread->assertion = value[RDI]; return;

@@ -187,6 +187,7 @@ static void end_call(Thread *thread, Frame *frame, Registers *registers, ucontex
 /* Ends the calls that an exception or a jump has left. */
 void leave_frames(Thread *thread, word below) {
   for (Frame *frame; (frame = top_of(thread)) && frame->cfa < below; pop(thread)) {
+    thread->thrown.ends_test |= function_of(frame)->test != 0;
     begin_event(thread->thrown.is_unwinding ? "[\"x\"," : "[\"r\",", frame);
     if (thread->thrown.is_unwinding) add(&line, ",["), add_json(thread->thrown.text), add_member(",", thread->thrown.id);
     commit(thread->thrown.is_unwinding ? "]]" : ",null]");

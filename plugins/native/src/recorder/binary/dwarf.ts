@@ -137,7 +137,10 @@ export class Unit {
   readText(reader: Reader, form: number): string | undefined {
     if (form === FORM.string) return reader.text();
     // The rest are in another file.
-    if (form > 0x28) return void skipForm(reader, form);
+    if (form > 0x28) {
+      skipForm(reader, form);
+      return undefined;
+    }
     const number = readNumber(reader, form);
     const isOffset = form === FORM.strp || form === FORM.lineStrp;
     const offset = isOffset ? number : this.entry('.debug_str_offsets', AT.stringsBase, number, 4);

@@ -17,7 +17,8 @@ export function isTestFile(relativePath: string): boolean {
 
 /** Whether it is a test, or in Rust's module of them. */
 export function isTestCode(fn: Die, source: Source, line: number): boolean {
-  if (!source.isRust) return fn.name === 'TestBody' || /^test_/.test(fn.name) || testNameAt(source, line) !== undefined;
+  if (!source.isRust)
+    return fn.name === 'TestBody' || fn.name.startsWith('test_') || testNameAt(source, line) !== undefined;
   return scopesOf(fn).some((name) => /^tests?$/.test(name)) || attributesAt(source, line).includes('test');
 }
 

@@ -78,7 +78,7 @@ function describePointer(type: Die): Shape {
     return { kind: KIND.address, name: target ? '<function>' : '<pointer>' };
   const { isRust } = type.unit;
   const isRaw = isRust ? type.name.startsWith('*') : type.tag === TAG.pointer;
-  if (isRaw && !isRust && target.tag === TAG.base && /char$/.test(target.name))
+  if (isRaw && !isRust && target.tag === TAG.base && target.name.endsWith('char'))
     return { kind: KIND.string, numbers: [Number(type.type?.tag !== TAG.const)] };
   return { kind: KIND.pointer, name: isRaw && !isRecord(target) ? '&' : '', item: target };
 }

@@ -1,3 +1,4 @@
+import { remember } from '../lazy.ts';
 import { nameOf } from './type-names.ts';
 
 /** A field or a method that an instruction names. A dynamic call site has no class. */
@@ -16,6 +17,7 @@ const SIZES = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2];
 /** The names that a class's code refers to by number. */
 export class ConstantPool {
   readonly #entries = new Map<number, { tag: number; data: Buffer }>();
+  readonly #texts = new Map<number, string>();
   /** In bytes. */
   readonly length: number;
 
@@ -40,7 +42,7 @@ export class ConstantPool {
   }
 
   text(index: number): string {
-    return this.#entries.get(index)?.data.toString() ?? '';
+    return remember(this.#texts, index, () => this.#entries.get(index)?.data.toString() ?? '');
   }
 
   className(index: number): string {

@@ -84,7 +84,8 @@ export class ClassRewriter implements Ids {
       file: this.#files.size + 1,
       source: new SourceLines(readSource(path) ?? ''),
     }));
-    const origin = { ...known, path, hasNames, isIncluded };
+    const makesThreads = file.pool.classNames.some((name) => /Thread(\$Builder.*)?$/.test(name));
+    const origin = { ...known, path, hasNames, isIncluded, makesThreads };
     const editor = new ClassEditor(file);
     const [functions, notices]: [Table[], NoticeFacts[]] = [[], []];
     const advice = 'Compile with javac -g.';

@@ -35,6 +35,7 @@ export interface Origin {
   source: SourceLines;
   hasNames: boolean;
   isIncluded: boolean;
+  makesThreads: boolean;
 }
 
 /** Numbers, texts and lists, in the order in which the agent reads them. */
@@ -89,7 +90,7 @@ export class MethodProbes {
 
   describe(): Table {
     const { owner, method, lines } = this.#body;
-    const { file, path, source, isIncluded } = this.#origin;
+    const { file, path, source, isIncluded, makesThreads } = this.#origin;
     const numbers = lines.map(({ line }) => line);
     const constructs = method.name === '<init>';
     const params = this.#parameters.map((each) => each.path);
@@ -134,7 +135,6 @@ export class MethodProbes {
       ]);
       return [id, `,${id}${classes.join('')}`, rows];
     });
-    const makesThreads = owner.pool.classNames.some((name) => /Thread(\$Builder.*)?$/.test(name));
     const flags = { constructs, main: method.name === 'main', included: isIncluded, makesThreads };
     return [
       this.#id,

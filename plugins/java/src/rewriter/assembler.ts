@@ -1,4 +1,5 @@
 // The parts that new bytecode is made of.
+import { remember } from '../lazy.ts';
 import { OP } from '../mirrors/bytecode.ts';
 import { signatureOf } from '../mirrors/type-names.ts';
 
@@ -70,8 +71,11 @@ export class PoolBuilder {
     signature: string,
     tag = signature.startsWith('(') ? 10 : 9,
   ): Bytes {
-    const nameAndType = this.add([12, ...u2(this.text(name)), ...u2(this.text(signature))]);
-    return [opcode, ...u2(this.add([tag, ...u2(this.type(owner)), ...u2(nameAndType)]))];
+    const index = remember(this.#known, `${tag} ${owner} ${name} ${signature}`, () => {
+      const nameAndType = this.add([12, ...u2(this.text(name)), ...u2(this.text(signature))]);
+      return this.add([tag, ...u2(this.type(owner)), ...u2(nameAndType)]);
+    });
+    return [opcode, ...u2(index)];
   }
 
   int(value: number): Bytes {

@@ -13,20 +13,26 @@ export type Run = (count: number) => Promise<number>;
 
 const PATIENCE_MS = 170_000;
 const ENOUGH_MS = 400;
+const LONGEST_MS = 1500;
 const MOST_PASSES = 1e9;
 
 const PLAIN = { python: 'python3', javascript: 'node', ruby: 'ruby', dotnet: 'dotnet' };
 /** We get the source, as from an agent, so that a rule can be compiled in. */
 const SOURCES = { go: 'main.go', cpp: 'main.cpp', rust: 'main.rs', dotnet: 'Program.cs', cobol: 'main.cob' };
 
-/** The count grows until a run is long enough to time. Then the median of three counts. */
-export async function millisecondsEach(run: Run, count = 1000): Promise<{ ms: number; count: number }> {
+/** The count grows until a run is long enough to time, and to outweigh its fixed costs. */
+export async function countFor(run: Run, count = 1000, first?: number): Promise<{ count: number; ms: number }> {
   const ms = await run(count);
-  if (ms < ENOUGH_MS && count < MOST_PASSES) {
-    const factor = Math.min(100, (1.5 * ENOUGH_MS) / Math.max(ms, 1));
-    return millisecondsEach(run, Math.min(MOST_PASSES, Math.ceil(count * factor)));
-  }
-  return { ms: [ms, await run(count), await run(count)].sort((a, b) => a - b)[1] / count, count };
+  const enough = Math.min(Math.max(ENOUGH_MS, 3 * (first ?? ms)), LONGEST_MS);
+  if (ms >= enough || count >= MOST_PASSES) return { count, ms };
+  const factor = Math.min(100, (1.3 * enough) / Math.max(ms - (first ?? 0), ms / 10, 1));
+  return countFor(run, Math.min(MOST_PASSES, Math.ceil(count * factor)), first ?? ms);
+}
+
+/** The median of three runs, of which some may be in hand. */
+export async function medianOf(run: Run, count: number, times: number[] = []): Promise<number> {
+  while (times.length < 3) times.push(await run(count));
+  return times.sort((a, b) => a - b)[1];
 }
 
 function selfTimed({ sample }: Subject, job: string, start: (args: string[], path: string) => unknown): Run {
@@ -78,7 +84,7 @@ export function underOurs(subject: Subject, job: string, breakpoint: object, isL
 /** A logpoint's cost is not over until the host has its lines, so this is the whole call less that of one pass. */
 export async function logpointMilliseconds(subject: Subject): Promise<number> {
   const run = underOurs(subject, 'loop', { ...subject.sample.at('hot'), logMessage: 'i is {i}' });
-  const { count } = await millisecondsEach(run);
+  const { count } = await countFor(run);
   const least = async (passes: number) =>
     Math.min((await timed(() => run(passes)))[0], (await timed(() => run(passes)))[0]);
   return ((await least(count)) - (await least(1))) / count;

@@ -2,7 +2,7 @@ import { delimiter } from 'node:path';
 import { judged } from '../compare.ts';
 import { round, table } from '../measure.ts';
 import { prepare, type Subject } from '../subjects.ts';
-import { logpointMilliseconds, millisecondsEach, plainly, underOurs, underPeer, type Run } from './runs.ts';
+import { countFor, logpointMilliseconds, medianOf, plainly, underOurs, underPeer, type Run } from './runs.ts';
 
 /** As a multiple of the peer's rate. Where the peer does not run, it is that of its Go. */
 const CONDITION_GOALS = {
@@ -38,7 +38,10 @@ const UNTOUCHED: Record<string, Work> = {
 
 export const SPEED_PARTS = ['conditions', 'late', 'peer', 'logpoints', 'untouched'];
 
-const perSecond = async (run: Run) => 1000 / (await millisecondsEach(run)).ms;
+const perSecond = async (run: Run) => {
+  const { count, ms } = await countFor(run);
+  return (1000 * count) / (await medianOf(run, count, [ms]));
+};
 const rounded = (rate?: number) => (rate ? round(Number(rate.toPrecision(2))) : '');
 const neverTrue = ({ sample }: Subject) => ({ ...sample.at('hot'), condition: 'i < 0' });
 
@@ -101,9 +104,10 @@ async function slowDowns(subject: Subject, leastGoal = 0): Promise<string[]> {
       cells.push('');
       continue;
     }
-    const ours = await millisecondsEach(underOurs(subject, job, breakpoint ?? subject.sample.at(mark)));
-    const plain = await millisecondsEach(plainly(subject, job), ours.count);
-    const ratio = ours.ms / plain.ms;
+    const plain = plainly(subject, job);
+    const { count, ms } = await countFor(plain);
+    const ours = await medianOf(underOurs(subject, job, breakpoint ?? subject.sample.at(mark)), count);
+    const ratio = ours / (await medianOf(plain, count, [ms]));
     cells.push(`${round(ratio)}×${ratio > Math.max(goal, leastGoal) ? ', **missed**' : ''}`);
   }
   return cells;

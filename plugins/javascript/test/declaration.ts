@@ -8,6 +8,7 @@ export const declaration: Declaration = {
   expected: { endless: '(() => { for (;;); })()' },
   child: { program: 'parent.cjs' },
   command: 'node main.cjs',
+  hasCommonPreviews: true,
   interactive: true,
   test: { program: 'sum.test.cjs', name: 'adds (1 + 1)' },
   target: ({ way, port }) => ({

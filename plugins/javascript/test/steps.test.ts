@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { byName, where } from '../../../test/support.ts';
 import { serve } from './support.ts';
 
-const { host, project, run } = await serve();
+const { host, project, run, finish } = await serve();
 
 const ASYNC = [
   'async function price(id) {',
@@ -103,4 +103,59 @@ test('a trace tells recursion, long loops and exceptions apart', async () => {
   assert.ok(loop.lines.some(({ skipped }) => skipped));
   const [failed] = await trace('fail', 1);
   assert.deepEqual([failed.exception, failed.returnValue], ['TypeError: bad 4', undefined]);
+});
+
+const SUSPENDING = [
+  'function* numbers() {',
+  '  yield 1;',
+  '  yield 2;',
+  '}',
+  'async function* pages() {',
+  '  await null;',
+  '  yield 1;',
+  '  yield 2;',
+  '}',
+  'async function one(n) {',
+  '  await new Promise((resolve) => setTimeout(resolve, 1));',
+  '  return n;',
+  '}',
+  'async function main() {',
+  '  const { value } = numbers().next();',
+  '  const page = await pages().next();',
+  '  const all = await Promise.all([one(1)]);',
+  '  console.log(value, page, all);',
+  '}',
+  'main();',
+];
+
+for (const [title, line, next] of [
+  ['a yield that is never resumed', 2, 16],
+  ["an async generator's yield", 7, 17],
+  ['the end of a function that Promise.all waits for', 12, 18],
+] as const) {
+  test(`a step over ${title} ends in the code that takes the value`, async () => {
+    await run('main.mjs', SUSPENDING, { breakpoints: [{ line }] });
+    await host.call('clear_breakpoints');
+    let stop = await host.move('step_over');
+    if (stop.location?.line === next - 1) stop = await host.move('step_over');
+    assert.equal(where(stop), `main:${next}`);
+    assert.equal((await host.move('continue_execution')).state, 'stopped');
+  });
+}
+
+test('a function breakpoint on a generator that starts with a loop stops once for each call', async () => {
+  const program = [
+    'function* count(n) { while (n > 0) yield n--; }',
+    'async function* later(n) { while (n > 0) yield await n--; }',
+    'const [a, b] = [count(2), count(3)];',
+    'for (let i = 0; i < 4; i++) a.next(), b.next();',
+    'for (const n of [4, 2]) for await (const each of later(n));',
+  ];
+  const { stops } = await finish(
+    await run('main.mjs', program, { breakpoints: [{ function: 'count' }, { function: 'later' }] }),
+  );
+  assert.deepEqual(
+    stops.map(({ locals }) => byName(locals).n),
+    ['2', '3', '4', '2'],
+  );
 });

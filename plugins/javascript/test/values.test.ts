@@ -31,7 +31,7 @@ test('previews show contents, and run no getter or trap', async () => {
     map: "Map {'a' => [1, 2]}",
     set: 'Set {1}',
     box: 'Box {#inner: 1, open: true}',
-    done: "Promise {[[PromiseState]]: 'fulfilled', [[PromiseResult]]: 3}",
+    done: 'Promise {3}',
     sly: '{x: [Getter]}',
     proxy: 'Proxy {[[Target]]: {}}',
   });
@@ -66,6 +66,13 @@ test("the standard library's values are shown by their contents", async () => {
     'Object("x")': "[String: 'x']",
     'new Uint8Array([1, 255]).buffer': 'ArrayBuffer {<01 ff>, byteLength: 2}',
     'Buffer.from([1])': 'Buffer [1]',
+    'Buffer.from("né\\n")': "Buffer 'né\\n'",
+    'new DataView(new ArrayBuffer(4), 2)': 'DataView {<00 00>, byteLength: 2}',
+    'new Error("a", { cause: new TypeError("b") })': 'Error: a {cause: TypeError: b}',
+    'new AggregateError([new Error("a")])': 'AggregateError {errors: [Error: a]}',
+    'new Promise(() => {})': 'Promise {<pending>}',
+    '(function* () {})()': 'Generator {<suspended>}',
+    'new WeakRef(Math.abs)': 'WeakRef {[Function abs]}',
     'new URL("file:///a?b=1")': "URL {href: 'file:///a?b=1'}",
     'new URLSearchParams({ a: 1 })': "URLSearchParams {'a=1'}",
     'new WeakSet([globalThis])': 'WeakSet {<items unknown>}',
@@ -127,4 +134,23 @@ test('a change to an exported variable of TypeScript reaches the code that reads
   ]);
   await host.call('set_variable', { name: 'limit', value: '5' });
   assert.equal((await host.move('continue_execution')).output, '5\n');
+});
+
+test('an evaluation shows all that fits, and a change deep inside a local marks it', async () => {
+  await run('main.mjs', [
+    'class Box { #inner = [1]; }',
+    "const deep = { a: { b: { c: { d: { e: [new Box(), Promise.resolve(1)] } } } } }, same = { text: 'x'.repeat(300) };",
+    'debugger;',
+    'deep.a.b.c.d.f = 1;',
+    'debugger;',
+  ]);
+  const { result } = await host.call('evaluate_expression', { expression: 'deep' });
+  assert.equal(result, '{a: {b: {c: {d: {e: [Box {#inner: [1]}, Promise {1}]}}}}}');
+  const cut = await host.call('evaluate_expression', { expression: 'same.text', maxLength: 100 });
+  assert.match(cut.result, /^'x+…'$/);
+  const { locals } = await host.move('continue_execution');
+  assert.deepEqual(
+    locals.filter(({ changed }) => changed).map(({ name }) => name),
+    ['deep'],
+  );
 });

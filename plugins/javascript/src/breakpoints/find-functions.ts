@@ -11,6 +11,7 @@ export interface FoundFunction {
   column: number;
   end: Position;
   isAsync: boolean;
+  isGenerator: boolean;
   startsWithLoop: boolean;
   /** Whether a place in it can be passed many times in one call. */
   isInLoop: (position: Position) => boolean;
@@ -39,6 +40,7 @@ export function findFunctions(source: string, isWanted: (name: string) => boolea
         column,
         end: endOf(node as AnyNode),
         isAsync: node.async,
+        isGenerator: node.generator,
         startsWithLoop: /^(while|do)\b|^for\s*\(\s*(;|(let|var)\s+[\w$]+\s*[,;])/.test(
           source.slice(firstStatementOf(node)),
         ),

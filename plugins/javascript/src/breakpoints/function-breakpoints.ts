@@ -5,6 +5,7 @@ import type { Wanted } from '../rules/compiled-breakpoints.ts';
 import { comparePositions, positionOf } from '../scripts/lines.ts';
 import type { Script, Scripts } from '../scripts/scripts.ts';
 import type { FoundFunction } from './find-functions.ts';
+import { Generators } from './generators.ts';
 import { LoopHeads, type LoopHead } from './loop-heads.ts';
 import {
   breakLocations,
@@ -130,7 +131,9 @@ export class FunctionBreakpoints {
         const { line, column } = found;
         // A loop's head is passed more often than the function is called, so the host must judge its rule.
         const condition =
-          wanted.rule && !found.startsWithLoop ? this.#parts.rules.conditionFor(wanted.rule) : undefined;
+          wanted.rule && !found.startsWithLoop
+            ? await this.#parts.rules.conditionAt(wanted.rule, this.#scripts, script, found)
+            : undefined;
         const set = this.#parts.compiled.hasRewritten(script) ? setScriptBreakpoint : setV8Breakpoint;
         const installed = await set(this.#cdp, script, { line, column, condition });
         const location = installed.locations.find(({ scriptId }) => scriptId === script.id);
@@ -149,14 +152,19 @@ export class FunctionBreakpoints {
     }
   }
 
-  async #trapExits(script: Script, { isAsync, suspensions }: FoundFunction, start: Location): Promise<LoopHead> {
+  async #trapExits(
+    script: Script,
+    { isAsync, isGenerator, suspensions }: FoundFunction,
+    start: Location,
+  ): Promise<LoopHead> {
     const all = await breakLocations(this.#cdp, { start, restrictToFunction: true });
     const lastBefore = suspensions().flatMap(
       (end) => all.findLast((each) => comparePositions(positionOf(each), end) < 0) ?? [],
     );
     const exits = [...all.filter(({ type }) => type === 'return'), ...lastBefore];
     const traps = await Promise.all(exits.map((each) => setV8Breakpoint(this.#cdp, script, positionOf(each))));
-    return { exits: traps.map(({ cdpId }) => cdpId), isAsync };
+    const generators = isGenerator ? new Generators(this.#cdp, isAsync) : undefined;
+    return { exits: traps.map(({ cdpId }) => cdpId), isAsync, generators };
   }
 }
 

@@ -134,7 +134,7 @@ export class LineBreakpoints {
   async #bindOne(wanted: Requested, compiled: Script[]): Promise<void> {
     const { path, line, rule } = wanted;
     const { rules, compiled: sites } = this.#parts;
-    const condition = rule && rules.conditionFor(rule);
+    const condition = rule && rules.conditionFor(rule, path);
     const add = async (key: string, install: () => Promise<V8Breakpoint>[]): Promise<void> => {
       if (wanted.installed.has(key)) return;
       const all: V8Breakpoint[] = [];
@@ -156,11 +156,11 @@ export class LineBreakpoints {
     for (const script of [...(latest ? own : []), ...compiled]) {
       const assignment = sites.assignmentIn(script, wanted);
       const isAlone = sites.hasRewritten(script);
-      const set = (place: Position): Promise<V8Breakpoint> =>
-        (isAlone ? setScriptBreakpoint : setV8Breakpoint)(this.#cdp, script, {
-          ...(script.rewritten?.toCode(place) ?? place),
-          condition,
-        });
+      const set = async (place: Position): Promise<V8Breakpoint> => {
+        const at = script.rewritten?.toCode(place) ?? place;
+        const inScript = rule && (await rules.conditionAt(rule, this.#scripts, script, at));
+        return (isAlone ? setScriptBreakpoint : setV8Breakpoint)(this.#cdp, script, { ...at, condition: inScript });
+      };
       const install = (): Promise<V8Breakpoint>[] =>
         script.map?.covers(path)
           ? script.map.toGenerated(path, line).map(set)

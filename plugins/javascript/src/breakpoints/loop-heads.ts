@@ -1,6 +1,7 @@
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import type { Pause } from '../engine/pause.ts';
 import type { Scripts } from '../scripts/scripts.ts';
+import type { Generators } from './generators.ts';
 import { setV8Breakpoint, removeV8Breakpoints } from './v8-breakpoints.ts';
 
 /** A function whose first place to stop is inside a loop. */
@@ -9,6 +10,8 @@ export interface LoopHead {
   exits: string[];
   isAsync: boolean;
   hasSuspended?: boolean;
+  /** Set for a generator function. */
+  generators?: Generators;
 }
 
 interface Call {
@@ -44,8 +47,9 @@ export class LoopHeads {
         (call.callSite?.depth === depth && isHit(call.callSite.cdpId)),
     );
     const fresh = reached.filter((head) => !this.#calls.some((call) => call.head === head && call.depth === depth));
-    const entered = fresh.filter((head) => !isResumed(pause, head));
+    const entered: LoopHead[] = [];
     for (const head of fresh) {
+      if (!(head.generators ? await head.generators.isResumed(pause) : isResumed(pause, head))) entered.push(head);
       this.#calls.push({ head, depth, callers: callersOf(pause, depth), callSite: await this.#trapCallSite(pause) });
     }
     const isLeaving = (call: Call): boolean => call.depth === depth && call.head.exits.some(isHit);
@@ -54,8 +58,9 @@ export class LoopHeads {
     return entered;
   }
 
-  drop(heads: LoopHead[]): Promise<void> {
-    return this.#forget(({ head }) => heads.includes(head));
+  async drop(heads: LoopHead[]): Promise<void> {
+    for (const { generators } of heads) await generators?.dispose();
+    await this.#forget(({ head }) => heads.includes(head));
   }
 
   async #forget(isOver: (call: Call) => boolean): Promise<void> {

@@ -6,6 +6,7 @@ import type { RemoteHelper } from '../cdp/remote-helper.ts';
 import { HELPER_URL } from '../in-target/helper.ts';
 import { LIBRARY } from '../scripts/paths.ts';
 import type { Scripts } from '../scripts/scripts.ts';
+import { ConsumerTraps } from './consumer-traps.ts';
 import type { Pause } from './pause.ts';
 import { ReturnCatcher } from './return-catcher.ts';
 import { Step, type Move } from './step.ts';
@@ -29,6 +30,7 @@ export class ExecutionControl {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #helper: RemoteHelper;
+  readonly #consumers: ConsumerTraps;
   readonly #justMyCode: boolean;
   /** Where the last moves began. */
   readonly #trail: Location[] = [];
@@ -48,6 +50,7 @@ export class ExecutionControl {
     this.#scripts = scripts;
     this.#justMyCode = justMyCode;
     this.returns = new ReturnCatcher(cdp);
+    this.#consumers = new ConsumerTraps(cdp, scripts);
     cdp.on('closed', () => (this.#seeking = undefined));
   }
 
@@ -69,8 +72,13 @@ export class ExecutionControl {
     this.#step = move === 'resume' ? undefined : new Step(move, from, this.#scripts);
     const libraries = from.owner === 'user' ? [LIBRARY.source] : [];
     this.#stepSkips = this.#step && this.#justMyCode ? [NODE, ...libraries] : [];
-    const cleared = Promise.all([removeV8Breakpoints(this.#cdp, this.#traps.splice(0)), this.returns.forget()]);
+    const cleared = Promise.all([
+      removeV8Breakpoints(this.#cdp, this.#traps.splice(0)),
+      this.returns.forget(),
+      this.#consumers.forget(),
+    ]);
     if (catchesReturn) await cleared.then(() => this.returns.arm(from.event.callFrames, move === 'stepOut'));
+    if (move === 'stepOver' || move === 'stepInto') await this.#consumers.arm(from);
     await Promise.all([cleared, this.#send(move, this.#stepSkips)]);
   }
 
@@ -125,6 +133,10 @@ export class ExecutionControl {
       return isThere ? this.#found({ reason: 'pause' }) : this.#send('resume', []).then(ignore);
     }
 
+    if (this.#step && this.#consumers.isHit(pause)) {
+      this.#hasStrayMove = true;
+      return this.#follow(undefined);
+    }
     if (isHold || isIdle || pause.thrown || pause.event.hitBreakpoints?.length) return this.passOver(pause);
     const isExplained = this.#step?.isPlainEnd(pause);
     if (!isExplained && (await this.#isDebuggerStatement(pause.frame()))) return { reason: 'breakpoint' };

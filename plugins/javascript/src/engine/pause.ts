@@ -27,7 +27,7 @@ export class Pause {
 
   constructor(event: Protocol.Debugger.PausedEvent, cdp: Cdp, scripts: Scripts, helper: RemoteHelper) {
     this.event = this.#shown = event;
-    this.values = new Values(cdp, scripts, helper);
+    this.values = new Values(cdp, scripts, helper, event.callFrames);
     this.#cdp = cdp;
     this.#scripts = scripts;
     this.#helper = helper;

@@ -1,3 +1,4 @@
+import type * as Buffers from 'node:buffer';
 import type * as Url from 'node:url';
 import type { Reflection } from './reflection.ts';
 
@@ -5,7 +6,11 @@ import type { Reflection } from './reflection.ts';
 export type AtomFormatter = (value: unknown, room: number) => string | undefined;
 
 /** Writes what `util.inspect` would, which itself calls the value's methods and resets `RegExp.$1`. */
-export function createAtomFormatter(reflection: Reflection, { URL, URLSearchParams }: typeof Url): AtomFormatter {
+export function createAtomFormatter(
+  reflection: Reflection,
+  { URL, URLSearchParams }: typeof Url,
+  { Buffer, isUtf8 }: typeof Buffers,
+): AtomFormatter {
   const { types, isObject, isStandIn, own, inherited, sourceOf, typeOf } = reflection;
   const BYTES_SHOWN = 20;
   const FLAGS = {
@@ -45,10 +50,26 @@ export function createAtomFormatter(reflection: Reflection, { URL, URLSearchPara
     return types.isSymbolObject(value) ? Symbol.prototype.valueOf.call(value) : BigInt.prototype.valueOf.call(value);
   }
 
-  function bytes(buffer: ArrayBufferLike): string {
-    const all = new Uint8Array(buffer);
-    const shown = Array.from(all.subarray(0, BYTES_SHOWN), (byte) => byte.toString(16).padStart(2, '0'));
-    return `{<${shown.join(' ')}${all.length > BYTES_SHOWN ? ' …' : ''}>, byteLength: ${all.length}}`;
+  function bytes(all: Uint8Array, room: number): string {
+    const count = room > 256 && all.length * 3 + 40 < room ? all.length : BYTES_SHOWN;
+    const shown = Array.from(all.subarray(0, count), (byte) => byte.toString(16).padStart(2, '0'));
+    return `{<${shown.join(' ')}${all.length > count ? ' …' : ''}>, byteLength: ${all.length}}`;
+  }
+
+  function bytesOf(view: object, prototype: object): Uint8Array {
+    const [buffer, offset, length] = ['buffer', 'byteOffset', 'byteLength'].map((key) =>
+      Reflect.get(prototype, key, view),
+    );
+    return new Uint8Array(buffer as ArrayBuffer, offset as number, length as number);
+  }
+
+  /** Nothing, unless the bytes that would be shown are printable UTF-8. */
+  function textOf(all: Uint8Array, room: number): string | undefined {
+    let end = Math.min(all.length, room * 4);
+    for (let back = 0; back < 3 && ((all[end] ?? 0) & 0xc0) === 0x80; back++) end--;
+    const start = all.subarray(0, end);
+    const text = isUtf8(start) ? Buffer.from(start).toString() : '';
+    return text && !/[^\P{Cc}\t\r\n]/u.test(text) ? primitive(text, room) : undefined;
   }
 
   return (value, room) => {
@@ -62,7 +83,7 @@ export function createAtomFormatter(reflection: Reflection, { URL, URLSearchPara
     if (types.isProxy(value)) return undefined;
     if (types.isNativeError(value)) {
       const message = inherited(value, 'message');
-      if (typeof message === 'string') return `${typeOf(value)}: ${message.slice(0, room)}`;
+      if (typeof message === 'string') return typeOf(value) + (message && `: ${message.slice(0, room)}`);
       return undefined;
     }
     if (types.isDate(value)) {
@@ -73,7 +94,11 @@ export function createAtomFormatter(reflection: Reflection, { URL, URLSearchPara
       return `/${Reflect.get(RegExp.prototype, 'source', value)}/${flags.map(([, letter]) => letter).join('')}`;
     }
     if (types.isBoxedPrimitive(value)) return `[${typeOf(value)}: ${primitive(unbox(value), room)}]`;
-    if (types.isAnyArrayBuffer(value)) return `${typeOf(value)} ${bytes(value)}`;
+    if (types.isAnyArrayBuffer(value)) return `${typeOf(value)} ${bytes(new Uint8Array(value), room)}`;
+    if (types.isDataView(value)) return `DataView ${bytes(bytesOf(value, DataView.prototype), room)}`;
+    const text =
+      types.isUint8Array(value) && typeOf(value) === 'Buffer' && textOf(bytesOf(value, Uint8Array.prototype), room);
+    if (text) return `Buffer ${text}`;
     if (types.isWeakMap(value) || types.isWeakSet(value)) return `${typeOf(value)} {<items unknown>}`;
     const prototype = Reflect.getPrototypeOf(value);
     if (prototype === URL.prototype) return `URL {href: ${primitive(hrefOf.call(value), room)}}`;

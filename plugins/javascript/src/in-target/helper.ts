@@ -2,14 +2,16 @@
 // run in a `vm` context of their own, whose builtins the program cannot patch and whose `RegExp.$1` it does not share.
 import { createAtomFormatter } from './atoms.ts';
 import { trackAwaits, type AwaitSite, type AwaitTracker } from './awaits.ts';
+import { createDigester } from './digest.ts';
 import { createErrorStacks, type ErrorStacks } from './error-stacks.ts';
+import { createEvaluations, type Evaluations } from './evaluation.ts';
 import { createLoadFilters, type LoadFilter } from './load-filter.ts';
 import { createReflection } from './reflection.ts';
 import type { RuleRuntime } from './rules.ts';
 import { createViewer, type Viewer } from './viewer.ts';
 
 /** What each of the program's contexts gets. */
-export interface ContextHelper extends ErrorStacks {
+export interface ContextHelper extends ErrorStacks, Evaluations {
   createViewer(): Viewer;
   isSame(one: unknown, other: unknown): boolean;
 }
@@ -42,7 +44,9 @@ export interface Helper extends ContextHelper {
 
 const PARTS = {
   createAtomFormatter,
+  createDigester,
   createErrorStacks,
+  createEvaluations,
   createLoadFilters,
   createReflection,
   createViewer,
@@ -51,11 +55,17 @@ const PARTS = {
 
 type Load = typeof process.getBuiltinModule;
 
-function createContextHelper(parts: typeof PARTS, load: Load, ProgramError: object): ContextHelper {
+function createContextHelper(parts: typeof PARTS, load: Load, global: typeof globalThis): ContextHelper {
   const reflection = parts.createReflection({ ...load('node:util').types });
-  const formatAtom = parts.createAtomFormatter(reflection, load('node:url'));
-  const createViewer = (): Viewer => parts.createViewer(reflection, formatAtom);
-  return { ...parts.createErrorStacks(reflection, ProgramError), createViewer, isSame: Object.is };
+  const formatAtom = parts.createAtomFormatter(reflection, load('node:url'), load('node:buffer'));
+  const digestOf = parts.createDigester(reflection);
+  const createViewer = (): Viewer => parts.createViewer(reflection, formatAtom, digestOf);
+  return {
+    ...parts.createErrorStacks(reflection, global.Error),
+    ...parts.createEvaluations(reflection, load, global),
+    createViewer,
+    isSame: Object.is,
+  };
 }
 
 /** Node's functions are taken at once, before the program can replace them with fakes. */
@@ -120,9 +130,9 @@ const GLOBAL = "load('node:vm').constants?.DONT_CONTEXTIFY ?? { __proto__: null 
 /** An expression that makes a helper. The program's `require` may be hooked, so it is only the second choice. */
 export function helperCode(isMain: boolean): string {
   const parts = Object.entries(PARTS).map(([name, part]) => `${name}: ${part.toString()}`);
-  const base = `(${createContextHelper.toString()})(parts, load, ProgramError)`;
+  const base = `(${createContextHelper.toString()})(parts, load, global)`;
   const helper = isMain ? `(${createHelper.toString()})(parts, load, ${base})` : base;
-  const source = `'use strict'; const parts = {${parts.join()}}; (load, ProgramError) => ${helper}`;
-  return `((load) => load('node:vm').runInNewContext(${JSON.stringify(source)}, ${GLOBAL}, '${HELPER_URL}')(load, Error))(
+  const source = `'use strict'; const parts = {${parts.join()}}; (load, global) => ${helper}`;
+  return `((load) => load('node:vm').runInNewContext(${JSON.stringify(source)}, ${GLOBAL}, '${HELPER_URL}')(load, globalThis))(
     globalThis.process?.getBuiltinModule ?? require)`;
 }

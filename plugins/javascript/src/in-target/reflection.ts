@@ -65,6 +65,7 @@ export function createReflection(types: typeof Util.types): Reflection {
     if (isStandIn(value)) return '';
     if (!isObject(value) || typeof value === 'function') return value === null ? 'null' : typeof value;
     if (types.isProxy(value)) return 'Proxy';
+    if (types.isGeneratorObject(value)) return String(inherited(value, Symbol.toStringTag));
     const name = classesOf(value).map((each) => own(each, 'name'))[0];
     return typeof name === 'string' && name ? name : 'Object';
   }

@@ -92,7 +92,7 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
     }
 
     fail(error: unknown): boolean {
-      return this.rule.ignoresErrors && !isUnknownName(error) ? this.miss() : this.handOver();
+      return this.rule.ignoresErrors && !needsServer(error) ? this.miss() : this.handOver();
     }
 
     handOver(): boolean {
@@ -114,9 +114,11 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
     }
   }
 
-  /** The server knows what a compiler has made of an imported name. */
-  function isUnknownName(error: unknown): boolean {
-    return /^ReferenceError: \S+ is not defined$/.test(createViewer().describe('', error, LOGGED_LENGTH).value);
+  /** The server knows the names and forms of the source that V8 does not. */
+  function needsServer(error: unknown): boolean {
+    return /^(ReferenceError: \S+ is not defined$|SyntaxError: (?!.*JSON))/.test(
+      createViewer().describe('', error, LOGGED_LENGTH).value,
+    );
   }
 
   /** Nothing, for what only the server can show. */
@@ -125,11 +127,11 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
     try {
       result = Reflect.apply(expression, undefined, values);
     } catch (error) {
-      return isUnknownName(error) ? undefined : { error: createViewer().describe('', error, LOGGED_LENGTH).value };
+      return needsServer(error) ? undefined : { error: createViewer().describe('', error, LOGGED_LENGTH).value };
     }
     if (typeof result === 'boolean' || (typeof result === 'number' && !Object.is(result, -0))) return String(result);
-    const { value, type, hasHidden } = createViewer().describe('', result, LOGGED_LENGTH);
-    return hasHidden ? undefined : { value, type };
+    const { value, type, hasHidden, hiddenInside } = createViewer().describe('', result, LOGGED_LENGTH);
+    return hasHidden || hiddenInside ? undefined : { value, type };
   }
 
   /** A rare hit goes at once, so that a kill does not lose it. */

@@ -10,6 +10,9 @@ export interface Described {
   handle?: number;
   /** It has private fields or internal slots, which only the inspector protocol can read. */
   hasHidden?: boolean;
+  /** The handles of objects in its text that have such members, if it was given a room. */
+  hiddenInside?: number[];
+  digest?: string;
   /** The expression that reads it, if there is one. */
   path?: string;
 }
@@ -22,6 +25,7 @@ export interface Page {
 /** A list of names comes as one text, joined by line breaks: an array would be made with the program's own builtins. */
 export interface Viewer {
   describe(name: string, value: unknown, room: number | null, path?: string): Described;
+  describeLocal(name: string, value: unknown): Described;
   object(handle: number): object | undefined;
   /** Takes the hidden members of an object. Names past the last value are those of getters. */
   setHidden(handle: number, names: string, ...values: unknown[]): void;
@@ -30,11 +34,21 @@ export interface Viewer {
   /** The names of the last scope that none of the others hides. */
   visibleNames(...scopes: object[]): string[];
   /** `readers` has newer values for some names. Without it, the scope is an object of the program's, as for `with`. */
-  scope(scope: object, readers: Record<string, () => unknown> | null, start: number, count: number): Page;
+  scope(
+    scope: object,
+    readers: Record<string, () => unknown> | null,
+    start: number,
+    count: number,
+    isLocal?: boolean,
+  ): Page;
 }
 
 /** Previews and children for one pause. The cost is bounded by the room given, not by the size of a value. */
-export function createViewer(reflection: Reflection, formatAtom: AtomFormatter): Viewer {
+export function createViewer(
+  reflection: Reflection,
+  formatAtom: AtomFormatter,
+  digestOf: (value: unknown) => string,
+): Viewer {
   type Entry = [key: PropertyKey, value: unknown];
   const { types, GETTER, UNAVAILABLE, isObject, isList, own, chainOf, classesOf, sourceOf, typeOf } = reflection;
   const { sizeOf, itemsOf } = reflection;
@@ -43,11 +57,31 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
   const objects: object[] = [];
   const hiddenMembers = new Map<object, Entry[]>();
   const open: object[] = [];
+  const WHOLE_DEPTH = 200;
+  const MOCHA_KEYS: PropertyKey[] = ['_runnable', 'test', 'currentTest'];
   let truncated = false;
+  /** An attempt to show all of a value, which gives each item the whole room that is left, and ends at the first cut. */
+  let isWhole = false;
+  let hiddenInside: object[] = [];
 
   const hasHidden = (value: object): boolean =>
     !hiddenMembers.has(value) &&
-    (types.isProxy(value) || types.isPromise(value) || classesOf(value).some((each) => /#[\w$]/.test(sourceOf(each))));
+    (types.isProxy(value) ||
+      types.isPromise(value) ||
+      types.isGeneratorObject(value) ||
+      typeOf(value) === 'WeakRef' ||
+      classesOf(value).some(hasPrivateNames));
+
+  const privateClasses = new Map<object, boolean>();
+  function hasPrivateNames(type: object): boolean {
+    if (!privateClasses.has(type)) privateClasses.set(type, /^class\b[^]*[\s.;{}]#[\w$]/.test(sourceOf(type)));
+    return privateClasses.get(type) ?? false;
+  }
+
+  function handleOf(value: object): number {
+    if (!handles.has(value)) handles.set(value, objects.push(value) - 1);
+    return handles.get(value) ?? 0;
+  }
 
   /** The getters of its classes, except the language's own. */
   function classGetters(value: object): PropertyKey[] {
@@ -76,6 +110,8 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
     let keys = isOpaque ? [] : typeof value === 'function' ? Object.keys(value) : Reflect.ownKeys(value);
     // Node's async hooks put these on promises and timers.
     keys = keys.filter((key) => typeof key !== 'symbol' || !key.description?.endsWith('async_id_symbol'));
+    if (keys.includes('_runnable') && typeOf(value) === 'Context')
+      keys = keys.filter((key) => !MOCHA_KEYS.includes(key));
     if (isList(value)) keys = keys.filter((key) => !isIndex(key));
     const entryAt = (index: number): Entry => {
       const key = keys[index - hidden.length];
@@ -89,15 +125,21 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
   }
 
   function clip(text: string, room: number): string {
-    truncated ||= text.length > room;
-    return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+    if (text.length <= room) return text;
+    truncated = true;
+    const end = /^(\w+ )?['"`]/.test(text) ? `…${text.slice(-1)}` : '…';
+    // A cut leaves no half of an escape or of a surrogate pair.
+    return (
+      text.slice(0, Math.max(room - end.length, 1)).replace(/(?<!\\)((?:\\\\)*)\\(?:x.?|u.{0,3})?$|\p{Cs}$/u, '$1') +
+      end
+    );
   }
 
   function show(value: unknown, room: number): string {
     if (open.includes(value as object)) return '[Circular]';
     try {
       const atom = formatAtom(value, room);
-      if (atom !== undefined) return clip(atom, room);
+      if (atom !== undefined) return isError(value) ? showError(value, atom, room) : clip(atom, room);
     } catch {
       // It only looks like one, as does Object.create(URL.prototype).
     }
@@ -111,16 +153,44 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
     }
   }
 
+  const isError = (value: unknown): value is Error => types.isNativeError(value);
+
+  function showError(error: Error, headline: string, room: number): string {
+    const inner = ['cause', 'errors'].filter((key) => Object.hasOwn(error, key));
+    const text = clip(headline.replace(/\r?\n/g, '\\n'), room);
+    if (inner.length === 0) return text;
+    open.push(error);
+    const write = ([key, item]: [unknown, unknown], all: number): string => `${key as string}: ${show(item, all)}`;
+    const entries = inner.map((key): Entry => [key, own(error, key)]);
+    const whole = join(`${text} {`, entries, inner.length, write, '}', room, '…');
+    open.pop();
+    return whole;
+  }
+
+  /** A promise, a generator or a weak reference, once its slots are known. */
+  function showState(value: object, type: string, room: number): string | undefined {
+    const slots = new Map(hiddenMembers.get(value));
+    const state = slots.get('[[PromiseState]]') ?? slots.get('[[GeneratorState]]');
+    if (slots.has('[[WeakRefTarget]]')) return `WeakRef {${show(slots.get('[[WeakRefTarget]]'), room - 10)}}`;
+    if (typeof state !== 'string') return undefined;
+    if (state !== 'fulfilled' && state !== 'rejected') return `${type} {<${state}>}`;
+    const opening = state === 'rejected' ? `${type} {<rejected> ` : `${type} {`;
+    return `${opening}${show(slots.get('[[PromiseResult]]'), Math.max(room - opening.length - 1, 20))}}`;
+  }
+
   function showObject(value: object, room: number): string {
     const type = typeOf(value);
+    const state = showState(value, type, room);
+    if (state) return state;
+    if (hasHidden(value)) hiddenInside.push(value);
     const prefix = type === 'Object' || type === 'Array' ? '' : `${type} `;
-    const left = (used: string, all: number): number => Math.max(all - used.length, 20);
+    const left = (used: string, all: number): number => Math.max(all - used.length, isWhole ? 1 : 20);
     const count = sizeOf(value);
     if (count === 0 && !isList(value)) {
       const members = membersOf(value);
       const write = ([key, item]: [unknown, unknown], all: number): string => {
         const isPlain = typeof key === 'symbol' || /^[#[]*[\w$]+\]*$/.test(key as string);
-        const label = isPlain ? clip(String(key), 60) : show(key, 60);
+        const label = isPlain ? clip(String(key), isWhole ? all : 60) : show(key, isWhole ? all : 60);
         return `${label}: ${show(item, left(label, all))}`;
       };
       return join(
@@ -134,7 +204,7 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
       );
     }
     const write = ([key, item]: [unknown, unknown], all: number): string => {
-      const label = types.isMap(value) ? `${show(key, 40)} => ` : '';
+      const label = types.isMap(value) ? `${show(key, isWhole ? all : 40)} => ` : '';
       return label + show(item, left(label, all));
     };
     const [opening, closing] = isList(value) ? ['[', ']'] : ['{', '}'];
@@ -152,10 +222,13 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
   ): string {
     const parts: string[] = [];
     let left = room - opening.length - closing.length;
-    for (const entry of open.length > MAX_DEPTH ? [] : entries) {
-      if (parts.length > 0 && left < 12) break;
+    for (const entry of open.length > (isWhole ? WHOLE_DEPTH : MAX_DEPTH) ? [] : entries) {
+      if (isWhole ? left <= 0 : parts.length > 0 && left < 12) break;
       // One long item leaves some room for the next.
-      const part = write(entry, Math.max(parts.length === count - 1 ? left : Math.floor((left * 2) / 3), 20));
+      const part = write(
+        entry,
+        isWhole ? left : Math.max(parts.length === count - 1 ? left : Math.floor((left * 2) / 3), 20),
+      );
       parts.push(part);
       left -= part.length + 2;
     }
@@ -165,16 +238,25 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
 
   function describe(name: string, value: unknown, room: number | null, path?: string): Described {
     if (value === GETTER && path) return { name, value: `[Getter: evaluate ${path}]`, type: '', truncated: false };
-    truncated = false;
-    const text = show(value, room ?? (typeof value === 'string' ? TEXT_ROOM : STRUCTURE_ROOM));
+    const attempt = (wantsAll: boolean): string => {
+      [isWhole, truncated, hiddenInside] = [wantsAll, false, []];
+      return show(value, room ?? (typeof value === 'string' ? TEXT_ROOM : STRUCTURE_ROOM));
+    };
+    let text = attempt(room !== null);
+    if (room !== null && text.length > room && isObject(value)) text = attempt(false);
+    isWhole = false;
     const described = { name, value: text, type: typeOf(value), truncated };
     if (!isObject(value)) return described;
     const hasChildren =
       sizeOf(value) > 0 || hasHidden(value) || membersOf(value).count > 0 || classGetters(value).length > 0;
     if (!hasChildren) return described;
-    const handle = handles.get(value) ?? objects.push(value) - 1;
-    handles.set(value, handle);
-    return { ...described, handle, hasHidden: hasHidden(value), path };
+    const inside = room !== null && hiddenInside.length > 0 ? [...new Set(hiddenInside)].map(handleOf) : undefined;
+    return { ...described, handle: handleOf(value), hasHidden: hasHidden(value), hiddenInside: inside, path };
+  }
+
+  function describeLocal(name: string, value: unknown): Described {
+    const described = describe(name, value, null, name);
+    return typeof value === 'function' ? described : { ...described, digest: digestOf(value) };
   }
 
   function memberPath(path: string, key: PropertyKey): string | undefined {
@@ -196,6 +278,7 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
 
   return {
     describe,
+    describeLocal,
     object: (handle) => objects[handle],
     setHidden(handle, names, ...values) {
       const entry = (name: string, index: number): Entry => [name, index < values.length ? values[index] : GETTER];
@@ -222,7 +305,7 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
       const inner = new Set(names.flat());
       return last.filter((name) => !inner.has(name));
     },
-    scope(scope, readers, start, count) {
+    scope(scope, readers, start, count, isLocal) {
       const read = (name: string): unknown => {
         if (!readers) return own(scope, name);
         try {
@@ -235,7 +318,9 @@ export function createViewer(reflection: Reflection, formatAtom: AtomFormatter):
       const names = types.isProxy(scope)
         ? []
         : Object.getOwnPropertyNames(scope).filter((name) => !name.startsWith('__debugmcp$'));
-      const variables = names.slice(start, start + count).map((name) => describe(name, read(name), null, name));
+      const variables = names
+        .slice(start, start + count)
+        .map((name) => (isLocal ? describeLocal(name, read(name)) : describe(name, read(name), null, name)));
       return { variables, total: names.length };
     },
   };

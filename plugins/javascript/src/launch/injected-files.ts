@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 export const INJECTED_FOLDER = fileURLToPath(new URL('injected/', import.meta.url));
 
 export function injected(
-  name: 'preload' | 'command' | 'typescript' | 'typescript-esm' | 'babel' | 'mocha' | 'recorder',
+  name: 'preload' | 'command' | 'typescript' | 'typescript-esm' | 'babel' | 'mocha' | 'recorder' | 'strip-types',
 ): string {
   return join(INJECTED_FOLDER, `${name}.cjs`);
 }

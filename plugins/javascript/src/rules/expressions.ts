@@ -1,19 +1,20 @@
 import { parseExpressionAt, type AnyNode } from 'acorn';
+import { COMMONJS_NAMES } from '../expressions/dropped.ts';
+import type { SourceNames } from '../expressions/source-names.ts';
 import { forEachChild } from '../recorder/rewrite/nodes.ts';
-import { namesIn, type Place } from '../recorder/rewrite/places.ts';
-import { compiledNames } from '../values/names.ts';
+import { namesIn } from '../recorder/rewrite/places.ts';
 
 /** For each parameter of a compiled expression, the code that gives it at its place. */
 export type Inputs = Map<string, string>;
 
-const COMMONJS_NAMES = /^(exports|require|module|__filename|__dirname)$/;
 /** These would change, or mean something else, in a function of their own. */
 const BOUND_TO_FRAME = /^(Assignment|Update|Await|Yield|Function|Class|Import)Expression$|^(Super|MetaProperty)$/;
 
 /** An expression as the body of a function, whose parameters are added to `inputs`. Nothing, if it cannot be one. */
-export function detach(expression: string, place: Place, source: string, inputs: Inputs): string | undefined {
+export function detach(expression: string, names: SourceNames, inputs: Inputs): string | undefined {
+  const { place } = names;
   // The line break ends a trailing comment.
-  const text = `(${expression}\n)`;
+  const text = `(${names.toGenerated(expression)}\n)`;
   const root = parse(text);
   if (!root) return undefined;
   const replaced: [node: AnyNode, name: string][] = [];
@@ -35,12 +36,11 @@ export function detach(expression: string, place: Place, source: string, inputs:
   };
   visit(root);
 
-  const imported = compiledNames(expression, source);
   for (const name of namesIn(root)) {
     const readiness = place.readiness(name);
     if (readiness === 'early' || name === 'arguments' || name === 'eval') return undefined;
-    const code = readiness || COMMONJS_NAMES.test(name) ? name : imported.get(name);
-    if (code && (readiness || !(name in globalThis) || code === name)) inputs.set(name, code);
+    if (readiness || COMMONJS_NAMES.test(name)) inputs.set(name, name);
+    else if (names.importOf(name)) return undefined;
   }
   const splice = (code: string, [{ start, end }, name]: [AnyNode, string]): string =>
     code.slice(0, start) + name + code.slice(end);

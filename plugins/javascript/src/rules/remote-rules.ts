@@ -1,4 +1,4 @@
-import { compileFunction } from 'node:vm';
+import { compileFunction, runInNewContext } from 'node:vm';
 import { picksHit, type EventChannel, type Rule } from 'debugmcp-plugin-api';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { runInTarget } from '../cdp/evaluate.ts';
@@ -9,6 +9,8 @@ import { createRuleRuntime, type Report, type RuleRuntime, type Slot } from '../
 import { createTracer, type RawTraceEvent, type Tracer } from '../in-target/tracer.ts';
 import { INJECTED_FOLDER } from '../launch/injected-files.ts';
 import { REGISTRY } from '../recorder/script.ts';
+import type { Script, Scripts } from '../scripts/scripts.ts';
+import type { Position } from '../scripts/syntax.ts';
 
 type Runtime = RuleRuntime & Contexts & Tracer;
 
@@ -120,9 +122,22 @@ export class RemoteRules {
   }
 
   /** The condition of a breakpoint of V8's that applies a rule. Where there is no registry, the host gets the pass. */
-  conditionFor({ key, condition = 'true', logged = [] }: Rule): string {
+  conditionFor({ key, condition = 'true', logged = [] }: Rule, path?: string): string {
+    if (path && !/\.[cm]?js$/.test(path) && [condition, ...logged].some(mayMeanOtherwise)) return 'true';
     const [test, values] = [toFunction(condition), logged.map(toFunction).join()];
     return `typeof ${this.registry} === 'undefined' || ${this.registry}.apply(${JSON.stringify(key)}, ${test}, [${values}])`;
+  }
+
+  /** The same for a place in a loaded script, with the names that its compiler has given. */
+  async conditionAt(rule: Rule, scripts: Scripts, script: Script, { line, column }: Position): Promise<string> {
+    await scripts.readOwnMaps([script]);
+    if (!script.map) return this.conditionFor(rule, script.path);
+    const { namesAt } = await import('../expressions/script-places.ts');
+    const names = await namesAt(scripts, { scriptId: script.id, lineNumber: line, columnNumber: column });
+    const [condition, ...logged] = [rule.condition ?? 'true', ...(rule.logged ?? [])].map((each) =>
+      names.toGenerated(each),
+    );
+    return this.conditionFor({ ...rule, condition, logged });
   }
 
   async #install(): Promise<void> {
@@ -151,9 +166,19 @@ export class RemoteRules {
   }
 }
 
+/** In TypeScript, `f<T>(x)` is a call, and a name such as `fetch` may be an import that the compiler has renamed. */
+function mayMeanOtherwise(expression: string): boolean {
+  const names = expression.match(/(?<![\w$.])[a-zA-Z]\w*/g) ?? [];
+  const isNodes = (name: string): boolean => name in globalThis && !runInNewContext(`'${name}' in this`);
+  return /<[^]*>\s*[(`]/.test(expression) || names.some(isNodes);
+}
+
 /** V8 takes a condition that does not compile for a false one, so a doubtful one is compiled when it runs. */
 function toFunction(expression: string): string {
-  const code = `() => (${expression}\n)`;
+  // V8 gives `undefined` for a `this` that it has dropped, and for `typeof` a variable. An error has the server judge.
+  const reads = [...expression.matchAll(/\btypeof[\s(]+(?!this\b)([\w$]+)/g)].map(([, name]) => `${name}, `);
+  if (/\bthis\b/.test(expression)) reads.push('this ?? dropped$this, ');
+  const code = `() => (${reads.join('')}${expression}\n)`;
   try {
     compileFunction(`'use strict'; [${code}]; if (${expression}\n);`);
     return code;

@@ -1,6 +1,7 @@
 import type { AnyNode } from 'acorn';
 import type { CallTrace, RuleSource } from 'debugmcp-plugin-api';
 import { findFunctions, answersTo } from '../breakpoints/find-functions.ts';
+import { SourceNames } from '../expressions/source-names.ts';
 import type { SiteCode } from '../in-target/rules.ts';
 import type { TraceSetup } from '../in-target/tracer.ts';
 import { Insertions } from '../recorder/rewrite/insertions.ts';
@@ -9,6 +10,7 @@ import { endOfTokenBefore, findToken, parseSource, type Parsed } from '../record
 import { nodesAround, Place } from '../recorder/rewrite/places.ts';
 import { isDirective } from '../recorder/rewrite/statements.ts';
 import { lastAtMost, lineStartsOf, sourceOffset, type RewrittenText } from '../recorder/script.ts';
+import { readText } from '../scripts/files.ts';
 import { isSamePath } from '../scripts/paths.ts';
 import type { SourceMap } from '../scripts/source-map.ts';
 import type { Position } from '../scripts/syntax.ts';
@@ -61,6 +63,7 @@ export class RewrittenFile {
   contents: Contents = { sites: [], trace: [] };
   readonly #registry: string;
   readonly #sourceLines: number[];
+  readonly #originals = new Map<string, string | undefined>();
   #codeLines: number[];
   /** The site that each insertion belongs to. A closing brace has none. */
   #owners: (Site | undefined)[] = [];
@@ -251,10 +254,21 @@ export class RewrittenFile {
 
   #compile(rule: RuleSource | undefined, place: Place, inputs: Inputs): SiteCode | undefined {
     const all = [rule?.condition ?? 'true', ...(rule?.logged ?? [])];
-    const [condition, ...logged] = all.flatMap((each) => detach(each, place, this.text.source, inputs) ?? []);
+    const names = this.#namesAt(place);
+    const [condition, ...logged] = all.flatMap((each) => detach(each, names, inputs) ?? []);
     return condition && logged.length === all.length - 1
       ? { params: [...inputs.keys()], condition, logged }
       : undefined;
+  }
+
+  #namesAt(place: Place): SourceNames {
+    const { map, text } = this;
+    const locate = (offset: number): Position => positionAt(this.#sourceLines, offset);
+    const { path } = map?.toOriginal(locate(place.offset)) ?? text;
+    const isCompiled = map !== undefined || !/\.[cm]?js$/.test(path);
+    if (isCompiled && !this.#originals.has(path)) this.#originals.set(path, map?.contentOf(path) ?? readText(path));
+    const original = isCompiled ? this.#originals.get(path) : '';
+    return new SourceNames(place, { source: text.source, map, positionAt: locate, path, original });
   }
 
   #targetsOf(spot: Spot): Target[] | undefined {

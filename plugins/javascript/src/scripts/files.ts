@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import type { RemoteHelper } from '../cdp/remote-helper.ts';
 
@@ -26,6 +26,16 @@ export const localFiles: Files = {
     }
   },
 };
+
+/** For a launched program. Nothing, if it cannot be read. */
+export function readText(path: string): string | undefined {
+  try {
+    const facts = statSync(path);
+    return facts.isFile() && facts.size <= MAX_BYTES ? readFileSync(path, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** An attached target may be on another machine, so it reads its own. */
 export function filesOf(helper: RemoteHelper): Files {

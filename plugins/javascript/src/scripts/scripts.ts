@@ -146,6 +146,11 @@ export class Scripts {
     return text;
   }
 
+  /** The text of a file that a script was compiled from, if it can be had. */
+  async originalOf({ map }: Script, path: string): Promise<string | undefined> {
+    return map?.contentOf(path) ?? this.#files.read(path).catch(ignore);
+  }
+
   async readMapOf(
     script: Pick<Script, 'url' | 'path' | 'mapUrl'>,
     warn: (message: string) => void,

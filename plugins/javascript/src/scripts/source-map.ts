@@ -49,6 +49,17 @@ export class SourceMap {
     return path ? { path, line: segment[2], column: segment[3] } : undefined;
   }
 
+  get hasNames(): boolean {
+    return this.#map.names.length > 0;
+  }
+
+  /** The source's name for the identifier that begins here, if the map gives one. */
+  nameAt({ line, column }: Position): string | undefined {
+    const segment = this.hasNames && column >= 0 ? traceSegment(this.#map, line, column) : undefined;
+    const name = segment?.length === 5 && segment[0] === column ? this.#map.names[segment[4]] : undefined;
+    return name && /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) ? name : undefined;
+  }
+
   /** Where the code of a line begins, or that of the next line with any. */
   toGenerated(path: string, line: number): Position[] {
     const starts = this.#starts.get(path) ?? this.#findStarts(path);

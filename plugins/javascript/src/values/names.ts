@@ -2,8 +2,6 @@ import { offsetOf } from '../scripts/lines.ts';
 import type { Position } from '../scripts/syntax.ts';
 
 const IDENTIFIER = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
-/** What tsc, esbuild, Babel, Sucrase and Vite call a module that they have imported. */
-const IMPORT = String.raw`import_[\w$]+|[\w$]+_\d+|_[a-zA-Z][\w$]*|__vi(?:te_ssr)?_import_\d+__`;
 
 /** The names in the parameter list that starts at a position, where V8 says that a function is. */
 export function parametersAt(source: string, position: Position): Set<string> {
@@ -23,18 +21,6 @@ export function parametersAt(source: string, position: Position): Set<string> {
   return new Set(bound.match(IDENTIFIER));
 }
 
-/** What a compiler has turned each of the expression's imported or exported names into, as in `import_cart.total`. */
-export function compiledNames(expression: string, source: string): Map<string, string> {
-  const found = new Map<string, string>();
-  for (const name of new Set(expression.replace(/(?<!\.)\.\s*[\w$]+/g, '').match(IDENTIFIER))) {
-    const word = name.replaceAll('$', '\\$');
-    const holders = `(?:${IMPORT})\\.${word}|(?:import_${word}|${word}_\\d+|_${word}\\d*)\\.default|exports\\.${word}`;
-    const compiled = new RegExp(`(?<![\\w$.])(?:${holders})(?![\\w$])`).exec(source)?.[0];
-    if (compiled) found.set(name, compiled);
-  }
-  return found;
-}
-
 export function isCompiledExport(name: string, source: string): boolean {
   const word = name.replaceAll('$', '\\$');
   const copies = `exports\\.${word} = ${word}(?![\\w$])|(?<![\\w$.])${word} = exports\\.${word} =`;
@@ -44,4 +30,9 @@ export function isCompiledExport(name: string, source: string): boolean {
 /** A compiler's helpers and imports, which stand at the top of a module. */
 export function isCompilersName(name: string): boolean {
   return /^(__[a-z]\w*|import_\w+|\w+_exports)$/.test(name);
+}
+
+/** What node:test passes to a test, and Mocha's `this` while the test has put nothing on it. */
+export function isRunnersObject({ name, type, value }: { name: string; type: string; value: string }): boolean {
+  return /^(Test|Suite)Context$/.test(type) ? name !== 'this' : name === 'this' && value === 'Context {}';
 }

@@ -9,7 +9,15 @@ type CallArgument = Protocol.Runtime.CallArgument;
 /** V8 releases this group of objects whenever the program resumes. */
 export const UNTIL_RESUMED = 'backtrace';
 
-const SLOTS = new Set(['[[PromiseState]]', '[[PromiseResult]]', '[[Target]]']);
+/** How many objects inside one result get their private fields and slots read. */
+const MAX_REVEALED = 100;
+const SLOTS = new Set([
+  '[[PromiseState]]',
+  '[[PromiseResult]]',
+  '[[Target]]',
+  '[[GeneratorState]]',
+  '[[WeakRefTarget]]',
+]);
 
 /** The viewer of `in-target/`, in one of the program's contexts, for one pause. */
 export class RemoteViewer {
@@ -39,17 +47,24 @@ export class RemoteViewer {
 
   /** Adds private fields and internal slots to what the viewer knows of an object. */
   async withHidden(described: Described, room: number | null = null): Promise<Described> {
-    const { name, handle, hasHidden, path } = described;
-    if (!hasHidden) return described;
+    const { name, handle, path } = described;
+    let whole = described;
+    for (let left = MAX_REVEALED; left > 0;) {
+      const handles = (whole.hasHidden ? [handle] : (whole.hiddenInside ?? [])).slice(0, left);
+      if (handles.length === 0) break;
+      left -= handles.length;
+      for (const each of handles) await this.#reveal(each);
+      whole = await this.call('describeHandle', ...byValue(name, handle, room, path));
+    }
+    return whole;
+  }
+
+  async #reveal(handle: number | undefined): Promise<void> {
     const { internalProperties = [], privateProperties = [] } = await this.#propertiesOf(handle);
     const hidden = [...internalProperties.filter((slot) => SLOTS.has(slot.name)), ...privateProperties];
     const names = [...hidden.filter(({ value }) => value), ...privateProperties.filter(({ get }) => get)];
     const values = hidden.flatMap(({ value }) => (value ? argumentFor(value) : []));
-    const [, whole] = await Promise.all([
-      this.call('setHidden', ...byValue(handle, names.map((each) => each.name).join('\n')), ...values),
-      this.call('describeHandle', ...byValue(name, handle, room, path)),
-    ]);
-    return whole;
+    await this.call('setHidden', ...byValue(handle, names.map((each) => each.name).join('\n')), ...values);
   }
 
   /** V8 reads the stack of each error among the values. The three requests go together, so nothing runs in between. */

@@ -1,21 +1,24 @@
 import {
   DebugError,
-  messageOf,
   type Arguments,
   type ChildrenPage,
   type ChildrenQuery,
   type DebugProtocol,
+  type EvaluationFacts,
   type Variable,
 } from 'debugmcp-plugin-api';
 import type { Protocol } from 'devtools-protocol';
 import { ignore, type Cdp } from '../cdp/cdp.ts';
 import { resultOf } from '../cdp/evaluate.ts';
 import { argumentFor, invoke, type RemoteHelper } from '../cdp/remote-helper.ts';
+import { importedNamesIn } from '../expressions/imports.ts';
 import type { Described, Page } from '../in-target/viewer.ts';
-import type { Scripts } from '../scripts/scripts.ts';
-import { asExpression, interruptible } from './evaluate.ts';
-import { compiledNames, isCompiledExport, isCompilersName, parametersAt } from './names.ts';
-import { byValue, RemoteViewer, UNTIL_RESUMED } from './remote-viewer.ts';
+import { positionOf } from '../scripts/lines.ts';
+import type { Script, Scripts } from '../scripts/scripts.ts';
+import { asExpression } from './evaluate.ts';
+import { FrameEvaluator } from './frame-evaluator.ts';
+import { isCompiledExport, isCompilersName, isRunnersObject, parametersAt } from './names.ts';
+import { byValue, RemoteViewer } from './remote-viewer.ts';
 
 type CallFrame = Protocol.Debugger.CallFrame;
 type RemoteObject = Protocol.Runtime.RemoteObject;
@@ -24,18 +27,21 @@ type Source = { frame: CallFrame } & ({ scopeIndex: number } | { handle: number;
 const COMMONJS_NAMES = new Set(['exports', 'require', 'module', '__filename', '__dirname']);
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const ASSIGN_MS = 10_000;
+const importedNames = new WeakMap<Script, Set<string>>();
 
 /** The scopes and values of one pause. */
 export class Values {
   readonly #cdp: Cdp;
   readonly #scripts: Scripts;
   readonly #helper: RemoteHelper;
+  readonly #evaluator: FrameEvaluator;
   readonly #viewers = new Map<number | undefined, RemoteViewer>();
   readonly #sources: Source[] = [];
   /** V8's scope objects are copies from the moment of the pause, so an evaluation can outdate them. */
   #hasEvaluated = false;
 
-  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper) {
+  constructor(cdp: Cdp, scripts: Scripts, helper: RemoteHelper, stack: CallFrame[]) {
+    this.#evaluator = new FrameEvaluator(cdp, scripts, helper, stack);
     this.#helper = helper;
     this.#cdp = cdp;
     this.#scripts = scripts;
@@ -67,40 +73,40 @@ export class Values {
     }
     const isOwn = source.scopeIndex === ownScopeIndex(frame);
     const isTop = isTopLevel(frame);
-    const [{ variables, total }, parameters] = await Promise.all([
+    const script = this.#scripts.get(frame.location.scriptId);
+    const [{ variables, total }, parameters, renamed] = await Promise.all([
       this.#readScope(frame, source.scopeIndex, start, count),
-      isOwn && !isTop ? this.#parametersOf(frame) : undefined,
+      isTop ? undefined : this.#parametersOf(frame),
+      script?.map?.hasNames ? this.#sourceNamesIn(frame) : undefined,
     ]);
-    const isCompiled = this.#scripts.get(frame.location.scriptId)?.mapUrl !== undefined;
+    // Jest, Vitest and tsx wrap a file in a function.
+    const { functionName, functionLocation: head } = frame;
+    const isAdded = !functionName && head?.lineNumber === 0 && script?.map && !script.map.toOriginal(positionOf(head));
+    const isFileLevel =
+      isTop || Boolean(isAdded) || ['__dirname', '__vite_ssr_import__'].some((name) => parameters?.has(name));
+    const isLocal = source.scopeIndex <= ownScopeIndex(frame);
+    const imported = isFileLevel && isLocal && script ? await this.#importedNamesIn(script) : undefined;
+    const isSpecial = ({ name, type }: Described): boolean =>
+      Boolean(imported?.has(name)) ||
+      (isFileLevel && isLocal && (isOwn || !isTop) && (COMMONJS_NAMES.has(name) || type === 'function')) ||
+      (isFileLevel && isOwn && (name === 'this' || Boolean(parameters?.has(name)))) ||
+      (script?.mapUrl !== undefined && isCompilersName(name));
     const convert = async (described: Described): Promise<Variable> => {
-      const { name, type } = described;
-      const isSpecial =
-        (isOwn && isTop && (COMMONJS_NAMES.has(name) || type === 'function')) || (isCompiled && isCompilersName(name));
-      if (isSpecial) return { ...this.#toVariable(described, frame), presentationHint: { visibility: 'internal' } };
-      return {
-        ...this.#toVariable(await viewer.withHidden(described), frame),
-        isArgument: parameters?.has(name) ?? false,
-      };
+      if (isSpecial(described) || (isLocal && isRunnersObject(described)))
+        return { ...this.#toVariable(described, frame), presentationHint: { visibility: 'internal' } };
+      const name = renamed?.get(described.name) ?? described.name;
+      const whole = { ...(await viewer.withHidden(described)), digest: described.digest, name };
+      return { ...this.#toVariable(whole, frame), isArgument: isOwn && Boolean(parameters?.has(described.name)) };
     };
     return { variables: await Promise.all(variables.map(convert)), total };
   }
 
-  async evaluate(frame: CallFrame, { expression, timeout, maxLength }: Arguments<'evaluate'>): Promise<Variable> {
-    const code = asExpression(expression);
-    const result = await this.#run(frame, code, timeout).catch(async (error: unknown) => {
-      const missing = /^ReferenceError: (\S+) is not defined$/.exec(messageOf(error))?.[1];
-      if (!missing) throw error;
-      if (frame.scopeChain.length === 0) {
-        const cause = `${missing} is not a global, and V8 shows no variables of a function that waits or has ended`;
-        throw new DebugError('evaluation_failed', cause, 'Set a breakpoint there to see them.');
-      }
-      const names = compiledNames(code, (await this.#scripts.sourceOf(frame.location.scriptId)) ?? '');
-      if (!names.has(missing)) throw error;
-      const values = [...names].map(([name, compiled]) => `typeof ${name} === 'undefined' ? ${compiled} : ${name}`);
-      const retry = `((${[...names.keys()].join()}) => (${code}\n))(${values.join()})`;
-      return this.#run(frame, retry, timeout);
-    });
-    return this.describe(result, frame, maxLength, /^[\w$.#[\]]+$/.test(code) ? code : `(${code})`);
+  async evaluate(frame: CallFrame, args: Arguments<'evaluate'>): Promise<Variable & EvaluationFacts> {
+    const code = asExpression(args.expression);
+    this.#hasEvaluated = true;
+    const { result, printed } = await this.#evaluator.evaluate(frame, code, args.timeout);
+    const path = /^[\w$.#[\]]+$/.test(code) ? code : `(${code})`;
+    return { ...(await this.describe(result, frame, args.maxLength, path)), printed };
   }
 
   async assign(frame: CallFrame, { expression, value }: Arguments<'setExpression'>): Promise<Variable> {
@@ -154,22 +160,19 @@ export class Values {
 
   async #run(frame: CallFrame, expression: string, timeout: number | undefined): Promise<RemoteObject> {
     this.#hasEvaluated = true;
-    return resultOf(await interruptible(this.#send(frame, expression, timeout), timeout, 'is still paused'));
+    return (await this.#evaluator.evaluate(frame, expression, timeout)).result;
   }
 
-  async #send(frame: CallFrame, expression: string, timeout?: number): Promise<Protocol.Runtime.EvaluateResponse> {
-    const { callFrameId } = frame;
-    const common = { timeout, objectGroup: UNTIL_RESUMED };
-    await this.#helper.beforeReading();
-    if (callFrameId) return this.#cdp.send('Debugger.evaluateOnCallFrame', { callFrameId, expression, ...common });
+  /** The source's name for each variable, by the script's. */
+  async #sourceNamesIn(frame: CallFrame): Promise<Map<string, string>> {
+    const { namesIn } = await import('../expressions/script-places.ts');
+    return (await namesIn(this.#scripts, frame)).originals;
+  }
 
-    // The frame has ended, or waits. What is left of it are the copies of its scopes, if any.
-    const objects = [frame.this, ...frame.scopeChain.map(({ object }) => object).reverse()];
-    await invoke(this.#cdp, await this.#helper.install(), 'hold', objects.map(argumentFor));
-    const scopes = frame.scopeChain.map((_, index) => `with (held$[${index + 1}])`).join(' ');
-    const body = `function () { ${scopes} return eval(${JSON.stringify(expression)}); }`;
-    const code = `((held$) => (${body}).call(held$[0]))(${this.#helper.expression}.held)`;
-    return this.#cdp.send('Runtime.evaluate', { expression: code, disableBreaks: true, ...common });
+  async #importedNamesIn(script: Script): Promise<Set<string>> {
+    const names = importedNames.get(script) ?? importedNamesIn((await this.#scripts.sourceOf(script.id)) ?? '');
+    importedNames.set(script, names);
+    return names;
   }
 
   async #parametersOf({ functionLocation }: CallFrame): Promise<Set<string> | undefined> {
@@ -183,7 +186,7 @@ export class Values {
     const scope = frame.scopeChain[index];
     if (!scope) return { variables: [], total: 0 };
     const read = (readers: Protocol.Runtime.CallArgument): Promise<Page> =>
-      viewer.call('scope', argumentFor(scope.object), readers, ...byValue(start, count));
+      viewer.call('scope', argumentFor(scope.object), readers, ...byValue(start, count, index <= ownScopeIndex(frame)));
     const isCopy = scope.type !== 'global' && scope.type !== 'with';
     const hidesUnavailable = await this.#helper.beforeReading();
     let page = await read({ value: isCopy ? {} : null });
@@ -197,7 +200,7 @@ export class Values {
       scope.type === 'local' && !isTopLevel(frame) && frame.this.objectId && frame.this.className !== 'global';
     if (!hasThis) return page;
     const isOnPage = start <= page.total && page.total < start + count;
-    const self = isOnPage ? [await viewer.describe('this', frame.this, null, 'this')] : [];
+    const self = isOnPage ? [await viewer.call('describeLocal', { value: 'this' }, argumentFor(frame.this))] : [];
     return { variables: [...page.variables, ...self], total: page.total + 1 };
   }
 
@@ -207,7 +210,9 @@ export class Values {
     const names = (await this.#viewerFor(frame).call('visibleNames', ...scopes)).filter((name) =>
       IDENTIFIER.test(name),
     );
-    return resultOf(await this.#send(frame, `({ ${names.map((name) => `["${name}"]: () => ${name}`).join(', ')} })`));
+    return resultOf(
+      await this.#evaluator.send(frame, `({ ${names.map((name) => `["${name}"]: () => ${name}`).join(', ')} })`),
+    );
   }
 
   #helperIdFor(frame: CallFrame): Promise<string> {
@@ -225,7 +230,10 @@ export class Values {
     return this.#scripts.get(location.scriptId)?.contextId;
   }
 
-  #toVariable({ handle, path, hasHidden: _hasHidden, ...described }: Described, frame: CallFrame): Variable {
+  #toVariable(
+    { handle, path, hasHidden: _hasHidden, hiddenInside: _hiddenInside, ...described }: Described,
+    frame: CallFrame,
+  ): Variable {
     if (handle === undefined) return { ...described, variablesReference: 0 };
     return { ...described, variablesReference: this.#sources.push({ frame, handle, path }), identity: String(handle) };
   }

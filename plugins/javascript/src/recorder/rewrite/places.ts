@@ -1,4 +1,4 @@
-import type { AnyNode, Program } from 'acorn';
+import type { AnyNode, Identifier, Program } from 'acorn';
 import { forEachChild, isFunction, variablesOf, type FunctionNode } from './nodes.ts';
 import { hoistedIn, Scope, type Readiness } from './scopes.ts';
 
@@ -56,12 +56,31 @@ export class Place {
     return binding && this.#scope.readiness(binding, this.offset);
   }
 
+  declarationOf(name: string): Identifier | undefined {
+    return this.#scope.find(name)?.id;
+  }
+
+  /** Those of all scopes around it, innermost first. */
+  get declarations(): Identifier[] {
+    const all: Identifier[] = [];
+    for (let scope: Scope | undefined = this.#scope; scope; scope = scope.parent)
+      for (const { id } of scope.bindings.values()) all.push(id);
+    return all;
+  }
+
+  hasPrivateName(name: string): boolean {
+    return this.#privateMember(name) !== undefined;
+  }
+
   /** Whether it lies in a class that has this private field. A getter or a method is none. */
   hasPrivateField(name: string): boolean {
-    const member = this.ancestors
+    return this.#privateMember(name)?.type === 'PropertyDefinition';
+  }
+
+  #privateMember(name: string): AnyNode | undefined {
+    return this.ancestors
       .flatMap((node) => (node.type === 'ClassBody' ? node.body : []))
       .findLast((each) => 'key' in each && each.key.type === 'PrivateIdentifier' && each.key.name === name);
-    return member?.type === 'PropertyDefinition';
   }
 }
 

@@ -16,6 +16,8 @@ const shapes = new WeakMap<object, Shape>();
 const firstKeys = new WeakMap<object, string[]>();
 const identities = new WeakMap<object, number>();
 const constants = new WeakMap<object, string>();
+/** The objects whose previews are being written. */
+const open: object[] = [];
 const RECENT_STRINGS = 8;
 const [recentStrings, recentTexts] = [Array<string>(RECENT_STRINGS).fill(''), Array<string>(RECENT_STRINGS).fill('')];
 let nextRecent = 0;
@@ -58,7 +60,7 @@ export function preview(
 ): string {
   switch (typeof value) {
     case 'string':
-      return value.length > room ? `${quote(value.slice(0, room))}… (${value.length} chars)` : quote(value);
+      return value.length > room ? `${quote(value.slice(0, room)).slice(0, -1)}…'` : quote(value);
     case 'number':
       return Object.is(value, -0) ? '-0' : `${value}`;
     case 'bigint':
@@ -67,10 +69,14 @@ export function preview(
       return isProxy(value) ? 'Proxy' : `[Function ${cut(textField(value, 'name'), 60) || '(anonymous)'}]`;
     case 'object':
       if (value === null) return 'null';
+      if (open.includes(value)) return '[Circular]';
+      open.push(value);
       try {
         return isProxy(value) ? 'Proxy' : previewObject(value, room, depth);
       } catch {
         return '{…}';
+      } finally {
+        open.pop();
       }
     default:
       return value === UNKNOWN ? '[Getter]' : cut(String(value), room);
@@ -159,8 +165,8 @@ function previewItems(value: object, kind: Kind, name: string, room: number, dep
     const item = preview(entry ? entry[1] : ownValue(value, index), inner, depth - 1);
     text += `${index > 0 ? ', ' : ''}${kind === 'map' ? `${preview(entry?.[0], 40, 0)} => ` : ''}${item}`;
   }
-  if (index < size) text += index > 0 ? ', …' : '…';
-  const label = name || index < size ? `${name || 'Array'}(${size}) ` : '';
+  if (index < size) text += `${index > 0 ? ', ' : ''}… ${size} items`;
+  const label = name && `${name} `;
   return kind === 'list' ? `${label}[${text}]` : `${label}{${text}}`;
 }
 

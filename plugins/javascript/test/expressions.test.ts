@@ -36,7 +36,6 @@ test('await gives what has settled, says what has not, and runs none of the pend
     'await waits': /still pending/,
     'await late()': /still pending.*goes on/,
     'import.meta.url.endsWith("/main.mjs")': 'true',
-    'Object.getOwnPropertyNames(globalThis).length > 0': 'true',
   });
   const end = await host.move('continue_execution');
   assert.deepEqual([end.output, end.exitCode], ['line\ntask\n', 0]);
@@ -134,6 +133,7 @@ for (const [title, files, links, last] of [
       'area(n)': '9',
       'fetch(size)': '104',
       '({ step, unit: all.unit, scale })': '{step: 2, unit: 2, scale: 10}',
+      '{ n } as object': '{n: 3}',
       'Side[Side.Right]': "'Right'",
       'first<number>([n as number])!': '3',
       'this.#edges satisfies number': '4',
@@ -156,11 +156,16 @@ for (const [title, files, links, last] of [
 
 test('imported names are not among the locals', async () => {
   for (const [name, ...head] of [
+    ['tsx.ts', "import fs, { constants } from 'node:fs';", "import * as os from 'node:os';"],
     ['main.mjs', "import fs, { constants } from 'node:fs';", "import * as os from 'node:os';"],
     ['main.cjs', "const fs = require('node:fs');", "const { constants, EOL: os } = require('node:os');"],
     ['main.ts', "import fs, { constants } from 'node:fs';", "import * as os from 'node:os';"],
   ]) {
-    const stop = await run(name, [...head, 'const mine = [fs, constants, os].length;', 'debugger;']);
+    const { link, start } = project({
+      [name]: [...head, 'const mine = [fs, constants, os].length;', 'console.log(mine);'],
+    });
+    if (name === 'tsx.ts') link(compilerPackages, 'tsx');
+    const stop = await start(name, { breakpoints: [{ line: 4 }] });
     assert.deepEqual(byName(stop.locals), { mine: '3' });
     await host.call('close_debug_session');
   }

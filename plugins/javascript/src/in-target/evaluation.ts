@@ -18,7 +18,7 @@ export function createEvaluations(
   global: typeof globalThis,
 ): Evaluations {
   const PENDING = 'The promise is still pending, and cannot settle while the program is paused';
-  let undo: (() => void)[] = [];
+  let undo: (() => unknown)[] = [];
   let printed = '';
   let peek: ((promise: object) => { value?: unknown; isRejected?: boolean }) | undefined;
 
@@ -93,9 +93,7 @@ export function createEvaluations(
   function shadow(holder: object, key: string, value: unknown): void {
     const before = Reflect.getOwnPropertyDescriptor(holder, key);
     if (!Reflect.defineProperty(holder, key, { value, configurable: true, writable: true })) return;
-    undo.unshift(
-      () => void (before ? Reflect.defineProperty(holder, key, before) : Reflect.deleteProperty(holder, key)),
-    );
+    undo.unshift(() => (before ? Reflect.defineProperty(holder, key, before) : Reflect.deleteProperty(holder, key)));
   }
 
   /** A test runner keeps output for its report, and a worker's waits for the main thread. */

@@ -27,7 +27,8 @@ export async function evaluateGlobally(
 
 /** To V8, `{a: 1}` is a block. */
 export function asExpression(code: string): string {
-  const isObjectLiteral = /^\s*\{\s*(\}|\.\.\.|["'[]|[\w$]+\s*[:,}])/.test(code) && /\}\s*$/.test(code);
+  const isObjectLiteral =
+    /^\s*\{\s*(\}|\.\.\.|["'[]|[\w$]+\s*[:,}])/.test(code) && /\}\s*($|[.[]|as\s|satisfies\s)/.test(code);
   return isObjectLiteral ? `(${code})` : code;
 }
 

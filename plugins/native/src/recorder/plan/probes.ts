@@ -32,6 +32,7 @@ const PROBES: [name: string, entry: number, exit?: number][] = [
   ['__rust_panic_cleanup\0', PROBE.catch],
   ['\0UnityDefaultTestRun\0', PROBE.unityTest, PROBE.endOfTest],
   ['\0UnityTestResultsFailBegin\0', PROBE.unityFailure],
+  ['\0UnityFail\0', PROBE.unityFailure],
   ['\0dlopen\0', PROBE.openLibrary],
   ['\0__assert_fail\0', PROBE.assert],
   ['\0__sanitizer_report_error_summary\0', PROBE.sanitizer],

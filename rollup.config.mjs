@@ -176,7 +176,7 @@ const builtInPlugins = {
 function shareChunks(folder) {
   const first = new Map();
   const chunks = readdirSync(folder, { recursive: true }).filter((path) => /dist.[\w-]+-[\w-]{8}\.js$/.test(path));
-  for (const path of chunks.sort().map((each) => join(folder, each))) {
+  for (const path of chunks.map((each) => join(folder, each)).sort()) {
     const text = readFileSync(path, 'utf8');
     const isShareable = text.length > 50_000 && !/import\.meta|(from|import\(?)"\.\//.test(text);
     if (!isShareable || !first.has(text)) first.set(text, path);

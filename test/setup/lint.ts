@@ -1,4 +1,4 @@
-// Checks the Python, Ruby, C#, Go and Java files that are given, or all that are not exempt. `--fix` corrects what it can.
+// Checks the Python, Ruby, C#, Go, Java and C files that are given, or all that are not exempt. `--fix` corrects some.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -68,4 +68,8 @@ if (goSource.length > 0) {
 if (process.platform === 'linux' && files.some((file) => file.startsWith('plugins/cobol/src/probes/'))) {
   // It includes the other C files of its folder.
   run('cc', ['-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'plugins/cobol/src/probes/runtime.c']);
+}
+const nativeRecorder = files.filter((file) => /^plugins\/native\/src\/recorder\/runtime\/.*\.c$/.test(file));
+if (process.platform === 'linux' && process.arch === 'x64' && nativeRecorder.length > 0) {
+  run('cc', ['-fsyntax-only', '-Wall', '-Wextra', '-Werror', ...nativeRecorder]);
 }

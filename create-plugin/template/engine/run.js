@@ -18,6 +18,6 @@ try {
   const lines = toy.run();
   while (!lines.next().done);
 } catch (error) {
-  writeSync(2, `${error}\n`);
+  writeSync(2, `${String(error)}\n`);
   process.exitCode = 1;
 }

@@ -191,7 +191,7 @@ describe('recording tests', { skip: jdk.skip ?? lacksJUnit }, async () => {
     const left = (): unknown => [
       readFileSync(sample.path('target/covered')).subarray(25),
       readFileSync(sample.path('target/classes/shop/Cart.class')),
-      readdirSync(sample.folder, { recursive: true }).sort(),
+      readdirSync(sample.folder, { recursive: true, encoding: 'utf8' }).sort(),
     ];
     await assertExplained(await record(command));
     const recorded = left();

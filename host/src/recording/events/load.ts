@@ -253,7 +253,7 @@ class Loader {
     if (object && !objects) this.#objectsIn.set(call, (objects = new Map()));
     objects?.set(path, object);
     if (!isWrite) return;
-    if (this.timeline.process.namesSources) return void this.timeline.writtenPairs.push(pair);
+    if (this.timeline.process.namesSources) return this.timeline.writtenPairs.push(pair);
 
     if (!this.timeline.statementAt(call.last)?.writes.includes(path)) {
       if (object) addTo(changes, object, pair);

@@ -7,6 +7,7 @@ export const declaration: Declaration = {
   cannot: ['attachByPid', 'watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],
   expected: { endless: 'loop {}' },
   command: 'ruby main.rb',
+  hasCommonPreviews: true,
   interactive: true,
   test: { program: 'add_test.rb', name: 'test_add' },
   target: ({ port, env }) => ({

@@ -13,7 +13,7 @@ onEach('values', (bench) => {
     const { locals } = await bench.start(['small']);
     assert.deepEqual(byName(locals), {
       point: '#<Point x=3, y=4>',
-      ring: '#<Node @name="a", @next_node=#<Node ...>>',
+      ring: '#<Node @name="a", @next_node=[Circular]>',
       prices: '{tea: 2.5, "two words" => [nil, true]}',
       tags: 'Set[:a, :b]',
       bytes: '"\\xFF"',
@@ -63,7 +63,7 @@ onEach('values', (bench) => {
     const breakpoints = [bench.sample.at('large'), bottom, bench.sample.at('crowd')];
     const large = await bench.start([], { breakpoints });
     assert.ok(JSON.stringify(large).length < 8000);
-    assert.match(byName(large.locals).numbers, /^\[0, 1, 2, .*\(1000000 in all\)$/);
+    assert.match(byName(large.locals).numbers, /^\[0, 1, 2, .*, … 1000000 items\]$/);
     assert.deepEqual(byName((await open(large.locals, 'numbers', { start: 999_999 })).variables), {
       '[999999]': '999999',
     });

@@ -12,11 +12,11 @@ class Expression
   # What sets a variable, or means something else inside a lambda.
   NEEDS_FRAME = /
     \b(binding|eval|\w+_eval|local_variables|yield|block_given|super|return|break|next|in|it|_\d)\b|
-    \b(last_match|caller\w*)\b|__\w+__|\$[\d~&`'+_]|(?<![=!<>])=(?![=~])|<<=|>>=|\(\?<
+    \b(last_match|caller\w*)\b|__\w+__|\$[\d~&`'+_]|(?<![=!<>])=(?![=~])|<<=|>>=|\(\?<|
+    [*&]\s*[,)\]}]|\.\.\.\s*\)|\$(LAST_|(PRE|POST)?MATCH)
   /x
   NEEDS_SELF = /[@`]|\b[[:upper:]]\w*\(/
   RUN = Core.original(BasicObject, :instance_exec)
-  FILE = '(debugmcp) evaluation'
 
   # The agent's own code raised it, so its own `message` may run.
   def self.describe(error)
@@ -30,6 +30,7 @@ class Expression
 
   def initialize(code)
     @code = code
+    @evaluation = Evaluation.new(code)
     @names = code.scan(NAME).uniq.map(&:to_sym) - %i[nil true false and or not] unless NEEDS_FRAME.match?(code)
     # A lambda holds the variables of the frame that it was compiled in, which must still be collected.
     @lambdas = ObjectSpace::WeakMap.new
@@ -37,7 +38,7 @@ class Expression
 
   def value_at(trace)
     binding = trace.binding
-    return Values.evaluate_in(binding, @code) unless @names
+    return @evaluation.run(binding) unless @names
 
     scope = @scope
     compiled = @lambdas[scope] if scope && fits?(scope, trace, binding)
@@ -60,12 +61,13 @@ class Expression
 
   def compile(trace, binding)
     scope = Scope.new(trace.path, trace.lineno, *@names.partition { |name| binding.local_variable_defined?(name) })
-    compiled = @lambdas[scope] = binding.eval("->(#{scope.locals.join(', ')}) { (#{@code}\n) }", FILE)
+    body = "_debugmcp_match = $~; begin; (#{@code}\n); ensure; $~ = _debugmcp_match; end"
+    compiled = @lambdas[scope] = binding.eval("->(#{scope.locals.join(', ')}) { #{body} }", Evaluation::FILE)
     scope.only = scope.locals.first if @names.size == 1 && !NEEDS_SELF.match?(@code)
     [@scope = scope, compiled]
   rescue SyntaxError
     # The error must speak of the agent's own text.
-    Values.evaluate_in(binding, @code)
+    @evaluation.run(binding)
     raise
   end
 end

@@ -8,12 +8,13 @@ module Reflect
     BasicObject => %i[equal?],
     Kernel => %i[class instance_variables instance_variable_get method singleton_class],
     Module => %i[ancestors const_source_location method_defined? name private_method_defined? singleton_class? to_s],
-    String => %i[[] inspect],
+    String => %i[[] bytesize hash inspect],
     Array => %i[[] each size],
     Hash => %i[each_key each_pair keys size values],
     Range => %i[begin end exclude_end?],
     Struct => %i[to_h],
-    Exception => %i[backtrace backtrace_locations to_s],
+    Exception => %i[backtrace backtrace_locations cause to_s],
+    Thread::Queue => %i[size],
     Thread => %i[backtrace_locations name to_s]
   }.merge(
     RUBY_VERSION >= '3.2' ? { ::Data => %i[to_h] } : {},
@@ -77,9 +78,11 @@ module Reflect
     def fields_of(object)
       record = [Struct, DATA].find { |each| each && each === object }
       names = call(Kernel, :instance_variables, object)
-      (record ? call(record, :to_h, object).to_a : []) +
+      (record ? call(record, :to_h, object).to_a : native_fields(object)) +
         names.map { |name| [name, call(Kernel, :instance_variable_get, object, name)] }
     end
+
+    def string_io?(object) = type_of(object) == 'StringIO' && standard?(class_of(object))
 
     # This may call `respond_to_missing?`, so it is only for the result of an expression.
     def own_inspect?(object)
@@ -90,6 +93,18 @@ module Reflect
     end
 
     private
+
+    # What Ruby keeps outside instance variables.
+    def native_fields(object)
+      case object
+      when Exception then (cause = call(Exception, :cause, object)) ? [[:cause, cause]] : []
+      when Thread::Queue then [[:size, call(Thread::Queue, :size, object)]]
+      else string_io?(object) ? %i[string pos].map { [_1, Core.original(class_of(object), _1).bind_call(object)] } : []
+      end
+    rescue IOError, TypeError
+      # It is allocated, and not yet initialized.
+      []
+    end
 
     def table_of(set) = call(Kernel, :instance_variable_get, set, :@hash)
   end

@@ -181,8 +181,9 @@ class Server
 
   def run(arguments)
     loaded = $LOADED_FEATURES.size
-    value = @threads.evaluating { yield frame(arguments) }
-    @values.describe(value, arguments[:maxLength] || Values::PREVIEW, own_inspect: true)
+    printed = Printed.new(@config.key?(:program))
+    value = printed.during { @threads.evaluating { yield frame(arguments) } }
+    { **@values.describe(value, arguments[:maxLength] || Values::PREVIEW, own_inspect: true), printed: printed.text }
   ensure
     @control.lines.rescan unless loaded == $LOADED_FEATURES.size
   end

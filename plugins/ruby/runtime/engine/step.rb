@@ -12,6 +12,7 @@ class Step
   Origin = Struct.new(:frame, :fiber, :at_call, :after_block, :unwinding, keyword_init: true)
 
   EVENTS = %i[line call b_call class return b_return end].freeze
+  FIBER_TEXT = Core.original(Fiber, :to_s)
 
   attr_reader :unwinding
 
@@ -38,11 +39,12 @@ class Step
     end
     @raises = TracePoint.new(:raise) { |trace| note_raise(trace.raised_exception) }
     @rescues = TracePoint.new(RUBY_VERSION >= '3.3' ? :rescue : :c_return) { |trace| note_rescue(trace) }
-    [@trace, @raises].each { |trace| trace.enable(target_thread: thread) }
+    @switches = TracePoint.new(:fiber_switch) { note_switch }
+    [@trace, @raises, @switches].each { |trace| trace.enable(target_thread: thread) }
     follow_unwinding(origin.unwinding) if origin.unwinding
   end
 
-  def cancel = [@trace, @raises, @rescues].each(&:disable)
+  def cancel = [@trace, @raises, @rescues, @switches].each(&:disable)
 
   private
 
@@ -57,6 +59,19 @@ class Step
     when :call, :b_call, :class then @entered << kind_of_frame(trace)
     else @entered.pop || leave(trace)
     end
+  end
+
+  # A fiber that yields may never be resumed, so the step goes on in the code that gets control. A scheduler does
+  # come back to a fiber that waits.
+  def note_switch
+    return if !@fiber || Fiber.current.equal?(@fiber)
+    return if @fiber.alive? && (Fiber.scheduler || FIBER_TEXT.bind_call(@fiber).end_with?('by resuming)>'))
+
+    @fiber = Fiber.current
+    @entered.clear
+    @direction = :into
+    @only_path = nil
+    @left = @has_begun = true
   end
 
   # Two events can stand for one place: a call and its first line, or the two returns of a method made from a block.
@@ -99,7 +114,7 @@ class Step
 
     outer = Frame.capture[1]
     # A thread's first method has no caller to stop in, so it stops only to show its result.
-    return @catch_return && trace.event == :return ? @on_exit.call(exit_by(trace)) : cancel unless outer
+    return (@on_exit.call(exit_by(trace)) if @catch_return && trace.event == :return) unless outer
     return @on_exit.call(exit_by(trace)) if @direction == :out || (trace.event != :b_return && wanted?(outer))
 
     # On to a block's next pass, or through the library that called the method.

@@ -28,9 +28,7 @@ class Values
 
   # `it` and `_1`, which Ruby 4 keeps apart.
   def self.implicit_parameters(scope)
-    return [] unless scope.respond_to?(:implicit_parameters)
-
-    scope.implicit_parameters.map { |name| [name, scope.implicit_parameter_get(name), { isArgument: true }] }
+    Evaluation.implicit_parameters(scope).map { |name, value| [name, value, { isArgument: true }] }
   end
 
   # It is worth its room in a report only if it holds something.
@@ -43,11 +41,6 @@ class Values
     (Reflect.size_of(value) || Reflect.fields_of(value).size).positive?
   rescue Core::Lost
     false
-  end
-
-  # Outside a lambda, a `return` would return from the program's own method.
-  def self.evaluate_in(scope, code)
-    scope.eval(code.match?(/\breturn\b/) ? "-> { #{code}\n}.call" : code, '(debugmcp) evaluation')
   end
 
   # How a frame was left. The block describes a value.
@@ -85,13 +78,17 @@ class Values
   def children(number, start, count)
     parent = self[number]
     total, page = Scope === parent ? slice(parent.read.call, start, count) : parts(parent, start, count)
-    { total: total, variables: page.map { |name, value, facts| { name: name.to_s, **describe(value), **facts.to_h } } }
+    variables = page.map do |name, value, facts|
+      { name: name.to_s, **describe(value, digest: Scope === parent), **facts.to_h }
+    end
+    { total: total, variables: variables }
   end
 
-  def describe(value, limit = PREVIEW, own_inspect: false)
+  def describe(value, limit = PREVIEW, own_inspect: false, digest: false)
     preview = Preview.new(value, limit, own_inspect: own_inspect)
     reference = Values.parts?(value) ? number(value) : 0
     { value: preview.text, type: Reflect.type_of(value), variablesReference: reference,
+      digest: (Fingerprint.of(value) if digest && preview.cut?),
       truncated: (true if preview.cut? && reference.zero?), identity: (reference.to_s if reference.positive?) }
   end
 
@@ -99,7 +96,7 @@ class Values
   def evaluate(frame, code, raised = nil)
     scope = Values.binding_of(frame)
     scope = scope.dup.tap { |copy| copy.local_variable_set(:_raised, raised) } if raised && code.match?(/\b_raised\b/)
-    Values.evaluate_in(scope, code)
+    Evaluation.new(code).run(scope)
   end
 
   def assign(frame, target, code)

@@ -24,8 +24,8 @@ onEach('meaning', (bench) => {
   });
 
   it('a block’s implicit parameter has its value', async () => {
-    const marks = { _1: 'numbered', ...(bench.env === rubies[0].env && { it: 'it' }) };
-    for (const [name, mark] of Object.entries(marks)) {
+    const marks = bench.env === rubies[0].env ? { numbered: '_1', it: 'it', rescued: 'it' } : { numbered: '_1' };
+    for (const [mark, name] of Object.entries(marks)) {
       await startIf(mark, `${name} == 20`);
       await evaluate('fresh = 1');
       assert.equal(await evaluate(`"é ${name} #{${name} + fresh}"`), `"é ${name} 21"`);

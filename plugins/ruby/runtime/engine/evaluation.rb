@@ -23,9 +23,20 @@ class Evaluation
       scope.instance_variable_set(:@implicit, scope.implicit_parameters.to_h { [_1, scope.implicit_parameter_get(_1)] })
   end
 
+  # A rescue or ensure clause has a binding of its own, which lacks those of its block.
+  def self.inherit(clause, outer) = clause&.instance_variable_set(:@implicit, implicit_parameters(outer))
+
   def initialize(code)
     @code = code
     @uses = PLACE_BOUND.match?(code) ? find_uses : []
+  end
+
+  # For the frame that a TracePoint is in.
+  def run_at(scope)
+    lacks = @uses.any? { |name, _| IMPLICIT.match?(name) } && scope.respond_to?(:implicit_parameters) &&
+            Evaluation.implicit_parameters(scope).empty?
+    Evaluation.inherit(scope, Frame.capture.first&.binding) if lacks
+    run(scope)
   end
 
   def run(scope)

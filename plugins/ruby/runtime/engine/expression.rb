@@ -38,7 +38,7 @@ class Expression
 
   def value_at(trace)
     binding = trace.binding
-    return @evaluation.run(binding) unless @names
+    return @evaluation.run_at(binding) unless @names
 
     scope = @scope
     compiled = @lambdas[scope] if scope && fits?(scope, trace, binding)

@@ -31,6 +31,7 @@ class Frame
   def self.from(raw)
     frames = raw.filter_map { |info| new(info.location, info) if info.iseq && !Code.hidden?(info.location.path) }
     # A rescue or ensure clause has a frame of its own, on top of its method's.
+    frames.each_cons(2).reverse_each { |own, outer| Evaluation.inherit(own.binding, outer.binding) if own.clause? }
     frames.reject.with_index { |_, index| index.positive? && frames[index - 1].clause? }
   end
 

@@ -104,5 +104,8 @@ export async function prepare(
 /** Our .NET engine, as a first launch has left it in the cache. */
 export function builtEngineIn(cache: string): string {
   const files = readdirSync(cache, { recursive: true, encoding: 'utf8' });
-  return join(cache, files.find((file) => file.endsWith('engine.runtimeconfig.json')).replace('.runtimeconfig.json', '.dll'));
+  return join(
+    cache,
+    files.find((file) => file.endsWith('engine.runtimeconfig.json')).replace('.runtimeconfig.json', '.dll'),
+  );
 }

@@ -16,6 +16,8 @@ class Expression
     [*&]\s*[,)\]}]|\.\.\.\s*\)|\$(LAST_|(PRE|POST)?MATCH)
   /x
   NEEDS_SELF = /[@`]|\b[[:upper:]]\w*\(/
+  # Arithmetic and comparisons set no `$~`.
+  MAY_MATCH = /[.\[~(]|::|===/
   RUN = Core.original(BasicObject, :instance_exec)
 
   # The agent's own code raised it, so its own `message` may run.
@@ -59,10 +61,15 @@ class Expression
       scope.others.none? { |name| binding.local_variable_defined?(name) }
   end
 
+  def body_for(scope)
+    return "(#{@code}\n)" if scope.others.empty? && !MAY_MATCH.match?(@code)
+
+    "_debugmcp_match = $~; begin; (#{@code}\n); ensure; $~ = _debugmcp_match; end"
+  end
+
   def compile(trace, binding)
     scope = Scope.new(trace.path, trace.lineno, *@names.partition { |name| binding.local_variable_defined?(name) })
-    body = "_debugmcp_match = $~; begin; (#{@code}\n); ensure; $~ = _debugmcp_match; end"
-    compiled = @lambdas[scope] = binding.eval("->(#{scope.locals.join(', ')}) { #{body} }", Evaluation::FILE)
+    compiled = @lambdas[scope] = binding.eval("->(#{scope.locals.join(', ')}) { #{body_for(scope)} }", Evaluation::FILE)
     scope.only = scope.locals.first if @names.size == 1 && !NEEDS_SELF.match?(@code)
     [@scope = scope, compiled]
   rescue SyntaxError

@@ -45,6 +45,7 @@ onEach('flow', (bench) => {
     );
     await bare.call('set_breakpoint', bench.sample.at('spin'));
     bench.sample.assertAt(await bare.move('continue_execution'), 'spin');
+    assert.equal((await bare.call('evaluate_expression', { expression: 'p 6 * 7' })).output, '42\n');
     await bare.move('restart_debugging');
     await bare.move('wait_for_stop');
     bench.sample.assertAt(await bare.move('continue_execution'), 'spin');

@@ -3,6 +3,7 @@ export type * from './command.ts';
 export type * from './context.ts';
 export type * from './dap/call-trace.ts';
 export type * from './dap/types.ts';
+export type * from './launch-entry.ts';
 export type * from './manifest.ts';
 export type * from './plan.ts';
 export type * from './recorder.ts';

@@ -1,6 +1,7 @@
 import type { CatchRequest, EnvironmentHook } from './command.ts';
 import type { Context, Environment } from './context.ts';
 import type { KnownBreakpoint } from './dap/rules.ts';
+import type { LaunchEntry } from './launch-entry.ts';
 import type { Plan } from './plan.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -31,6 +32,11 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
    * with the name itself has it sent to the engine as the source's path, with its line unchecked.
    */
   findSource?(name: string, folders: string[]): Promise<string | undefined>;
+  /**
+   * Rewrites a launch.json entry into the host's keys and the plugin's options, with the defaults of the editor's
+   * extension. The manifest's `launchKeys` apply to the answer. It must run nothing, as the user has approved nothing yet.
+   */
+  translateLaunchEntry?(entry: LaunchEntry, workspace: string): LaunchEntry;
 }
 
 export interface Toolchain {

@@ -84,3 +84,17 @@ test('an envFile is read with any line end, and bytes that are not UTF-8 are nam
   const refusal = await host.refuse('start_debugging', { configuration: 'Run' }, 'invalid_config');
   assert.match(refusal, /\.env: `A` is not valid UTF-8/);
 });
+
+test("the call's scriptPath is the open file, also in a shell line, and a key that is merely alike is not offered", async (t) => {
+  const { host } = await open(t);
+  const scriptPath = write(host, 'my tests/one.cjs', 'console.log("one");\n');
+  const configurations = [
+    { name: 'Runner', type: 'node', program: 'src/app.cjs', args: ['${relativeFile}'], cwd: '.', runtimeVersion: '2' },
+    { name: 'Shell', type: 'node-terminal', request: 'launch', command: 'node ${file}' },
+  ];
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations }));
+  const { output, warning } = await host.move('start_debugging', { configuration: 'Runner', scriptPath });
+  assert.deepEqual(JSON.parse(output)[0], ['my tests/one.cjs']);
+  assert.equal(warning, '`adapterLaunchConfig.runtimeVersion` is not known and was ignored.');
+  assert.equal((await host.move('start_debugging', { configuration: 'Shell', scriptPath })).output, 'one\n');
+});

@@ -1,24 +1,28 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join, parse, relative, sep } from 'node:path';
 import { DebugError, upwardsFrom } from 'debugmcp-plugin-api';
 import { kindOf } from '../common/files.ts';
 import { isRecord } from '../common/json.ts';
 import { brief } from '../common/text.ts';
 import { parseJson, settingsText, requireUnicode, unreadable } from './parse.ts';
 
-export interface LaunchEntry {
+interface FilledEntry {
   /** With this system's block applied, and variables filled in. */
   settings: Record<string, unknown>;
   workspace: string;
-  /** Each variable that needs an editor, by the key that it is under. */
-  unresolved: Map<string, string>;
+  /** The variables that need an editor, as they are written. */
+  unresolved: string[];
+  /** What the variables for paths were filled with. */
+  paths: string[];
+  /** Whether any of them was about the open file. */
+  usesFile: boolean;
 }
 
 const SYSTEMS: Record<string, string> = { win32: 'windows', darwin: 'osx', linux: 'linux' };
 
-/** The entry of that name in the nearest `.vscode/launch.json` at or above these folders. */
-export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
+/** The entry of that name in the nearest `.vscode/launch.json` at or above these folders. `openFile` is its `${file}`. */
+export function readLaunchEntry(name: string, folders: string[], openFile?: string): FilledEntry {
   const file = folders
     .flatMap(upwardsFrom)
     .map((folder) => join(folder, '.vscode', 'launch.json'))
@@ -55,12 +59,23 @@ export function readLaunchEntry(name: string, folders: string[]): LaunchEntry {
   const own = entry[SYSTEMS[process.platform] ?? ''];
   const general = Object.entries(entry).filter(([key]) => !Object.values(SYSTEMS).includes(key));
   const workspace = dirname(dirname(file));
-  const unresolved = new Map<string, string>();
-  const settings = Object.entries({ ...Object.fromEntries(general), ...(isRecord(own) && own) }).map(([key, value]) => [
-    key,
-    fill(value, workspace, (variable) => unresolved.set(key, brief(variable))),
-  ]);
-  return { settings: Object.fromEntries(settings) as Record<string, unknown>, workspace, unresolved };
+  const known = variablesOf(workspace, openFile);
+  const filled: FilledEntry = { settings: {}, workspace, unresolved: [], paths: [], usesFile: false };
+  const valueOf = (whole: string, variable: string): string => {
+    if (variable.startsWith('env:')) return process.env[variable.slice('env:'.length)] ?? '';
+    const path = known.get(variable);
+    if (path === undefined) filled.unresolved.push(whole);
+    else filled.paths.push(path);
+    filled.usesFile ||= path !== undefined && isFileVariable(whole);
+    return path ?? whole;
+  };
+  const settings = { ...Object.fromEntries(general), ...(isRecord(own) && own) };
+  filled.settings = fill(settings, valueOf) as Record<string, unknown>;
+  return filled;
+}
+
+export function isFileVariable(written: string): boolean {
+  return /^\$\{(file|relativeFile)/.test(written);
 }
 
 function readFile(file: string): Record<string, unknown> {
@@ -74,24 +89,40 @@ function readFile(file: string): Record<string, unknown> {
   }
 }
 
-function fill(value: unknown, workspace: string, onUnknown: (variable: string) => void): unknown {
-  if (Array.isArray(value)) return value.map((item) => fill(item, workspace, onUnknown));
+function fill(value: unknown, valueOf: (whole: string, variable: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => fill(item, valueOf));
   if (isRecord(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, workspace, onUnknown)]));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [fill(key, valueOf), fill(item, valueOf)]));
   }
-  if (typeof value !== 'string') return value;
-  const known = new Map([
-    ...['workspaceFolder', 'workspaceRoot', 'cwd', `workspaceFolder:${basename(workspace)}`].map(
-      (name) => [name, workspace] as const,
-    ),
-    ['workspaceFolderBasename', basename(workspace)],
-    ['userHome', homedir()],
-    ['pathSeparator', sep],
-    ['/', sep],
-  ]);
-  return value.replace(/\$\{([^{}]+)\}/g, (whole, name: string) => {
-    const filled = name.startsWith('env:') ? (process.env[name.slice('env:'.length)] ?? '') : known.get(name);
-    if (filled === undefined) onUnknown(whole);
-    return filled ?? whole;
-  });
+  return typeof value === 'string' ? value.replace(/\$\{([^{}]+)\}/g, valueOf) : value;
+}
+
+function variablesOf(workspace: string, file: string | undefined): Map<string, string> {
+  const name = basename(workspace);
+  const general = {
+    workspaceFolder: workspace,
+    workspaceRoot: workspace,
+    cwd: workspace,
+    [`workspaceFolder:${name}`]: workspace,
+    workspaceFolderBasename: name,
+    workspaceRootFolderName: name,
+    userHome: homedir(),
+    pathSeparator: sep,
+    '/': sep,
+  };
+  if (!file) return new Map(Object.entries(general));
+  // A `scriptPath` may be a package's folder.
+  const folder = kindOf(file) === 'folder' ? file : dirname(file);
+  const ofFile = {
+    file,
+    fileWorkspaceFolder: workspace,
+    relativeFile: relative(workspace, file),
+    relativeFileDirname: relative(workspace, folder) || '.',
+    fileBasename: basename(file),
+    fileBasenameNoExtension: parse(file).name,
+    fileExtname: parse(file).ext,
+    fileDirname: folder,
+    fileDirnameBasename: basename(folder),
+  };
+  return new Map(Object.entries({ ...general, ...ofFile }));
 }

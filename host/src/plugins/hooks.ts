@@ -8,6 +8,7 @@ import {
   type CatchRequest,
   type Context,
   type EnvironmentHook,
+  type LaunchEntry,
   type LaunchRequest,
   type PlainCommand,
   type Plan,
@@ -117,6 +118,15 @@ export class Hooks {
   async findSource(name: string, folders: string[]): Promise<string | undefined> {
     const plugin = await this.#load();
     return this.call('findSource', () => plugin.findSource?.(name, folders));
+  }
+
+  async translateLaunchEntry(entry: LaunchEntry, workspace: string): Promise<LaunchEntry> {
+    const plugin = await this.#load();
+    return this.call('translateLaunchEntry', () => {
+      const translated = plugin.translateLaunchEntry ? plugin.translateLaunchEntry(entry, workspace) : entry;
+      if (isRecord(translated) && !(translated instanceof Promise)) return translated;
+      throw new Error('it must return an entry');
+    });
   }
 
   async call<T>(hook: string, work: () => T | Promise<T>): Promise<T> {

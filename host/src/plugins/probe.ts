@@ -1,4 +1,11 @@
-import { DebugError, type Context, type LaunchRequest, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import {
+  DebugError,
+  type Context,
+  type LaunchEntry,
+  type LaunchRequest,
+  type Target,
+  type Toolchain,
+} from 'debugmcp-plugin-api';
 import { Resources } from '../processes/resources.ts';
 import type { Language } from './catalog.ts';
 import { createContext } from './context.ts';
@@ -42,6 +49,10 @@ export async function recognize(candidates: Language[], path: string): Promise<L
 
 export function findSource(language: Language, name: string, folders: string[]): Promise<string | undefined> {
   return withoutSession(language, (hooks) => hooks.findSource(name, folders));
+}
+
+export function translateLaunchEntry(language: Language, entry: LaunchEntry, workspace: string): Promise<LaunchEntry> {
+  return withoutSession(language, (hooks) => hooks.translateLaunchEntry(entry, workspace));
 }
 
 async function withoutSession<T>(language: Language, use: (hooks: Hooks, context: Context) => Promise<T>): Promise<T> {

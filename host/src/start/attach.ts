@@ -14,7 +14,7 @@ export async function planAttach(
   chosen?: StartTarget,
 ): Promise<StartPlan<AttachSpec>> {
   const { catalog, policy } = context;
-  const { args: given, notes } = withConfiguration(asked, 'attach', catalog);
+  const { args: given, notes } = await withConfiguration(asked, 'attach', catalog);
   const file = given.breakpoints?.find((breakpoint) => breakpoint.file)?.file;
   const target = chosen ?? (await findTarget({ ...given, file }, context));
   const { manifest } = target.language;

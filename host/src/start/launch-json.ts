@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { DebugError } from 'debugmcp-plugin-api';
+import { DebugError, type LaunchEntry } from 'debugmcp-plugin-api';
 import { parseArgsStringToArgv } from 'string-argv';
 import { checkArguments } from '../common/arguments.ts';
 import { closedObject } from '../common/fields.ts';
@@ -8,15 +8,20 @@ import { isRecord } from '../common/json.ts';
 import { precompiled, type Schema } from '../common/schema.ts';
 import { brief } from '../common/text.ts';
 import { readEnvFile } from '../config/env-file.ts';
-import { readLaunchEntry } from '../config/launch-json.ts';
-import type { Catalog } from '../plugins/catalog.ts';
-import { attachArguments, launchArguments } from './arguments.ts';
+import { isFileVariable, readLaunchEntry } from '../config/launch-json.ts';
+import type { Catalog, Language } from '../plugins/catalog.ts';
+import { translateLaunchEntry } from '../plugins/probe.ts';
+import { resolvePath } from '../session/sources/paths.ts';
+import { attachArguments, launchArguments, type LaunchArguments } from './arguments.ts';
 
 type Settings = Record<string, unknown>;
 type Mode = 'launch' | 'attach';
+type Given = Pick<LaunchArguments, 'configuration' | 'scriptPath' | 'command' | 'cwd' | 'language' | 'breakpoints'>;
 
-/** These only say how an editor shows a session. */
-const EDITORS_OWN = new Set(['name', 'type', 'request', 'console', 'internalConsoleOptions', 'presentation']);
+/** These only say which entry it is, or how an editor shows a session. */
+const EDITORS_OWN = new Set(
+  'name type request language console internalConsoleOptions presentation externalConsole'.split(' '),
+);
 const SCHEMAS = {
   launch: precompiled(closedObject(launchArguments)) as Schema,
   attach: precompiled(closedObject(attachArguments)) as Schema,
@@ -26,70 +31,111 @@ const TOOLS = { launch: 'start_debugging', attach: 'attach_to_process' };
 const BAGS = { launch: 'adapterLaunchConfig', attach: 'adapterConfig' };
 
 /** A call's arguments over those of the launch.json entry that it names. */
-export function withConfiguration<
-  Args extends { configuration?: string; scriptPath?: string; cwd?: string; language?: string },
->(given: Args, mode: Mode, catalog: Catalog): { args: Args; notes: string[] } {
+export async function withConfiguration<Args extends Given>(
+  given: Args,
+  mode: Mode,
+  catalog: Catalog,
+): Promise<{ args: Args; notes: string[] }> {
   const { configuration: name, scriptPath, cwd } = given;
-  if (!name) return { args: given, notes: [] };
+  if (!name || given.command) return { args: given, notes: [] };
   const { workspaceRoot } = catalog.config;
   const near = [cwd, scriptPath && dirname(scriptPath), '.'].flatMap((path) =>
     path ? resolve(workspaceRoot, path) : [],
   );
-  const { settings, workspace, unresolved } = readLaunchEntry(name, near);
+  const file = scriptPath && resolvePath(scriptPath, [resolve(workspaceRoot, cwd ?? '.'), workspaceRoot]);
+  const { settings: written, workspace, unresolved, paths, usesFile } = readLaunchEntry(name, near, file);
   const problem = (cause: string, advice: string): DebugError =>
     new DebugError('invalid_argument', `The configuration "${brief(name)}" ${cause}`, advice);
-  const { request = 'launch', type } = settings;
-  if (request !== mode)
-    throw problem(
-      `has the request ${JSON.stringify(request)}`,
-      `Use ${TOOLS[mode === 'launch' ? 'attach' : 'launch']}.`,
-    );
-  const [manifest, rival] = given.language
-    ? [catalog.byName(given.language).manifest]
-    : catalog.usable.map((each) => each.manifest).filter(({ launchTypes }) => launchTypes?.includes(String(type)));
-  if (!manifest) throw problem(`has the type ${JSON.stringify(type)}, which no plugin claims`, 'Give `language` too.');
+  const claimants = given.language
+    ? [catalog.byName(given.language)]
+    : catalog.usable
+        .filter(({ manifest }) => manifest.launchTypes?.includes(String(written.type)))
+        .map((each) => catalog.configure(each));
+  const translated = await translate(written, workspace, claimants);
+  if (!translated)
+    throw problem(`has the type ${JSON.stringify(written.type)}, which no plugin claims`, 'Give `language` too.');
+  const { settings, language } = translated;
+  const { request = 'launch' } = settings;
+  if (request !== mode) {
+    const cause = request === written.request ? `has the request ${JSON.stringify(request)}` : 'connects to a server';
+    throw problem(cause, `Use ${TOOLS[mode === 'launch' ? 'attach' : 'launch']}.`);
+  }
 
-  const keyOf = (key: string): string =>
-    (Object.hasOwn(manifest.launchKeys ?? {}, key) && manifest.launchKeys?.[key]) || key;
   const overrides: Settings = { ...given, ...((given as Settings)[BAGS[mode]] as object), program: scriptPath };
-  const open = [...unresolved].find(([key]) => overrides[keyOf(key)] === undefined && !TASKS.includes(key));
-  if (open) {
-    const instead = keyOf(open[0]) === 'program' ? 'scriptPath' : keyOf(open[0]);
-    throw problem(`has ${open[1]} in \`${open[0]}\`, which needs an editor`, `Give \`${instead}\` in the call.`);
+  const kept: Settings = {};
+  for (const [key, value] of Object.entries(settings)) {
+    if (value === undefined || EDITORS_OWN.has(key) || TASKS.includes(key)) continue;
+    const open = unresolved.find((variable) => JSON.stringify(value).includes(JSON.stringify(variable).slice(1, -1)));
+    if (!open) kept[key] = value;
+    else if (overrides[key] === undefined) {
+      const instead = key === 'program' || (mode === 'launch' && isFileVariable(open)) ? 'scriptPath' : key;
+      throw problem(`has ${brief(open)} in \`${key}\`, which needs an editor`, `Give \`${instead}\` in the call.`);
+    }
   }
 
   const notes = TASKS.filter((key) => settings[key]).map(
     (key) => `The ${key} ${JSON.stringify(settings[key])} was not run.`,
   );
-  const kept = Object.entries(settings).filter(
-    ([key]) => !EDITORS_OWN.has(key) && !TASKS.includes(key) && !unresolved.has(key),
-  );
-  const renamed = Object.fromEntries(kept.map(([key, value]) => [keyOf(key), value]));
-  if (Array.isArray(renamed.pathMappings)) renamed.pathMappings = renamed.pathMappings.map(mappingOf);
-  const { own, rest } = mode === 'launch' ? forLaunch(renamed, workspace, notes) : forAttach(renamed);
-  // Languages can share a type, as native ones do. Then the program tells.
-  const language = rival && own.scriptPath ? null : manifest.language;
-  const fromFile = checkArguments(SCHEMAS[mode], { language, ...own, [BAGS[mode]]: rest }, ['configuration']);
+  if (Array.isArray(kept.pathMappings)) kept.pathMappings = mappingsOf(kept.pathMappings, workspace, notes);
+  if (typeof kept.command === 'string') kept.command = withQuotedPaths(kept.command, paths);
+  const { own, rest } = mode === 'launch' ? forLaunch(kept, workspace, notes) : forAttach(kept, workspace);
+  // Languages can share a type, as native ones do. Then the program tells. A command may run any language.
+  const isOpen = own.command || (claimants.length > 1 && !settings.language && (own.scriptPath || scriptPath));
+  const fromFile = checkArguments(SCHEMAS[mode], { language: isOpen ? null : language, ...own, [BAGS[mode]]: rest }, [
+    'configuration',
+  ]);
+  for (const [variable, value] of Object.entries(own.env ?? {})) {
+    if (value === null) (fromFile.env as Settings)[variable] = undefined;
+  }
   const merged = Object.entries(given).map(([key, value]) => [
     key,
     isRecord(value) ? { ...(fromFile[key] as object), ...(value as Settings) } : value,
   ]);
-  return { args: { ...fromFile, ...(Object.fromEntries(merged) as Settings) } as Args, notes };
+  const args = { ...fromFile, ...(Object.fromEntries(merged) as Settings), configuration: undefined } as Args;
+  if (!file || !usesFile) return { args, notes };
+
+  // Here `scriptPath` is the file that an editor would have open, and the entry says what runs.
+  const program = fromFile.scriptPath as string | undefined;
+  const isMissing = program ? !kindOf(program) : Boolean(settings.program);
+  if (program && isMissing && program !== file) notes.push(`${program} does not exist, so \`scriptPath\` runs.`);
+  const breakpoints = given.breakpoints?.map((each) => (each.function ? each : { file, ...each }));
+  return { args: { ...args, scriptPath: isMissing ? file : program, breakpoints }, notes };
+}
+
+/** The entry in the host's words, by the plugin that claims it or else the first. */
+async function translate(
+  entry: LaunchEntry,
+  workspace: string,
+  claimants: Language[],
+): Promise<{ settings: LaunchEntry; language: string } | undefined> {
+  const answers = await Promise.all(
+    claimants.map(async (claimant) => {
+      const { language, launchKeys = {} } = claimant.manifest;
+      const translated = Object.entries(await translateLaunchEntry(claimant, structuredClone(entry), workspace));
+      const renamed = translated
+        .filter(([, value]) => value !== undefined)
+        .map(([key, value]) => [Object.hasOwn(launchKeys, key) ? launchKeys[key] : key, value]);
+      return { settings: Object.fromEntries(renamed) as LaunchEntry, language };
+    }),
+  );
+  return answers.find(({ settings, language }) => settings.language === language) ?? answers[0];
 }
 
 function forLaunch(settings: Settings, workspace: string, notes: string[]): { own: Settings; rest: Settings } {
-  const { program, args, cwd, env, envFile, ...rest } = settings;
+  const { program, command, test, args, cwd, env, envFile, expandsEnvFile, ...rest } = settings;
   const inWorkspace = (path: unknown): unknown => (typeof path === 'string' && path ? resolve(workspace, path) : path);
-  const fromFiles = [envFile ?? []].flat().map((each) => {
+  const fromFiles = [envFile || []].flat().map((each) => {
     const file = String(inWorkspace(each));
-    if (kindOf(file) === 'file') return readEnvFile(file);
+    if (kindOf(file) === 'file') return readEnvFile(file, expandsEnvFile ? process.env : undefined);
     notes.push(`The envFile ${file} does not exist.`);
     return {};
   });
   const own = {
     scriptPath: inWorkspace(program),
+    command,
+    test,
     args: typeof args === 'string' ? parseArgsStringToArgv(args) : args,
-    cwd: inWorkspace(cwd) ?? workspace,
+    cwd: inWorkspace(cwd) || workspace,
     env: Object.assign(
       {},
       ...fromFiles,
@@ -99,6 +145,18 @@ function forLaunch(settings: Settings, workspace: string, notes: string[]): { ow
   return { own: defined(own), rest };
 }
 
+/** A path that a variable put into a shell line stays one word, and is never read as code. */
+function withQuotedPaths(line: string, paths: string[]): string {
+  const odd = paths.filter((path) => /[^\p{L}\p{N}_@+=:,./\\-]/u.test(path) && line.includes(path));
+  if (odd.length === 0) return line;
+  const unsafe = odd.find((path) => /["'`$%\n]/.test(path));
+  if (unsafe)
+    throw new DebugError('invalid_argument', `A shell would misread ${brief(unsafe, 200)}`, 'Give `command` instead.');
+  const escaped = odd.toSorted((a, b) => b.length - a.length).map((path) => path.replace(/[$()*+.?[-^{|}]/g, '\\$&'));
+  const quotedOrPath = new RegExp(`"[^"]*"|'[^']*'|(${escaped.join('|')})`, 'g');
+  return line.replace(quotedOrPath, (whole, path?: string) => (path ? `"${path}"` : whole));
+}
+
 /** Some debuggers list the environment, as `NAME=value` or as `{name, value}`. */
 function variableOf(item: unknown): [unknown, unknown] {
   if (isRecord(item)) return [item.name, item.value];
@@ -106,18 +164,25 @@ function variableOf(item: unknown): [unknown, unknown] {
   return [name, value.join('=')];
 }
 
-/** Some debuggers map `from` the local folder `to` the other. */
-function mappingOf(item: unknown): unknown {
-  return isRecord(item) && 'from' in item ? { localRoot: item.from, remoteRoot: item.to } : item;
+/** Some debuggers map `from` the local folder `to` the other. An editor does not mind one that is missing. */
+function mappingsOf(items: unknown[], workspace: string, notes: string[]): unknown[] {
+  return items.flatMap((item) => {
+    const mapping = isRecord(item) && 'from' in item ? { localRoot: item.from, remoteRoot: item.to } : item;
+    if (!isRecord(mapping) || typeof mapping.localRoot !== 'string') return [mapping];
+    const localRoot = resolve(workspace, mapping.localRoot);
+    if (kindOf(localRoot) === 'folder') return [{ ...mapping, localRoot }];
+    notes.push(`${localRoot} is no folder, so its path mapping was left out.`);
+    return [];
+  });
 }
 
-function forAttach(settings: Settings): { own: Settings; rest: Settings } {
+function forAttach(settings: Settings, workspace: string): { own: Settings; rest: Settings } {
   const { connect, ...flat } = settings;
   const { host, port, url, processId, localRoot, remoteRoot, ...rest } = {
     ...flat,
     ...(isRecord(connect) ? connect : {}),
   } as Settings;
-  const pathMappings = localRoot && remoteRoot ? [{ localRoot, remoteRoot }] : undefined;
+  const pathMappings = remoteRoot ? [{ localRoot: localRoot || workspace, remoteRoot }] : undefined;
   return { own: defined({ host, port, url, processId, pathMappings }), rest };
 }
 

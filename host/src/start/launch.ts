@@ -29,7 +29,7 @@ export async function planLaunch(
   context: StartContext,
 ): Promise<StartPlan<LaunchSpec | CommandSpec>> {
   const { catalog, policy } = context;
-  const { args: named, notes } = withConfiguration(asked, 'launch', catalog);
+  const { args: named, notes } = await withConfiguration(asked, 'launch', catalog);
   const { workspaceRoot } = catalog.config;
   const bases = [resolvePath(named.cwd ?? '.', [workspaceRoot]), workspaceRoot];
   // The person who drives must get to see the first line.

@@ -1,7 +1,8 @@
+import { distance } from 'fastest-levenshtein';
 import { checkArguments } from '../common/arguments.ts';
 import { closedObject, type Fields, type ValuesOf } from '../common/fields.ts';
 import { precompiled, type Schema } from '../common/schema.ts';
-import { brief, nearest } from '../common/text.ts';
+import { brief } from '../common/text.ts';
 import type { Config } from '../config/config.ts';
 import type { Language } from '../plugins/catalog.ts';
 import { optionsSchema } from '../plugins/options.ts';
@@ -55,12 +56,28 @@ export function runOptionsReader<Common extends Fields>(
         }
         return { ...language, options };
       });
-      for (const key of Object.keys(given).filter((each) => !known.has(each))) {
-        read.warnings.push(
-          `\`${bag}.${brief(key)}\` is not known and was ignored; the nearest is \`${nearest(key, [...known])}\`.`,
-        );
-      }
+      const unknown = Object.keys(given).filter((each) => !known.has(each));
+      read.warnings.push(...ignored(bag, unknown, [...known]));
     }
     return read as RunOptions<ValuesOf<Common>>;
   };
+}
+
+function ignored(bag: string, keys: string[], known: string[]): string[] {
+  const warnings: string[] = [];
+  const others: string[] = [];
+  for (const key of keys) {
+    const meant = known.find((each) => isSlipFor(key.toLowerCase(), each.toLowerCase()));
+    if (meant) warnings.push(`\`${bag}.${brief(key)}\` is not known and was ignored; the nearest is \`${meant}\`.`);
+    else others.push(brief(key));
+  }
+  const verb = others.length > 1 ? 'are not known and were' : 'is not known and was';
+  return others.length > 0 ? [...warnings, `\`${bag}.${others.join('`, `')}\` ${verb} ignored.`] : warnings;
+}
+
+/** One wrong letter, or two that changed places. A key that is merely alike means something else. */
+function isSlipFor(key: string, known: string): boolean {
+  if (Math.abs(key.length - known.length) > 1) return false;
+  const letters = (word: string): string => word.split('').toSorted().join('');
+  return distance(key, known) <= (letters(key) === letters(known) ? 2 : 1);
 }

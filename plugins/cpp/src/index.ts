@@ -6,6 +6,7 @@ import {
   launchBinary,
   recordBinaries,
   recordable,
+  translateNativeEntry,
   type Engine,
 } from 'debugmcp-native';
 import { definePlugin, type Toolchain } from 'debugmcp-plugin-api';
@@ -30,6 +31,8 @@ export default definePlugin<Options, CppToolchain>({
     const program = compiler ? await build(request, compiler, context) : request.program;
     return launchBinary({ ...request, program }, engine, context, dialect);
   },
+
+  translateLaunchEntry: translateNativeEntry,
 
   attach: (request, { engine }, context) => attachBinary(request, engine, context, dialect),
 

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { findExecutable, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
+import { OLDEST_DELVE, requireFit } from './delve/versions.ts';
 import type { Options } from './options.ts';
 import { isSource } from './recognize.ts';
 
@@ -38,7 +39,7 @@ const GO: Tool = {
 const DELVE: Tool = {
   title: 'Delve',
   version: /^Version: (?<whole>1\.(?<minor>\d+)\S*)/m,
-  oldestMinor: 22,
+  oldestMinor: OLDEST_DELVE,
   install:
     'Install it with `go install github.com/go-delve/delve/cmd/dlv@latest` or from conda-forge, or set DLV_PATH.',
 };
@@ -49,6 +50,8 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   if (target.mode === 'attach' && !target.processId) return { description: "The target's own Delve" };
   const builds = target.mode === 'launch' && (!target.program || isSource(target.program));
   const [go, dlv] = await Promise.all([builds ? findGo(target, context) : undefined, findDelve(target, context)]);
+  // A program's go.mod may choose another Go, so at a launch Delve itself is the judge.
+  if (go && !target.program) requireFit(go.minor, dlv.minor);
   return {
     description: [go, dlv].flatMap((tool) => tool?.description ?? []).join(' with '),
     go,

@@ -3,12 +3,14 @@ import { attach } from './attach/attach.ts';
 import { catchProcesses } from './command/catch-processes.ts';
 import { findSource } from './find-source.ts';
 import { launch } from './launch/launch.ts';
+import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder/recorder.ts';
 import { resolveToolchain, type NodeToolchain } from './toolchain.ts';
 
 export default definePlugin<Options, NodeToolchain>({
   resolveToolchain,
+  translateLaunchEntry,
   launch,
   attach: (request, _toolchain, context) => attach(request, context),
   catchProcesses,

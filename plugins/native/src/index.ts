@@ -11,5 +11,6 @@ export { examine as examineWaiting, type WaitingProcess } from './command/proces
 export type { Crash, Dialect } from './dialect.ts';
 export { findEngine, type Engine } from './engines/find.ts';
 export { recordable, recordBinaries, type RecordedLanguage } from './recorder/index.ts';
+export { translateNativeEntry } from './launch-entry.ts';
 export { attachBinary, launchBinary } from './run/start.ts';
 export { nativeOptions, type NativeOptions } from './shared-options.ts';

@@ -1,4 +1,5 @@
 import { definePlugin } from 'debugmcp-plugin-api';
+import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder/recorder.ts';
 import { attach } from './start/attach.ts';
@@ -6,4 +7,11 @@ import { catchProcesses } from './start/command.ts';
 import { launch } from './start/launch.ts';
 import { resolveToolchain, type PythonToolchain } from './toolchain/toolchain.ts';
 
-export default definePlugin<Options, PythonToolchain>({ resolveToolchain, launch, attach, catchProcesses, recorder });
+export default definePlugin<Options, PythonToolchain>({
+  resolveToolchain,
+  translateLaunchEntry,
+  launch,
+  attach,
+  catchProcesses,
+  recorder,
+});

@@ -8,6 +8,9 @@ export const Options = Type.Object(
     python: Type.Optional(
       Type.String({ description: 'The interpreter, when the session has no `executablePath`', runsCode: true }),
     ),
+    pythonArgs: Type.Optional(
+      Type.Array(Type.String(), { description: "The interpreter's own arguments, such as -O", runsCode: true }),
+    ),
     autoAttachChildren: Type.Optional(Type.Boolean({ description: 'Debug Python subprocesses too. On by default' })),
     testRunner: Type.Optional(
       Type.Enum(['pytest', 'unittest'], { description: 'By default, pytest if the interpreter has it' }),

@@ -10,7 +10,7 @@ export const config = { plugins: [fileURLToPath(new URL('..', import.meta.url))]
 export const toolchains = { 'debugpy 1.8': await newest(), 'debugpy 1.6': await debians() };
 const withTools = await tools();
 const oldest = await recordedOldest();
-/** Each finds breakpoints in its own way. Python 3.9 borrows the debugpy of 3.13, which is second on its PATH. */
+/** Each finds breakpoints in its own way. Python 3.9 borrows the system's debugpy, as that of 3.13 needs a newer one. */
 const others = {
   'Python 3.12': withTools,
   'Python 3.9': {

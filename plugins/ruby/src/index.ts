@@ -2,8 +2,16 @@ import { definePlugin } from 'debugmcp-plugin-api';
 import { attach } from './attach.ts';
 import { catchProcesses } from './catch.ts';
 import { launch } from './launch.ts';
+import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder.ts';
 import { resolveToolchain, type RubyToolchain } from './toolchain.ts';
 
-export default definePlugin<Options, RubyToolchain>({ resolveToolchain, launch, attach, catchProcesses, recorder });
+export default definePlugin<Options, RubyToolchain>({
+  resolveToolchain,
+  translateLaunchEntry,
+  launch,
+  attach,
+  catchProcesses,
+  recorder,
+});

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import { attachBinary, catchBinaries, isExecutable, launchBinary, recordBinaries, recordable } from 'debugmcp-native';
 import { definePlugin, fileContains } from 'debugmcp-plugin-api';
 import { dialect } from './dialect.ts';
+import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { prepare } from './prepare.ts';
 import { findBuilders, resolveToolchain, type RustToolchain } from './toolchain.ts';
@@ -11,6 +12,7 @@ const RUST_MARKERS = ['/library/core/src/', '\\library\\core\\src\\'];
 
 export default definePlugin<Options, RustToolchain>({
   resolveToolchain,
+  translateLaunchEntry,
 
   async launch(request, toolchain, context) {
     const prepared = { ...request, ...(await prepare(request, toolchain, context)) };

@@ -39,7 +39,8 @@ export async function prepare(request: BuildRequest, toolchain: Builders, contex
   const built = await cargo.build(testTargets(program, targets, context.options));
   const harnesses = built.map(({ executable, target, env }): Harness => {
     // Cargo runs a test in its package's folder.
-    const cwd = request.cwd === dirname(program) || request.cwd === program ? target.folder : request.cwd;
+    const isDefault = !context.options.cargoTarget && [dirname(program), program].includes(request.cwd);
+    const cwd = isDefault ? target.folder : request.cwd;
     return { executable, root: target.root, cwd, env: { ...env, ...request.env } };
   });
   return chooseTests(request, harnesses, context);

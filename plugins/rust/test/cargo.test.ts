@@ -106,6 +106,15 @@ onEachEngine((await engines(await rust())).slice(0, 1), where, (suite) => {
     assert.equal((await host.move('start_debugging', { configuration: 'tool', cwd: sample.folder })).output, 'tool\n');
   });
 
+  it("builds the target of CodeLLDB's cargo block", async () => {
+    const { sample, host } = suite;
+    const args = ['build', '--bin', 'app', '--features', 'loud', '--manifest-path=workspace/Cargo.toml'];
+    const entry = { name: 'app', type: 'lldb', request: 'launch', cargo: { args, filter: { kind: 'bin' } } };
+    write(sample, '.vscode/launch.json', JSON.stringify({ configurations: [entry] }));
+    const { output } = await host.move('start_debugging', { configuration: 'app', cwd: sample.folder });
+    assert.equal(output, 'app 3 true\n');
+  });
+
   it('takes a Rust binary from the C++ plugin, and says that it has no debug information', async () => {
     suite.run('rustc', 'panics.rs', '-o', 'bare');
     const plugins = ['../../cpp', '..'].map((folder) => fileURLToPath(new URL(folder, import.meta.url)));

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { DebugError, whileAlive, type Child, type Context, type SpawnOptions } from 'debugmcp-plugin-api';
 import { Delve } from './client.ts';
+import { refusalIn } from './versions.ts';
 
 const BANNER = /^API server listening at: .*:(\d+)\r?\n/m;
 
@@ -12,13 +13,15 @@ export async function startHeadless(
   context: Context,
 ): Promise<{ delve: Delve; child: Child }> {
   const child = await context.spawn(dlv, [verb, '--headless', '--listen=127.0.0.1:0', ...args], options);
-  const port = await whileAlive(child, portFrom(child.stdout));
+  const port = await whileAlive(child, portFrom(child.stdout)).catch((error: unknown) => {
+    throw refusalIn(child.lastWords()) ?? error;
+  });
   try {
     return { delve: await connectTo({ host: '127.0.0.1', port }, context), child };
   } catch {
     // Delve listens before it opens the program, and ends if it cannot. The host adds its last output.
     await child.exited;
-    throw new DebugError('engine_error', 'Delve could not open the program.');
+    throw refusalIn(child.lastWords()) ?? new DebugError('engine_error', 'Delve could not open the program.');
   }
 }
 

@@ -38,6 +38,8 @@ export interface Setting {
   isAttached?: boolean;
   /** We read the stdout and stderr that it, or the program that started it, was given. */
   hasPipes?: boolean;
+  /** A path mapping has "." as its `remoteRoot`. */
+  mapsWorkingFolder?: boolean;
   reach?: Reach;
 }
 

@@ -1,6 +1,7 @@
 import type { Context, Dap, Plan } from 'debugmcp-plugin-api';
 import { classify } from './classify.ts';
 import { Debugpy, type Setting } from './debugpy.ts';
+import { askWorkingFolder, relativeTo } from './working-folder.ts';
 import type { Options } from '../options.ts';
 
 /** For the handshakes that the plugin begins itself. */
@@ -14,10 +15,11 @@ export const INITIALIZE = {
 
 /** A plan for a connection to debugpy, launched or attached. */
 export function planFor(dap: Dap, setting: Setting, context: Context<Options>): Plan {
-  const engine = new Debugpy(dap, setting, context);
+  const asked = setting.mapsWorkingFolder ? askWorkingFolder(dap) : undefined;
+  const engine = new Debugpy(asked?.connection ?? dap, setting, context);
   const { variables } = engine;
   return {
-    dap: engine.dap,
+    dap: asked ? relativeTo(asked.folder, engine.dap) : engine.dap,
     config: {
       // debugpy's own justMyCode would refuse breakpoints in libraries.
       justMyCode: false,

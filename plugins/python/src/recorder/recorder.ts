@@ -23,13 +23,13 @@ export const recorder: Recorder<Options> = {
   async command({ args, test, ...target }, context) {
     const { executable } = await chooseInterpreter({ ...target, mode: 'launch' }, context);
     const { program } = target;
-    const { module, testRunner = 'any' } = context.options;
+    const { module, testRunner = 'any', pythonArgs = [] } = context.options;
     if (program && test !== undefined) {
       const runner = join(await installLibrary(context), PACKAGE, 'run_tests.py');
-      return { argv: [executable, runner, testRunner, program, test, ...args] };
+      return { argv: [executable, ...pythonArgs, runner, testRunner, program, test, ...args] };
     }
-    if (module) return { argv: [executable, '-m', module, ...args] };
-    if (program) return { argv: [executable, program, ...args] };
+    if (module) return { argv: [executable, ...pythonArgs, '-m', module, ...args] };
+    if (program) return { argv: [executable, ...pythonArgs, program, ...args] };
     throw new DebugError(
       'invalid_argument',
       'Nothing says what to run',

@@ -22,7 +22,9 @@ export async function attach(
   context: Context<Options>,
 ): Promise<Plan> {
   const { processId, justMyCode } = request;
-  if (!processId) return adapterPlan(requireAddress(request), { justMyCode, isAttached: true }, context);
+  const mapsWorkingFolder = request.pathMappings.some(({ remoteRoot }) => /^\.\/?$/.test(remoteRoot));
+  if (!processId)
+    return adapterPlan(requireAddress(request), { justMyCode, mapsWorkingFolder, isAttached: true }, context);
 
   const boot = await Boot.prepare(toolchain.debugpyHome, context);
   const connection = boot.root();
@@ -33,7 +35,7 @@ export async function attach(
   return directPlan(
     connectDap(socket, socket),
     boot,
-    { justMyCode, bootFolder: boot.folder, isAttached: true, reach },
+    { justMyCode, mapsWorkingFolder, bootFolder: boot.folder, isAttached: true, reach },
     context,
   );
 }

@@ -20,7 +20,8 @@ type Address = { host: string; port: number };
 /** A plan for a process that connected to us, as its children will. */
 export function directPlan(dap: Dap, boot: Boot, setting: Setting, context: Context<Options>): Plan {
   const plan = planFor(dap, setting, context);
-  const forChildren = { justMyCode: setting.justMyCode, hasPipes: setting.hasPipes, bootFolder: boot.folder };
+  const { justMyCode, hasPipes, mapsWorkingFolder } = setting;
+  const forChildren = { justMyCode, hasPipes, mapsWorkingFolder, bootFolder: boot.folder };
   return {
     ...plan,
     dap: wrapDap(plan.dap, {
@@ -50,7 +51,8 @@ export async function adapterPlan(
   const socket = await context.connect(address);
   const connection = throughAdapter(connectDap(socket, socket));
   const plan = planFor(subProcessId ? releasedOnClose(connection, subProcessId) : connection, setting, context);
-  const forChildren = { justMyCode: setting.justMyCode, hasPipes: setting.hasPipes, bootFolder: setting.bootFolder };
+  const { justMyCode, hasPipes, mapsWorkingFolder, bootFolder } = setting;
+  const forChildren = { justMyCode, hasPipes, mapsWorkingFolder, bootFolder };
   const dap = wrapDap(plan.dap, {
     async event(event, emit) {
       const waiting = customEvent<{ name: string; subProcessId: number }>(event, 'debugpyAttach');

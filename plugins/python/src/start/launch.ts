@@ -27,7 +27,7 @@ export async function launch(
 ): Promise<Plan> {
   const boot = await Boot.prepare(toolchain.debugpyHome, context);
   const args = [
-    ...usableFlags(toolchain.flags ?? [], context),
+    ...usableFlags([...(toolchain.flags ?? []), ...(context.options.pythonArgs ?? [])], context),
     ...(await whatToRun(request, boot, context.options)),
     ...request.args,
   ];
@@ -72,8 +72,7 @@ function usableFlags(flags: string[], context: Context): string[] {
   const usable = flags.map((flag) =>
     flag.replace(/^-[^WX-]+/, (letters) => letters.replaceAll('I', 's').replace(/[ES]/g, '')),
   );
-  if (usable.join() !== flags.join())
-    context.warn("The debugger needs PYTHONPATH, so -E, -I and -S on the program's first line are left out.");
+  if (usable.join() !== flags.join()) context.warn('The debugger needs PYTHONPATH, so -E, -I and -S are left out.');
   return usable.filter((flag) => flag !== '-');
 }
 

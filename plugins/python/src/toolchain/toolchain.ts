@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { missingToolchain, type Context, type Target, type Toolchain } from 'debugmcp-plugin-api';
 import { allInterpreters, chooseInterpreter, usesShebang, type Interpreter } from './interpreters.ts';
 import { interpreterOfProcess } from './process.ts';
@@ -23,7 +25,13 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   if (!debugpy) {
     throw missingToolchain({
       what: `A debugpy for Python ${own.version.join('.')}`,
-      lookedIn: [...new Set([own, ...others].map(({ executable }) => executable))],
+      lookedIn: [
+        ...new Set(
+          [own, ...others].map(({ executable, debugpy: unfit }) =>
+            unfit ? `${executable} (debugpy ${unfit.version}, which does not support it)` : executable,
+          ),
+        ),
+      ],
       install: `Install it with: ${own.executable} -m pip install debugpy (or python3-debugpy from Debian, or debugpy from conda-forge).`,
     });
   }
@@ -35,10 +43,34 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   };
 }
 
-/** debugpy is pure Python at heart, so any interpreter can lend its copy. Python 3.12 needs 1.8. */
+/** The first debugpy for each Python whose frames or tracing changed. */
+const FIRST_DEBUGPY: [minor: number, version: string][] = [
+  [12, '1.8'],
+  [13, '1.8.7'],
+  [14, '1.8.16'],
+];
+
+/** debugpy is pure Python at heart, so an interpreter can lend its copy to any Python that the copy supports. */
 function debugpyFor(minor: number, lenders: Interpreter[]): Interpreter['debugpy'] | undefined {
-  return lenders.find(({ debugpy }) => debugpy && (minor < 12 || compareVersions(debugpy.version, '1.8') >= 0))
-    ?.debugpy;
+  return lenders.find(({ debugpy, version: [, own] }) => {
+    if (!debugpy) return false;
+    // One that was installed for this very version is trusted, unless it cannot work at all.
+    const needs = FIRST_DEBUGPY.findLast(([since]) => since <= (minor === own ? Math.min(minor, 12) : minor))?.[1];
+    if (needs && compareVersions(debugpy.version, needs) < 0) return false;
+    return minor >= own || minor >= (oldestPython(debugpy.home) ?? own);
+  })?.debugpy;
+}
+
+/** The minor version in the package's `Requires-Python`. */
+function oldestPython(home: string): number | undefined {
+  try {
+    const info = readdirSync(home).find((name) => /^debugpy-.*\.dist-info$/.test(name)) ?? '';
+    const minor = /^Requires-Python:.*>= *3\.(\d+)/m.exec(readFileSync(join(home, info, 'METADATA'), 'utf8'))?.[1];
+    return minor ? Number(minor) : undefined;
+  } catch {
+    // A copy that no installer put there has none.
+    return undefined;
+  }
 }
 
 /** The folder of a debugpy that Python 3.`minor` can use. */

@@ -27,7 +27,9 @@ export function owningTargets(file: string, targets: CargoTarget[]): CargoTarget
 }
 
 /** `path` is a source file, a Cargo.toml or a project's folder. */
-export function targetToRun(path: string, targets: CargoTarget[], options: Options): CargoTarget {
+export function targetToRun(path: string, all: CargoTarget[], options: Options): CargoTarget {
+  const targets = matching(all, options);
+  if (options.cargoTarget && targets.length === 1 && targets[0] && isRunnable(targets[0])) return targets[0];
   const named = namedIn(options, path, targets);
   if (named) return named;
   const owners = path.endsWith('.rs') ? owningTargets(path, targets) : [];
@@ -46,13 +48,27 @@ export function targetToRun(path: string, targets: CargoTarget[], options: Optio
   throw new DebugError('invalid_argument', fault, choices(targets));
 }
 
-export function testTargets(path: string, targets: CargoTarget[], options: Options): CargoTarget[] {
+export function testTargets(path: string, all: CargoTarget[], options: Options): CargoTarget[] {
+  const targets = matching(all, options);
+  if (options.cargoTarget && targets.length === 1) return targets;
   const named = namedIn(options, path, targets);
   if (named) return [named];
   if (path.endsWith('.rs')) return owningTargets(path, targets);
   const tested = targets.filter(({ hasTests, requiredFeatures }) => hasTests && requiredFeatures.length === 0);
   const own = tested.filter(({ folder }) => folder === folderOf(path));
   return own.length > 0 ? own : tested;
+}
+
+function matching(targets: CargoTarget[], { cargoTarget: wanted }: Options): CargoTarget[] {
+  if (!wanted) return targets;
+  // Cargo writes a library's name with underscores.
+  const fits = (given: string | undefined, own: string): boolean =>
+    !given || given.replaceAll('-', '_') === own.replaceAll('-', '_');
+  const matches = targets.filter((each) =>
+    (['package', 'kind', 'name'] as const).every((key) => fits(wanted[key], each[key])),
+  );
+  if (matches.length > 0) return matches;
+  throw new DebugError('invalid_argument', `The project has no target ${JSON.stringify(wanted)}`, choices(targets));
 }
 
 function namedIn({ bin, example }: Options, path: string, targets: CargoTarget[]): CargoTarget | undefined {

@@ -34,6 +34,10 @@ test('a native entry with a server is an attach', () => {
   });
 });
 
+test("a source map onto the root is the editor's own", () => {
+  assert.deepEqual(native({ sourceFileMap: { '//wsl$/Debian': '/' } }, workspace).pathMappings, []);
+});
+
 test('a Delve that does not fit the Go gets the command for one that does', () => {
   requireFit(24, 26);
   assert.throws(() => requireFit(26, 25), /too old for Go 1\.26.*dlv@v1\.26`/);

@@ -6,8 +6,9 @@ export function translateNativeEntry(written: LaunchEntry, workspace: string): L
   const { sourceFileMap, sourceMap = sourceFileMap, miDebuggerServerAddress: server, ...entry } = written;
   if (sourceMap) {
     const pairs = Array.isArray(sourceMap) ? (sourceMap as [string, unknown][]) : Object.entries(sourceMap);
+    // Mapping the root, as entries for WSL do, would send every breakpoint to a path that only the editor knows.
     entry.pathMappings = pairs.flatMap(([remoteRoot, local]: [string, unknown]) =>
-      local ? [{ remoteRoot, localRoot: (local as { editorPath?: string }).editorPath ?? local }] : [],
+      local && local !== '/' ? [{ remoteRoot, localRoot: (local as { editorPath?: string }).editorPath ?? local }] : [],
     );
   }
   if (entry.type === 'gdb' && entry.request === 'launch' && entry.target) {

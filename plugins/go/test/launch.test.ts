@@ -60,6 +60,14 @@ test('a Delve that is too old is named', { skip }, async () => {
   assert.match(error, /Delve 1\.22 or later .*old\/dlv \(1\.8\.3, which is too old\).*go install/);
 });
 
+test("Delve's refusal of the program's Go comes with the command for one that fits", { skip }, async () => {
+  const refusal = 'Version of Delve is too old for Go version go1.26.1 (maximum supported version 1.24)';
+  const script = `#!/bin/sh\n[ $1 = version ] && echo "Version: 1.24.2" && exit\necho "${refusal}" >&2\nexit 1`;
+  const dlv = join(folderWith('unfit', { dlv: script }), 'dlv');
+  const error = await host.refuse('start_debugging', { ...main, adapterLaunchConfig: { dlv } }, 'missing_toolchain');
+  assert.match(error, /too old for Go 1\.26.*dlv@v1\.26`/);
+});
+
 test('a function is found by a short name, or its candidates are listed', { skip }, async () => {
   shop.assertAt(await start(shop, ['comment'], main), 'net');
   const set = (name: string) => host.call('set_breakpoint', { function: name });

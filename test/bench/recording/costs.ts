@@ -65,6 +65,7 @@ async function measure(language: string): Promise<string[]> {
       language,
       String(Math.round(large.lines / large.seconds)),
       String(Math.round(large.calls / large.seconds)),
+      String(Math.round(large.lines / total(large))),
       `${(single.seconds / single.plain).toFixed(1)}×`,
       `${(loop.seconds / loop.plain).toFixed(1)}×`,
       `${large.calls} calls, ${large.lines} lines`,
@@ -81,6 +82,7 @@ const rows = [];
 for (const language of process.argv.length > 2 ? process.argv.slice(2) : SUBJECTS) {
   if (!SUBJECTS.includes(language)) throw new Error(`Give any of: ${SUBJECTS.join(', ')}.`);
   rows.push(await measure(language));
+  console.error(rows.at(-1).join(' | '));
 }
 console.log(
   table(
@@ -88,6 +90,7 @@ console.log(
       '',
       'Lines a second',
       'Calls a second',
+      'Lines with the server',
       'One test',
       '20 million passes',
       'Large run',

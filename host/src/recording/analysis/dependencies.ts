@@ -1,3 +1,4 @@
+import { countWhile } from '../events/int-list.ts';
 import { isSame, type Call } from '../events/model.ts';
 import type { Timeline } from '../events/timeline.ts';
 import { branchesPassing, branchesSkipping, decidingBranch } from './branches.ts';
@@ -8,9 +9,11 @@ const INPUTS_KEPT = 40;
 /** The steps whose data a step used: what its calls gave, and the writes of what it read. */
 export function dataBehind(timeline: Timeline, { step, how, value, callee }: Link): Link[] {
   const before = callee?.start ?? Infinity;
-  const inputs = timeline.inputsOf(step).filter((time) => timeline.callAt(time) !== callee && time < before);
+  const inputs = timeline.inputsOf(step);
+  const count = countWhile(inputs, (time) => time < before);
+  const half = INPUTS_KEPT / 2;
   const kept =
-    inputs.length > INPUTS_KEPT ? [...inputs.slice(0, INPUTS_KEPT / 2), ...inputs.slice(-INPUTS_KEPT / 2)] : inputs;
+    count > INPUTS_KEPT ? [...inputs.slice(0, half), ...inputs.slice(count - half, count)] : inputs.slice(0, count);
   const given = kept.flatMap((time) => resultsOf(timeline, time, before));
   const paths = timeline.readsOf(step);
   const read = (path: string): Link[] => sourcesOf(timeline, step, path);

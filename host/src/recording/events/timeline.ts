@@ -73,6 +73,8 @@ export class Timeline {
   /** The function whose variables are an object's fields. */
   readonly namespaces = new Map<number, Fn>();
 
+  /** A loop over a block is one step with a call for each pass, and a search comes back to it again and again. */
+  readonly #manyInputs = new Map<number, number[]>();
   readonly #indexes = new Map<Call, CallIndex>();
   #indexed = 0;
 
@@ -116,9 +118,12 @@ export class Timeline {
   }
 
   /** The starts of the calls that a step made, and the yields that it took, in order. */
-  inputsOf(step: number): number[] {
+  inputsOf(step: number): readonly number[] {
+    const known = this.#manyInputs.get(step);
+    if (known) return known;
     const inputs: number[] = [];
     for (let at = this.events.lastInput.get(step); at >= 0; at = this.events.previousInput.get(at)) inputs.push(at);
+    if (inputs.length > 100) this.#manyInputs.set(step, inputs);
     return inputs.reverse();
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import {
   choice,
   closedObject,
@@ -14,6 +15,8 @@ import { OUTPUT_CATEGORIES } from '../session/output.ts';
 import { fit, roomBeside } from './replies/budget.ts';
 import { defineSessionTool } from './tool.ts';
 
+/** The longest that an engine may hold a logpoint's line. An agent that has just caused a hit expects to see it. */
+const LOG_DELAY_MS = 100;
 const LIMIT = 100;
 
 export const getOutput = defineSessionTool({
@@ -43,7 +46,8 @@ export const getOutput = defineSessionTool({
     hasMore: required(flag()),
     dropped: integer(),
   },
-  run({ id, output }, { since = 0, limit = LIMIT, category, clear }) {
+  async run({ id, output, state, breakpoints }, { since = 0, limit = LIMIT, category, clear }) {
+    if (state === 'running' && breakpoints.enabled.some(({ spec }) => spec.logMessage)) await setTimeout(LOG_DELAY_MS);
     const matching = output.after(since).filter((entry) => !category || entry.category === category);
     const room = roomBeside({}, limit > LIMIT);
     const entries = fit(output.redacted(fit(matching.slice(0, limit), room)), room);

@@ -56,7 +56,7 @@ type Expression = (...values: unknown[]) => unknown;
 /** Applies breakpoints' rules inside the program, for compiled sites and V8's conditions alike. */
 export function createRuleRuntime(services: RuleServices): RuleRuntime {
   const { load, createViewer, picksHit, send } = services;
-  const [BATCH, BATCH_MS, BATCHES_AHEAD, LOGGED_LENGTH] = [500, 2, 40, 1024];
+  const [BATCH, BATCH_MS, BATCHES_AHEAD, RARE_BURST, LOGGED_LENGTH] = [500, 2, 40, 3, 1024];
   const process = load('node:process');
   const { setImmediate } = load('node:timers');
   const barrier = load('node:vm').compileFunction('debugger', [], { filename: services.barrierUrl }) as () => void;
@@ -68,7 +68,7 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
   let held: Report['hits'] = [];
   let traced: RawTraceEvent[] = [];
   let ruled: string[] = [];
-  let [sentAt, fullBatches] = [0, 0];
+  let [sentAt, fullBatches, burst] = [0, 0, 0];
 
   /** One pass is `begin`, and then one of `miss`, `fail` and `hit`. Those say whether to stop. */
   class Judge {
@@ -137,7 +137,9 @@ export function createRuleRuntime(services: RuleServices): RuleRuntime {
   /** A rare hit goes at once, so that a kill does not lose it. */
   function log(hit: Report['hits'][number]): void {
     const isFull = held.push(hit) >= BATCH;
-    if (!isFull && !state.isExiting && Date.now() - sentAt < BATCH_MS) return;
+    const isSoon = Date.now() - sentAt < BATCH_MS;
+    burst = isSoon ? burst + 1 : 0;
+    if (!isFull && !state.isExiting && burst > RARE_BURST) return state.isFlushDue ? undefined : flushSoon();
     const mustWait =
       (state.isExiting && services.waitsAtExit) || (held.length > 1 && ++fullBatches % BATCHES_AHEAD === 0);
     flush();

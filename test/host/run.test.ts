@@ -5,7 +5,7 @@ import { lines, SERVER, startHost, write } from '../support.ts';
 
 const PROGRAM = lines(
   'function charge(amount, password) {',
-  '  throw new Error(`\\x1b[2J<b>${"`".repeat(3)}\\n# ${amount}`);',
+  '  throw new Error(`\\x1b[2J\\x08<b>${"`".repeat(3)}\\n# ${amount}`);',
   '}',
   'const amount = Number(process.argv[3]);',
   'console.log("charging");',
@@ -31,7 +31,7 @@ test('it prints each stop and a post-mortem, and exits as the program did', asyn
   assert.match(stdout, /Stop: breakpoint\n  at <module> \(pay\.cjs:5\).*>    5 \| console.*amount = 42\n.*charging\n/s);
   assert.match(
     stdout,
-    /Post-mortem: Error: \\x1b\[2J.*at charge \(pay\.cjs:2\).*password = <redacted:password>.*at <module> \(pay\.cjs:6\).*amount = 42/s,
+    /Post-mortem: Error: \\x08<b>.*at charge \(pay\.cjs:2\).*password = <redacted:password>.*at <module> \(pay\.cjs:6\).*amount = 42/s,
   );
 });
 

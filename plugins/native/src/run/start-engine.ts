@@ -1,13 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { pipeline } from 'node:stream';
 import { connectDap, type Context, type Dap } from 'debugmcp-plugin-api';
 import type { Dialect } from '../dialect.ts';
 import type { Driver, Debuggee } from '../engines/driver.ts';
 import { isCodeLldb, type Engine } from '../engines/find.ts';
 import { gdbDriver } from '../engines/gdb.ts';
 import { lldbDriver } from '../engines/lldb.ts';
-import { hasOtherMounts } from '../files.ts';
+import { hasOtherMounts, readText } from '../files.ts';
 import { bootLine, installInspector, type InspectorSettings } from '../inspector/install.ts';
 import type { NativeOptions } from '../shared-options.ts';
 import { foreignCode } from './classify.ts';
@@ -36,8 +35,8 @@ export interface StartedEngine {
 }
 
 export async function startEngine(config: RunConfig, context: Context<NativeOptions>): Promise<StartedEngine> {
-  const { engine, dialect, sourceFolders } = config;
-  const debuggee = engine.kind === 'gdb' ? config.debuggee : await relayed(config.debuggee, context);
+  const { debuggee, engine, dialect, sourceFolders } = config;
+  if (engine.kind !== 'gdb' && debuggee.kind === 'remote') await requireOpenPort(debuggee, context);
   const { systemSymbols = false } = context.options;
   const [home, { port, connection }, stdio] = await Promise.all([
     installInspector(engine, dialect, context),
@@ -73,13 +72,15 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
   };
 }
 
-/** LLDB knocks at a closed port for seconds, and a stub takes only one connection. So we make it, and pass it on. */
-async function relayed(debuggee: Debuggee, context: Context): Promise<Debuggee> {
-  if (debuggee.kind !== 'remote') return debuggee;
-  const stub = await context.connect({ host: debuggee.host, port: debuggee.port });
-  const { port, connection } = await context.listen();
-  void connection.then((engine) => pipeline(engine, stub, engine, () => {}));
-  return { ...debuggee, host: '127.0.0.1', port };
+/**
+ * LLDB knocks at a closed port for seconds. A stub takes only one connection, so a port is tried only where Linux lists no
+ * listener on it, which makes the attempt fail with the system's own error.
+ */
+async function requireOpenPort({ host, port }: { host: string; port: number }, context: Context): Promise<void> {
+  const tables = ['tcp', 'tcp6'].map((name) => readText(`/proc/net/${name}`) ?? '').join('');
+  const listener = new RegExp(`^ *\\d+: \\w+:${port.toString(16).padStart(4, '0')} \\S+ 0A `, 'im');
+  const isLocal = /^(localhost|127\.[\d.]+|::1)$/.test(host);
+  if (isLocal && tables && !listener.test(tables)) (await context.connect({ host, port })).destroy();
 }
 
 function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {

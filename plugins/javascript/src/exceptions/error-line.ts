@@ -11,7 +11,7 @@ const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
  */
 export async function errorLineAt(
   location: Location,
-  followsMaps: boolean,
+  { followsMaps, nodeMajor }: { followsMaps: boolean; nodeMajor: number },
   scripts: Scripts,
   knownColumn?: number,
 ): Promise<string | undefined> {
@@ -23,5 +23,7 @@ export async function errorLineAt(
   const source = original ? await scripts.textOf(original.path) : rewritten.text.source;
   const text = source.split(LINE_END)[line] ?? '';
   const indent = text.slice(0, knownColumn ?? column).replace(/[^\t]/g, ' ');
-  return `${original?.path ?? (isModule ? url : path)}:${line + 1}\n${text}\n${indent}^\n${original ? '\n' : ''}`;
+  // Node 20 leaves one more blank line under a mapped one.
+  const gap = original && nodeMajor < 22 ? '\n' : '';
+  return `${original?.path ?? (isModule ? url : path)}:${line + 1}\n${text}\n${indent}^\n${gap}`;
 }

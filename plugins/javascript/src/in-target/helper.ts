@@ -32,7 +32,7 @@ export interface Helper extends ContextHelper {
   pendingAwaits(): AwaitSite[][];
   /** Whether the program has taken it on itself to handle an error that nothing catches. */
   handlesUncaught(isRejection: boolean): boolean;
-  followsMaps(): boolean;
+  errorStyle(): { followsMaps: boolean; nodeMajor: number };
   printError(text: string): void;
   /** Has Node 20 tell a variable that has no value from one that is `undefined`, as later versions do. */
   markUnavailable(isOn: boolean): void;
@@ -102,7 +102,7 @@ function createHelper(parts: typeof PARTS, load: Load, base: ContextHelper): Hel
     trackAwaits: (budget, spentUrl) => void (awaits ??= parts.trackAwaits(load, budget, spentUrl)),
     resumeAwaits: () => awaits?.resume(),
     awaitingCallers: () => awaits?.callers() ?? [],
-    followsMaps: () => process.sourceMapsEnabled,
+    errorStyle: () => ({ followsMaps: process.sourceMapsEnabled, nodeMajor: parseInt(process.versions.node) }),
     printError: (text) => void writeSync(2, text),
     pendingAwaits: () => awaits?.pending() ?? [],
     handlesUncaught: (isRejection) =>

@@ -178,8 +178,7 @@ export class Exceptions {
     const location = isSeen ? this.#lastThrow?.location : made;
     // A location is found by its line alone.
     const column = isSeen ? undefined : Number(/^\s+at .*:(\d+)\)?$/m.exec(thrown.description ?? '')?.[1]) - 1;
-    const text =
-      location && (await errorLineAt(location, await this.#helper.run('errorStyle'), this.#scripts, column));
+    const text = location && (await errorLineAt(location, await this.#helper.run('errorStyle'), this.#scripts, column));
     if (!text) return;
     if (thrown.subtype !== 'error') return this.#helper.run('printError', `\n${text}`);
     const expression = `require('internal/errors').setArrowMessage(${variable}, ${JSON.stringify(text)})`;

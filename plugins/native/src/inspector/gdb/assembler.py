@@ -9,7 +9,7 @@ from typing import NamedTuple
 JO, JB, JAE, JZ, JNZ, JS, JLE = 0x80, 0x82, 0x83, 0x84, 0x85, 0x88, 0x8E
 
 
-class Unsupported(Exception):
+class Unsupported(RuntimeError):
     """The engine keeps judging this breakpoint itself."""
 
 

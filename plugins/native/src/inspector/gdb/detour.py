@@ -15,7 +15,6 @@ RED_ZONE = 128
 # In the order of saving, with the instructions that push and pop each.
 SAVED = {"eflags": ("9c", "9d"), "rax": ("50", "58"), "rcx": ("51", "59"), "rdx": ("52", "5a")}
 IMMOVABLE = re.compile(r"(?:call|syscall|int|loop|j[er]?cxz|xbegin|ud2|hlt)|jmpq?\s+\*")
-COUNTERS = struct.Struct("<qq")
 
 
 class Detour:
@@ -71,13 +70,17 @@ class Detour:
     def jump(self) -> bytes:
         return b"\xe9" + int32(self.start - self.site - JUMP_SIZE)
 
-
-def saved_registers(state: State, stack_pointer: int) -> dict[str, int]:
-    """The program's own values of those that the detour has changed by then."""
-    own = stack_pointer + state.depth
-    depths = {name: RED_ZONE + 8 * (index + 1) for index, name in enumerate(SAVED)}
-    words = {name: engine.read(own - depth, 8) for name, depth in depths.items() if depth <= state.depth}
-    return {**{name: int.from_bytes(word, "little") for name, word in words.items()}, "rsp": own, "rip": state.resume}
+    @staticmethod
+    def saved_registers(state: State, stack_pointer: int) -> dict[str, int]:
+        """The program's own values of those that the detour has changed by then."""
+        own = stack_pointer + state.depth
+        depths = {name: RED_ZONE + 8 * (index + 1) for index, name in enumerate(SAVED)}
+        words = {name: engine.read(own - depth, 8) for name, depth in depths.items() if depth <= state.depth}
+        return {
+            **{name: int.from_bytes(word, "little") for name, word in words.items()},
+            "rsp": own,
+            "rip": state.resume,
+        }
 
 
 def _restore(code: Assembler) -> None:

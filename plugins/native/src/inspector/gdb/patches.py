@@ -6,18 +6,18 @@ stop takes it out again first, so that nothing else ever meets a patch.
 from __future__ import annotations
 
 import re
+import struct
 from typing import Any, NamedTuple
 
 import gdb
 
 from . import calls, engine
-from .assembler import Unsupported
-from .detour import COUNTERS, JUMP_SIZE, Detour, saved_registers
 from .frame import Frame, all_threads, switch_to
 from .settings import settings
 
 HOT_PASSES = 100
 PAGE = 4096
+COUNTERS = struct.Struct("<qq")
 SIGN_FLAG = 0x80
 # After these the code is another process's, or the counts are gone.
 ENDINGS = ("fork", "execve", "_exit")
@@ -31,14 +31,17 @@ class Site(NamedTuple):
 
 class Patch:
     def __init__(self, site: Site, frame: Frame) -> None:
+        # Few runs need the compiler, and loading it would slow every launch.
+        from .detour import Detour
+
         self.site = site
         start = _map_below(site.address)
         self.detour = Detour(start, start + PAGE, frame, site.rule.condition)
         if len(self.detour.code) > PAGE:
-            raise Unsupported("the condition is too long")
+            raise RuntimeError("the condition is too long")
         engine.write(start, self.detour.code)
         self.trap = _own_point(f"*{self.detour.trap:#x}")
-        self._original = engine.read(site.address, JUMP_SIZE)
+        self._original = engine.read(site.address, len(self.detour.jump))
         self._allowed = 0
 
     def put_in(self) -> None:
@@ -53,8 +56,9 @@ class Patch:
         self.site.rule.passes += misses + hits
         self.site.rule.hits += hits
         # Its library may have been unloaded.
-        if _is_readable(self.site.address) and engine.read(self.site.address, JUMP_SIZE) == self.detour.jump:
-            engine.write(self.site.address, self._original)
+        address, jump = self.site.address, self.detour.jump
+        if _is_readable(address) and engine.read(address, len(jump)) == jump:
+            engine.write(address, self._original)
         self._enable_breakpoint(True)
 
     def _enable_breakpoint(self, is_enabled: bool) -> None:
@@ -100,7 +104,7 @@ def before_move(is_continuing: bool) -> None:
     if site not in _known and frame.pc() == site.address:
         try:
             _known[site] = Patch(site, frame)
-        except (Unsupported, gdb.error, OSError, RuntimeError):
+        except (gdb.error, OSError, RuntimeError):
             _known[site] = None
     patch = _known.get(site)
     if not patch or not _has_room(patch, thread):
@@ -161,7 +165,7 @@ def _send_back(thread: int, patches: list[Patch], has_faulted: bool) -> bool:
     if state.is_load and not has_faulted and not _is_readable(frame.register("rax")):
         return False
     is_judged = not frame.register("eflags") & SIGN_FLAG if state.is_judged is None else state.is_judged
-    registers = saved_registers(state, frame.sp())
+    registers = patch.detour.saved_registers(state, frame.sp())
     if is_judged:
         patch.site.rule.judged.add((thread, registers["rsp"], state.resume))
     _set_registers(registers)
@@ -201,7 +205,7 @@ def _map_below(address: int) -> int:
     with gdb.with_parameter("language", "c"), gdb.with_parameter("scheduler-locking", "on"), calls.limited(5000):
         mapped = int(gdb.parse_and_eval(call))
     if mapped != start:
-        raise Unsupported("there is no room for it")
+        raise RuntimeError("there is no room for it")
     return start
 
 

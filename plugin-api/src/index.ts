@@ -27,6 +27,7 @@ export { findExecutable, type ExecutableSearch } from './find-executable.ts';
 export { PendingRequests } from './pending-requests.ts';
 export { decodeText } from './decode-text.ts';
 export { fileContains } from './file-contains.ts';
+export { listsListener } from './listeners.ts';
 export { noSuchTest } from './no-such-test.ts';
 export { requireAddress } from './require-address.ts';
 export { upwardsFrom } from './upwards-from.ts';

@@ -1,10 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import { HAS_PROC } from './process-table.ts';
+import { listsListener } from 'debugmcp-plugin-api';
 
 const POLL_MS = 25;
-const LISTEN_STATE = '0A';
 
 /** The system has no event for it, so this polls. */
 export async function untilListening(port: number, signal: AbortSignal): Promise<void> {
@@ -13,12 +11,7 @@ export async function untilListening(port: number, signal: AbortSignal): Promise
 
 /** Linux lists its sockets, so there the program sees no connection of ours. */
 export async function isListening(port: number): Promise<boolean> {
-  if (!HAS_PROC) return accepts(port);
-  const tables = await Promise.all(
-    ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'latin1').catch(() => '')),
-  );
-  const row = new RegExp(`^ *\\d+: \\w+:${port.toString(16).padStart(4, '0')} \\S+ ${LISTEN_STATE} `, 'im');
-  return tables.some((table) => row.test(table));
+  return (await listsListener(port)) ?? accepts(port);
 }
 
 function accepts(port: number): Promise<boolean> {

@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { connectDap, type Context, type Dap } from 'debugmcp-plugin-api';
+import { connectDap, listsListener, type Context, type Dap } from 'debugmcp-plugin-api';
 import type { Dialect } from '../dialect.ts';
 import type { Driver, Debuggee } from '../engines/driver.ts';
 import { isCodeLldb, type Engine } from '../engines/find.ts';
 import { gdbDriver } from '../engines/gdb.ts';
 import { lldbDriver } from '../engines/lldb.ts';
-import { hasOtherMounts, readText } from '../files.ts';
+import { hasOtherMounts } from '../files.ts';
 import { bootLine, installInspector, type InspectorSettings } from '../inspector/install.ts';
 import type { NativeOptions } from '../shared-options.ts';
 import { foreignCode } from './classify.ts';
@@ -77,10 +77,8 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
  * listener on it, which makes the attempt fail with the system's own error.
  */
 async function requireOpenPort({ host, port }: { host: string; port: number }, context: Context): Promise<void> {
-  const tables = ['tcp', 'tcp6'].map((name) => readText(`/proc/net/${name}`) ?? '').join('');
-  const listener = new RegExp(`^ *\\d+: \\w+:${port.toString(16).padStart(4, '0')} \\S+ 0A `, 'im');
   const isLocal = /^(localhost|127\.[\d.]+|::1)$/.test(host);
-  if (isLocal && tables && !listener.test(tables)) (await context.connect({ host, port })).destroy();
+  if (isLocal && (await listsListener(port)) === false) (await context.connect({ host, port })).destroy();
 }
 
 function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {

@@ -181,9 +181,11 @@ export class Binder {
   #rulesOf(groups: Group[]): (Rule | undefined)[] {
     if (!this.#engine.capabilities.supportsRules) return [];
     const lines = groups.map(([first]) => first.linePlace && this.lineOf(first));
+    const counts = new Map<number | undefined, number>();
+    for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
     return groups.map(([first, ...others], index) => {
       const line = lines[index];
-      const isAlone = others.length === 0 && (!line || lines.indexOf(line) === lines.lastIndexOf(line));
+      const isAlone = others.length === 0 && (!line || counts.get(line) === 1);
       if (isAlone && !first.watchPlace) return this.rules.give(first, this.#stored.binders.size > 1);
       for (const each of [first, ...others]) this.rules.drop(each);
       return undefined;

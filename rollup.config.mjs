@@ -35,14 +35,18 @@ const pythonText = {
   transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
 };
 
-/** The native recorder is large, and two plugins carry it. Its C loses comments and spaces, and its TypeScript local names. */
+const NATIVE_RUNTIME = /native.src.recorder.runtime.*\.[ch]$/;
+
+/** The native recorder's C is large, and two plugins carry it. It loses comments and spaces, and gets a chunk to share. */
 const smallNativeRecorder = {
   name: 'small-native-recorder',
-  async transform(code, id) {
-    if (!/native.src.recorder./.test(id)) return null;
-    if (id.endsWith('.ts'))
-      return (await transform(code, { loader: 'ts', minifyIdentifiers: true, minifySyntax: true, target: 'node20' }))
-        .code;
+  outputOptions: (options) => ({
+    ...options,
+    manualChunks: (id, { getModuleInfo }) =>
+      NATIVE_RUNTIME.test(id) && getModuleInfo(id).isIncluded ? 'runtime' : undefined,
+  }),
+  transform(code, id) {
+    if (!NATIVE_RUNTIME.test(id)) return null;
     const kept = /(^#(?:.*\\\n)*.*\n|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/.source;
     const spare =
       /\/\*[^]*?\*\/\n?|^ +|(?<=[\w)\]]) (?=[^\w"'])|(?<=[^\w\s]) +(?=[\w({"'])|(?<=[=,;{}]) +|(?<=[;{},])\n(?![\n#/])/
@@ -122,11 +126,11 @@ const ownFilename = {
   transform: (code, id) => (id.includes('write-file-atomic') ? code.replaceAll('__filename', 'process.argv[1]') : null),
 };
 
-/** Other people's code is a third of the package. Its top-level names stay, and its local ones shrink. */
+/** A module's exported names stay, and the rest shrink. Code that evaluates text inside a program keeps all its names. */
 const shortLocalNames = {
   name: 'short-local-names',
   async transform(code, id) {
-    if (id.startsWith('\0') || !/node_modules.*\.[cm]?js$/.test(id)) return null;
+    if (id.startsWith('\0') || !/\.[cm]?[jt]s$/.test(id) || /javascript.src.(in-target|rules)./.test(id)) return null;
     return (await transform(code, { minifyIdentifiers: true, minifySyntax: true, target: 'node20' })).code;
   },
 };
@@ -270,10 +274,10 @@ function bundle(dir, input, ...extra) {
       nodeResolve({ exportConditions: ['node'], preferBuiltins: true }),
       commonjs({ ignore: ['bufferutil', 'utf-8-validate'] }),
       json(),
+      esbuild({ target: 'node20', sourceMap: false }),
       shortLocalNames,
       pureSdkSchemas,
-      esbuild({ target: 'node20', sourceMap: false }),
-      // Names stay, so that a stack trace can still be read.
+      // Exported names and methods stay, so that a stack trace can still be read.
       minify({ minify: false, minifyWhitespace: true, legalComments: 'none', target: 'node20' }),
       license({ thirdParty: { output: resolve(dir, 'THIRD-PARTY-NOTICES.txt') } }),
       ownLicence,

@@ -8,6 +8,7 @@ export const declaration: Declaration = {
   cannot: ['tests'],
   expected: { endless: 'forever()' },
   command: 'g++ -g main.cpp -o "$PWD-main" && "$PWD-main"',
+  hasCommonPreviews: true,
   interactive: true,
   target: spinning('g++', '-g', 'main.cpp'),
 };

@@ -41,7 +41,7 @@ onEachEngine([...(await engines()), await debiansEngine()], where, (suite) => {
       none: 'nullopt',
       both: '(1, 2.5)',
       orders: '[{customer: "ann", stops: [{x: 1, y: 2}, {x: 3, y: 4}]}]',
-      ring: '{id: 1, next: ADDRESS → {id: 1, next: ADDRESS → {…}}}',
+      ring: '{id: 1, next: ADDRESS → [Circular]}',
       function: 'ADDRESS <twice(int)>',
       shadowed: '2',
     });

@@ -16,6 +16,8 @@ export interface Dialect {
   crashesOnPurpose?: RegExp;
   /** An expression that reads `true` or `false`, for a breakpoint's condition. */
   toBoolean?: (condition: string) => string;
+  /** Set if the `evaluate` of its Python refuses each call that would run the program's code, when it has no timeout. */
+  evaluatesCalls?: boolean;
   /** Better words for a crash. `ignore` lets the program go on. */
   explain?(crash: Crash): { name: string; message: string } | 'ignore' | undefined;
   /** The source paths of the language's runtime, which stacks hide. Python must be able to read the pattern too. */

@@ -18,7 +18,7 @@ export function scaleTests(suite: Suite): void {
     assert.ok(JSON.stringify(stop).length < 2500);
     const local = (wanted: string) => stop.locals.find(({ name }: Reply) => name === wanted);
     assert.match(local('million').value, /^\[0, 0, .*… 1000000 items\]$/);
-    assert.match(local('huge').value, /^"x+…" \(length 50000000\)$/);
+    assert.match(local('huge').value, /^"x+…"$/);
     const page = await suite.host.call('get_variables', { scope: local('million').variablesReference, start: 999_998 });
     assert.deepEqual([page.total, page.variables.map(({ value }: Reply) => value)], [1_000_000, ['0', '7']]);
     await suite.assertResults({ 'huge[49999997..]': '"xxx"' });

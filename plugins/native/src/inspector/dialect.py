@@ -27,6 +27,11 @@ def shape_of(value):
     return None
 
 
+def evaluate(text, frame, timeout):
+    """The value of an expression, or nothing to leave it to the engine. With no timeout, it must make no call."""
+    return None
+
+
 def shorten(name):
     """A type's or a function's name, as people write it."""
     return name

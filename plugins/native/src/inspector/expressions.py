@@ -21,12 +21,16 @@ BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
 def evaluate(text, frame, timeout):
+    value = dialect.evaluate(text, frame, timeout)
+    return by_paths(text, frame, timeout) if value is None else value
+
+
+def by_paths(text, frame, timeout):
     return _Evaluation(frame, timeout).run(TOKEN.findall(text))
 
 
 def assign(target, value, frame, timeout):
-    evaluation = _Evaluation(frame, timeout)
-    current = evaluation.run(TOKEN.findall(target))
+    current = evaluate(target, frame, timeout)
     if dialect.FOLLOWS_POINTERS:
         current = innermost(current)[0]
     if current.kind == "struct" and value.lstrip().startswith('"'):
@@ -34,7 +38,7 @@ def assign(target, value, frame, timeout):
     if isinstance(current, Made):
         raise ValueError("%s is no variable" % target)
     warning = assignments.require_effect(target, current, frame)
-    evaluation.run(TOKEN.findall("%s = %s" % (target, value)))
+    evaluate("%s = %s" % (target, value), frame, timeout)
     return warning
 
 

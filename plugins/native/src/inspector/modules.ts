@@ -2,6 +2,7 @@ import assignments from './assignments.py';
 import breakpoints from './breakpoints.py';
 import code from './code.py';
 import dialect from './dialect.py';
+import digests from './digests.py';
 import errors from './errors.py';
 import expressions from './expressions.py';
 import flow from './flow.py';
@@ -48,6 +49,7 @@ const SHARED = {
   breakpoints,
   code,
   dialect,
+  digests,
   errors,
   expressions,
   flow,

@@ -1,6 +1,8 @@
 """What a value is to a reader, whatever its layout in memory."""
 
+import codecs
 import itertools
+import re
 
 from . import engine
 
@@ -9,6 +11,8 @@ class Shape:
     """`child(index)` gives a name and a value, for each index below `count`."""
 
     count = 0
+    # If set, it gives the address and the size of each piece of memory that holds the items.
+    spans = None
 
 
 class Leaf(Shape):
@@ -21,23 +25,36 @@ class Text(Shape):
 
     PAGE = 256
 
-    def __init__(self, address, length=None, width=1, limit=None):
-        self.address, self.length, self.width, self.limit = address, length, width, limit
+    def __init__(self, address, length=None, width=1, limit=None, data=None):
+        """`data` is for a text that the program does not hold."""
+        self.address, self.width, self.limit, self.data = address, width, limit, data
+        self.length = length if data is None else len(data) // width
 
     def read(self, most):
         """The bytes of its first `most` units."""
+        if self.data is not None:
+            return self.data[: most * self.width]
         if self.length is not None:
             return engine.read(self.address, min(most, self.length) * self.width) if self.length else b""
-        wanted = min(most, self.limit or most)
-        data = b""
-        while len(data) < wanted and 0 not in data[-self.PAGE :]:
+        wanted = min(most, self.limit or most) * self.width
+        data, searched = b"", 0
+        while len(data) < wanted:
             # The memory after a text's last page may not be mapped.
             at = self.address + len(data)
             data += engine.read(at, self.PAGE - at % self.PAGE)
-        return data[:wanted].split(b"\0")[0]
+            end = data.find(bytes(self.width), searched)
+            while end > 0 and end % self.width:
+                end = data.find(bytes(self.width), end + 1)
+            if end >= 0:
+                return data[: min(end, wanted)]
+            searched = len(data) - len(data) % self.width
+        return data[:wanted]
 
 
 class Items(Shape):
+    # For bytes: what to show in their place, if it reads as text.
+    text = None
+
     def __init__(self, count, item, brackets="[]", first_index=0):
         if count < 0:
             raise ValueError("a negative size")
@@ -84,9 +101,22 @@ class Made:
         return self._scalar
 
 
-def contiguous(address, count, item_type):
+def contiguous(address, count, item_type, are_bytes=False):
     size = item_type.size
-    return Items(count, lambda index: item_type.at(address + index * size))
+    items = Items(count, lambda index: item_type.at(address + index * size))
+    items.spans = lambda: [(address, count * size)]
+    items.text = Text(address, count) if are_bytes else None
+    return items
+
+
+def reads_as_text(data: bytes) -> bool:
+    """Whether these bytes, which may end inside a character, are printable UTF-8."""
+    try:
+        text = codecs.getincrementaldecoder("utf-8")().decode(data)
+    except UnicodeDecodeError:
+        return False
+    visible = re.sub("[\t\r\n]", "", text)
+    return len(visible) > 1 and visible.isprintable()
 
 
 def indexed(iterator):

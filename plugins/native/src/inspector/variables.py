@@ -1,6 +1,7 @@
 """Scopes, the children of values, and the results of expressions."""
 
 from . import dialect, expressions, frames, handles, stdio, steps, streams, watchpoints, wire
+from .digests import digest_of
 from .handles import Handles
 from .previews import Preview
 from .shapes import Fields, Items, Leaf, Pairs
@@ -83,12 +84,17 @@ def _locals(frame):
             hint = {"visibility": "internal"} if is_hidden or name.startswith("__") else {}
             by_name[name] = value, is_unset or (is_unborn and slots.is_unset(value, True)), declared_at is None, hint
     return [
-        {**(_unset if is_unset else _describe)(name, value), "isArgument": is_argument, "presentationHint": hint}
+        {**(_unset if is_unset else _local)(name, value, hint), "isArgument": is_argument, "presentationHint": hint}
         for name, (value, is_unset, is_argument, hint) in by_name.items()
     ]
 
 
-def _unset(name, value):
+def _local(name, value, is_hidden):
+    variable = _describe(name, value)
+    return {**variable, "digest": digest_of(value)} if variable.get("truncated") and not is_hidden else variable
+
+
+def _unset(name, value, _is_hidden):
     return {"name": name, "value": "<uninitialized>", "type": dialect.type_name(value.type_name), "variablesReference": 0}
 
 

@@ -167,7 +167,8 @@ export class NativeRun {
     command: C,
     args: Arguments<C>,
   ): Promise<Body<C>> {
-    const body = await this.#inspect(command, { ...args, breakpoints: args.breakpoints?.map(withoutEffects) });
+    const breakpoints = args.breakpoints?.map((point) => withoutEffects(point, this.#config.dialect));
+    const body = await this.#inspect(command, { ...args, breakpoints });
     this.#hasBoundAny ||= body.breakpoints.some(({ source }) => source);
     return body;
   }

@@ -64,7 +64,6 @@ static void put_text(word address, size_t count, int width, int ends_at_zero, si
     else put_character(code < 0x110000 && code >> 11 != 0x1b ? code : 0xfffd, '"'), done++;
   }
   put(done < count ? "…\"" : "\"");
-  if (done < count && !ends_at_zero) put(" (length "), add_number(&out, count), put(")");
 }
 
 static void put_float(word address, int size) {

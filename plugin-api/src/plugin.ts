@@ -37,6 +37,11 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
    * extension. The manifest's `launchKeys` apply to the answer. It must run nothing, as the user has approved nothing yet.
    */
   translateLaunchEntry?(entry: LaunchEntry, workspace: string): LaunchEntry;
+  /**
+   * What the language's test runners and build tools print when all is well: banners, progress and passing tests. Each
+   * pattern must match whole lines, and may span several. A stop under a command or a test counts them and leaves them out.
+   */
+  routineOutput?: RegExp[];
 }
 
 export interface Toolchain {

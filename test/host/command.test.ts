@@ -9,6 +9,7 @@ import { lines, startHost, where, write } from '../support.ts';
 /** A hook whose variable the command replaces, and which offers a mock program when the command prints to its port. */
 const HOOKED = `export default {
   ...mock,
+  routineOutput: [/toy runner \\d+/, /start (.*)\\npassed .*/],
   async catchProcesses(request, context) {
     const { port, connection } = await context.listen();
     connection.then(async (socket) => {
@@ -46,6 +47,25 @@ test('a process under a command stops, answers to the id of the command, and run
     { name: 'helper', debugged: false, reason: 'it is static' },
   ]);
   assert.equal(where(await host.move('restart_debugging')), 'main:2');
+});
+
+test("a stop counts a runner's routine lines and a bar's earlier states, and the end shows them", async (t) => {
+  const host = await hookedHost(t);
+  const bar = '1%\r2%\r3%\r4%\r5%';
+  const printed = lines('toy runner 2', '', 'start a', 'passed a', 'start b', 'my toy runner 2', 'a\rb', bar);
+  const many = 'start c\npassed c\n'.repeat(200);
+  write(host, 'printed', printed + many);
+  await host.move('start_debugging', {
+    command: `cat printed; echo ready; read go; ${CAUGHT}; echo toy runner 3`,
+    breakpoints: [{ file: 'a.mock', line: 2 }],
+    interactive: true,
+    timeout: 0,
+  });
+  const stop = await host.move('continue_execution', { input: 'go' });
+  assert.equal(stop.output, lines('start b', 'my toy runner 2', 'a\rb', '5%', 'ready'));
+  assert.deepEqual([stop.routineLines, stop.truncation], [407, undefined]);
+  assert.match((await host.move('continue_execution')).output, /^toy runner 3$/m);
+  assert.ok((await host.output('stdout')).startsWith(printed + many));
 });
 
 test("a hook goes before the user's value, also where the line replaces the variable", async (t) => {

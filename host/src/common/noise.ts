@@ -4,6 +4,8 @@ import { stripVTControlCharacters } from 'node:util';
 const ESCAPE = '\x1b';
 const SHORTEST_FAILURE = 12;
 const FOLDED_FROM = 6;
+/** A progress bar: all but the last state of a line that is drawn again and again. */
+const REDRAWN = /(?<![^\n])(?:[^\r\n]*\r(?=[^\n])){4,}/g;
 
 export function withoutColours(text: string): string {
   return text.includes(ESCAPE) ? stripVTControlCharacters(text) : text;
@@ -44,6 +46,20 @@ function endOfRepeat(wanted: string[], lines: string[], start: number): number {
     if (!lines[at++]?.trimEnd().endsWith(text)) return -1;
   }
   return at;
+}
+
+/** Takes out the lines that the patterns match, with the blank lines after them, and counts them. */
+export function withoutRoutineLines(output: string, patterns: RegExp[]): { text: string; count: number } {
+  let count = 0;
+  const drop = (lines: string): string => {
+    count += lines.match(/\S.*/g)?.length ?? 0;
+    return '';
+  };
+  const text = patterns.reduce(
+    (rest, { source }) => rest.replace(new RegExp(`(?<![^\\n])(?:${source})(?:(?:[ \\r]*\\n)+|[ \\r]*$)`, 'g'), drop),
+    output.replace(REDRAWN, drop),
+  );
+  return { text: count > 0 ? text.replace(/^\s*\n/, '') : text, count };
 }
 
 export function foldRepeatedLines(output: string): string {

@@ -129,6 +129,14 @@ export class Hooks {
     });
   }
 
+  async routineOutput(): Promise<RegExp[]> {
+    const { routineOutput = [] } = await this.#load();
+    return this.callSync('routineOutput', () => {
+      if (routineOutput.every((each) => each instanceof RegExp)) return routineOutput;
+      throw new Error('it must be a list of regular expressions');
+    });
+  }
+
   async call<T>(hook: string, work: () => T | Promise<T>): Promise<T> {
     const { hookTimeout } = this.#language;
     let timer: NodeJS.Timeout | undefined;

@@ -46,6 +46,8 @@ export interface Snapshot {
   /** At the end: those that never fired. */
   missed: { breakpoint: Breakpoint; miss: Miss }[];
   output?: OutputTail;
+  /** At a stop under a command or a test: what its runners print when all is well. */
+  routineOutput?: RegExp[];
   alsoPaused: string[];
   handledErrors: { newest: HandledError[]; total: number };
   /** Under a command. */
@@ -59,12 +61,20 @@ const MAX_CALLERS = 8;
 const MAX_LOCALS = 32;
 const LOST_ENGINE_MS = 2000;
 export const OUTPUT_ROOM = 1500;
+/** The program's own lines may lie behind many of a runner's. */
+const RUNNER_OUTPUT_ROOM = 12_000;
 
 /** Reads a session for the agent. Its output and notices then count as told, and its stop as the one in focus. */
 export async function takeSnapshot(session: Session, options: SnapshotOptions, cancel: AbortSignal): Promise<Snapshot> {
   const { run, stop, tree } = session;
   if (!run) throw session.wrongState();
   const warnings: Snapshot['warnings'] = [];
+  const launch = session.root.run?.spec;
+  const hasRunner = launch?.mode === 'command' || (launch?.mode === 'launch' && launch.request.test !== undefined);
+  const routineOutput =
+    stop && hasRunner
+      ? await stop.engine.hooks.routineOutput().catch((error: unknown) => void warnings.push(messageOf(error)))
+      : undefined;
   const read =
     stop &&
     (await readStop(session, run, stop, options, warnings).catch(async (error: unknown) => {
@@ -81,7 +91,6 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions, c
   const { outcome } = run;
   const { enabled } = tree.breakpoints;
   const { newest, total } = tree.handledErrors.take();
-  const launch = session.root.run?.spec;
   const hasEnded = outcome && !outcome.error && !outcome.detached && !session.parent;
   return {
     sessionId: session.id,
@@ -95,7 +104,11 @@ export async function takeSnapshot(session: Session, options: SnapshotOptions, c
       .filter(({ status }) => !status.facts.fired)
       .map((breakpoint) => ({ breakpoint, miss: explainMiss(breakpoint, run.loadedFiles, tree.hadChildren) })),
     // The error of a failed start has the output in it.
-    output: outcome && !run.hasStarted ? undefined : tree.output.takeUnreported(OUTPUT_ROOM),
+    output:
+      outcome && !run.hasStarted
+        ? undefined
+        : tree.output.takeUnreported(routineOutput ? RUNNER_OUTPUT_ROOM : OUTPUT_ROOM),
+    routineOutput,
     alsoPaused: tree.all.filter((other) => other.stop && other !== session).map(({ id }) => id),
     handledErrors: { newest: options.showsValues ? newest : newest.map((each) => ({ ...each, locals: [] })), total },
     processes: session.isCommand ? tree.processes.groups : undefined,

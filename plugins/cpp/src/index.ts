@@ -13,6 +13,7 @@ import { definePlugin, type Toolchain } from 'debugmcp-plugin-api';
 import { build, findCompiler, isSource, type Compiler } from './build.ts';
 import { dialect } from './dialect.ts';
 import type { Options } from './options.ts';
+import { routineOutput } from './routine-output.ts';
 
 interface CppToolchain extends Toolchain {
   engine: Engine;
@@ -21,6 +22,7 @@ interface CppToolchain extends Toolchain {
 }
 
 export default definePlugin<Options, CppToolchain>({
+  routineOutput,
   async resolveToolchain(target, context) {
     const compiler = target.program && isSource(target.program) ? await findCompiler(target, context) : undefined;
     const engine = await findEngine(target, context);

@@ -5,10 +5,12 @@ import { attachNetcoredbg, launchNetcoredbg } from './netcoredbg/plan.ts';
 import type { Options } from './options.ts';
 import { recognize } from './program/locate.ts';
 import { recorder } from './recorder.ts';
+import { routineOutput } from './routine-output.ts';
 import { resolveToolchain, type DotnetToolchain } from './toolchain.ts';
 
 export default definePlugin<Options, DotnetToolchain>({
   resolveToolchain,
+  routineOutput,
   recognize,
   catchProcesses,
   recorder,

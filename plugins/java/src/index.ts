@@ -6,6 +6,7 @@ import { programFor } from './launch/program.ts';
 import { withUtf8 } from './launch/build-context.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder/recorder.ts';
+import { routineOutput } from './routine-output.ts';
 import { findSource } from './sources/find-source.ts';
 import { Sources } from './sources/sources.ts';
 import { resolveToolchain, type Jdk } from './toolchain.ts';
@@ -13,6 +14,7 @@ import { Connection } from './wire/connection.ts';
 
 export default definePlugin<Options, Jdk>({
   resolveToolchain,
+  routineOutput,
   findSource,
   catchProcesses,
   recorder,

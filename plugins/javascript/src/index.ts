@@ -6,10 +6,12 @@ import { launch } from './launch/launch.ts';
 import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder/recorder.ts';
+import { routineOutput } from './routine-output.ts';
 import { resolveToolchain, type NodeToolchain } from './toolchain.ts';
 
 export default definePlugin<Options, NodeToolchain>({
   resolveToolchain,
+  routineOutput,
   translateLaunchEntry,
   launch,
   attach: (request, _toolchain, context) => attach(request, context),

@@ -43,6 +43,8 @@ for (const { runner, file, wrong, suite, text, on } of RUNNERS) {
           bench.sample.assertAt(stop, `${runner}-wrong`);
           assert.match(stop.lastStop.text, text);
           assert.deepEqual([byName(stop.locals).got, stop.stack], ['4', []]);
+          assert.match(byName(stop.locals).self, /^#<[^@]+>$/);
+          assert.doesNotMatch(stop.output ?? '', /# Running/);
           assert.equal((await bench.host.move('continue_execution')).exitCode, 1);
         }
       });

@@ -5,6 +5,7 @@ import { dialect } from './dialect.ts';
 import { translateLaunchEntry } from './launch-entry.ts';
 import type { Options } from './options.ts';
 import { prepare } from './prepare.ts';
+import { routineOutput } from './routine-output.ts';
 import { findBuilders, resolveToolchain, type RustToolchain } from './toolchain.ts';
 
 /** The standard library's paths, in the messages of its panics. They outlast stripping. */
@@ -12,6 +13,7 @@ const RUST_MARKERS = ['/library/core/src/', '\\library\\core\\src\\'];
 
 export default definePlugin<Options, RustToolchain>({
   resolveToolchain,
+  routineOutput,
   translateLaunchEntry,
 
   async launch(request, toolchain, context) {

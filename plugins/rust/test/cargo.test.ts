@@ -58,7 +58,7 @@ onEachEngine((await engines(await rust())).slice(0, 1), where, (suite) => {
   it('runs a module’s tests by its name', async () => {
     const stop = await suite.start('workspace/shop/Cargo.toml', [], { test: 'prices' });
     suite.sample.assertAt(stop, 'failing');
-    assert.match(stop.output, /running 2 tests/);
+    assert.match(await suite.host.output('stdout'), /running 2 tests/);
   });
 
   it('stops at the failed assertion of cargo test, with its message, and keeps cargo’s status', async () => {
@@ -66,6 +66,8 @@ onEachEngine((await engines(await rust())).slice(0, 1), where, (suite) => {
     suite.sample.assertAt(stop, 'failing');
     assert.equal(valuesOf(stop.locals).sum, '4');
     assert.match(stop.lastStop.text, /^panic: assertion `left == right` failed\n +left: 4\n right: 5$/);
+    assert.doesNotMatch(stop.output ?? '', /Compiling|Finished|Running|running \d/);
+    assert.ok(stop.routineLines >= 3);
     assert.equal((await suite.host.move('continue_execution')).exitCode, 101);
   });
 

@@ -11,7 +11,7 @@ import {
   text,
   type ValuesOf,
 } from '../../common/fields.ts';
-import { foldRepeatedLines, withoutRepeatOf } from '../../common/noise.ts';
+import { foldRepeatedLines, withoutRepeatOf, withoutRoutineLines } from '../../common/noise.ts';
 import { clip, plural } from '../../common/text.ts';
 import type { Glimpse } from '../../session/control.ts';
 import { OUTPUT_ROOM, type Snapshot, type StopSnapshot } from '../../session/snapshot.ts';
@@ -79,6 +79,7 @@ export const stopReport = {
   error: programData('With `code`, if the run failed'),
   code: text(),
   output: programData('What was printed since the last report'),
+  routineLines: integer("How many of a test runner's or build tool's routine lines `output` leaves out"),
   nextSince: integer('For `get_output`'),
   unflushedOutput: programData('What the program has printed since the last report, but still holds in its buffer'),
   data: group(startData, "The stop's reason, what a start chose, and what a restart did"),
@@ -120,7 +121,7 @@ const PROMPT = /[:>?\]] ?$/;
 
 /** The answer of every tool that starts, resumes or waits. */
 export function formatReport(snapshot: Snapshot, options: ReportOptions): StopReport {
-  const { sessionId, parentSessionId, state, stop, outcome, output, alsoPaused } = snapshot;
+  const { sessionId, parentSessionId, state, stop, outcome, output, routineOutput, alsoPaused } = snapshot;
   const warning = clip(
     [...(options.warnings ?? []), ...snapshot.warnings, inputHint(snapshot)].filter(Boolean).join(' '),
     1000,
@@ -132,7 +133,9 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
       : describeRunning(snapshot, options);
   const allUnbound = stop && options.start ? snapshot.armed.filter(({ status }) => !status.facts.verified) : [];
   const unbound = fit(allUnbound.map(showBinding), UNBOUND_ROOM);
-  const tidied = output && foldRepeatedLines(withoutRepeatOf(stop?.cause.text ?? '', output.text, '[lastStop.text]'));
+  const printed = output && withoutRepeatOf(stop?.cause.text ?? '', output.text, '[lastStop.text]');
+  const rest = printed && routineOutput ? withoutRoutineLines(printed, routineOutput) : { text: printed, count: 0 };
+  const tidied = rest.text ? foldRepeatedLines(rest.text) : undefined;
   const shownOutput = tidied && fitText(tidied, OUTPUT_ROOM, 'end');
   const handled = fit(snapshot.handledErrors.newest, HANDLED_ROOM);
   const processes = explainsMiss(snapshot) ? snapshot.processes : undefined;
@@ -154,6 +157,7 @@ export function formatReport(snapshot: Snapshot, options: ReportOptions): StopRe
     processes: shownProcesses,
     handledErrors: handled.length > 0 ? handled : undefined,
     output: shownOutput,
+    routineLines: rest.count || undefined,
     nextSince: output?.nextSince,
     unflushedOutput: stop?.unflushedOutput && fitText(stop.unflushedOutput, OUTPUT_ROOM, 'end'),
     data: Object.values(data).some((each) => each !== undefined) ? data : undefined,

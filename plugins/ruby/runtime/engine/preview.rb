@@ -12,6 +12,12 @@ class Preview
   # An item of a collection or an object, and where in the text it starts. `rest` stands for it and those after it.
   Item = Struct.new(:outer, :start, :rest, :closing, :last)
   MAIN = TOPLEVEL_BINDING.receiver
+  # What minitest, test-unit and RSpec keep in a test's `self`. The first name of each tells that it is one.
+  RUNNER_FIELDS = [
+    %i[@NAME @failures @assertions @time],
+    %i[@internal_data @method_name @_result @_assertion_wrapped],
+    %i[@__inspect_output @__memoized]
+  ].freeze
 
   attr_reader :text
 
@@ -118,6 +124,8 @@ class Preview
 
   def write_fields(object)
     fields = Reflect.fields_of(object)
+    hidden = RUNNER_FIELDS.find { |names| fields.assoc(names.first) }
+    fields = fields.reject { |name, _| hidden.include?(name) } if hidden
     list(object, "#<#{Reflect.type_of(object)}#{' ' unless fields.empty?}", '>', fields.size) do |gap|
       fields.each { |name, item| gap.call && add("#{name}=") && write(item) }
     end

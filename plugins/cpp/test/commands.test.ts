@@ -66,6 +66,7 @@ onEachEngine(settings, { ...where, programs }, (suite) => {
       suite.sample.assertAt(stop, 'expect');
       assert.equal(valuesOf(stop.locals).got, '2');
       assert.match(stop.lastStop.text, /^Assertion failed: Expected equality[^]*Which is: 2$/);
+      if (way === 'under a command') assert.doesNotMatch(stop.output ?? '', /Running main|\[ +OK \]/);
       assert.equal((await move('continue_execution')).exitCode, 1);
     });
 

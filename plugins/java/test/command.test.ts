@@ -112,6 +112,7 @@ describe('commands', { skip: jdk.skip }, async () => {
 
     it('parallel forks each pause at their failing assertion', async () => {
       const first = await run(`${mvn} -Dtest=VintageTest,JupiterTest -DforkCount=2 -DreuseForks=false`);
+      assert.doesNotMatch(first.output ?? '', /Scanning for projects|T E S T S|---/);
       const second = await resume();
       assert.notEqual(first.sessionId, second.sessionId);
       const stops = [first, second].map((stop) => `${where(stop)} ${byName(stop.locals).each}`).sort();

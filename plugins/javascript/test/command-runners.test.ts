@@ -106,6 +106,7 @@ for (const [runner, { script, line, file, head, passing, equal, late }] of Objec
       JSON.stringify([stops, end]),
     );
     assert.deepEqual([stops[1].lastStop.reason, byName(stops[1].locals).sum], ['exception', '2']);
+    assert.doesNotMatch(first.output ?? '', /RUN {2}v|^> test/m);
     assert.notEqual(end.exitCode, 0);
     assert.match(output, /\b2 fail(ed|ing)|fail 2/);
     assert.doesNotMatch(output, /timed out|timeout of|ebugger/i);

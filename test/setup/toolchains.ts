@@ -22,13 +22,16 @@ const CACHE =
   join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'debugmcp-toolchains');
 const run = promisify(execFile);
 
-/** conda-forge's packages, in a folder of their own under the cache. They are installed on first use. */
-export async function condaToolchain(name: string, packages: string[]): Promise<Toolchain> {
+/**
+ * conda-forge's packages, in a folder of their own under the cache. They are installed on first use.
+ * `platform` names another system than this one, such as win-64.
+ */
+export async function condaToolchain(name: string, packages: string[], platform?: string): Promise<Toolchain> {
   const prefix = folderFor(name, packages);
   if (!isInstalled(prefix) && !(await which('micromamba', { nothrow: true }))) {
     return lacking(prefix, `${name} is missing. Install micromamba, and the tests will fetch: ${packages.join(' ')}`);
   }
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  const channel = ['--override-channels', '--channel', 'conda-forge', ...(platform ? ['--platform', platform] : [])];
   await installOnce(prefix, 'micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...packages]);
   return toolchainAt(prefix);
 }

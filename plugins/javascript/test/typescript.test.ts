@@ -85,6 +85,7 @@ test('an uncaught error and the entry are shown in the TypeScript', async () => 
 test('what the plugin cannot compile is named with its line', async () => {
   const { path } = project({
     'bad.ts': ['let a;', 'let b: = 2;'],
+    'inline.mts': ['enum E {} namespace N { export const a = 1; }'],
     'space.mts': ['', 'namespace N {', '  export const a = 1;', '}'],
   });
   const refusal = (name) =>
@@ -92,5 +93,6 @@ test('what the plugin cannot compile is named with its line', async () => {
   const words = await refusal('bad.ts');
   assert.match(words, /SyntaxError.*bad\.ts:2:\d+: Unexpected token/);
   assert.ok(words.length < 800, words);
+  assert.match(await refusal('inline.mts'), /inline\.mts:1: A namespace/);
   assert.match(await refusal('space.mts'), /space\.mts:2: A namespace.*tsx/);
 });

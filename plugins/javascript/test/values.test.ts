@@ -65,6 +65,7 @@ test("the standard library's values are shown by their contents", async () => {
     '/a\\/b/gi': '/a\\/b/gi',
     'Object("x")': "[String: 'x']",
     'new Uint8Array([1, 255]).buffer': 'ArrayBuffer {<01 ff>, byteLength: 2}',
+    'new TextEncoder().encode("né")': "Uint8Array 'né'",
     'Buffer.from([1])': 'Buffer [1]',
     'Buffer.from("né\\n")': "Buffer 'né\\n'",
     'new DataView(new ArrayBuffer(4), 2)': 'DataView {<00 00>, byteLength: 2}',

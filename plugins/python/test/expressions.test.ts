@@ -42,6 +42,8 @@ const EXPECTED: Record<number, Record<string, string | RegExp>> = {
     'self.__pin + Account.__rate': '44',
     '(lambda __n: __n + self.__pin)(1)': '42',
     'super().fee()': '1',
+    '*[1, 2], 3': '(1, 2, 3)',
+    'len(amounts); amounts[1]': '2',
     '__class__.__name__': "'Account'",
     '[n * self.__pin for n in amounts]': '[41, 82]',
     'sorted(locals()) == sorted(vars()) == dir() == ["amounts", "inner", "self"]': 'True',

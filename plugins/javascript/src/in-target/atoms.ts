@@ -96,9 +96,8 @@ export function createAtomFormatter(
     if (types.isBoxedPrimitive(value)) return `[${typeOf(value)}: ${primitive(unbox(value), room)}]`;
     if (types.isAnyArrayBuffer(value)) return `${typeOf(value)} ${bytes(new Uint8Array(value), room)}`;
     if (types.isDataView(value)) return `DataView ${bytes(bytesOf(value, DataView.prototype), room)}`;
-    const text =
-      types.isUint8Array(value) && typeOf(value) === 'Buffer' && textOf(bytesOf(value, Uint8Array.prototype), room);
-    if (text) return `Buffer ${text}`;
+    const text = types.isUint8Array(value) && textOf(bytesOf(value, Uint8Array.prototype), room);
+    if (text) return `${typeOf(value)} ${text}`;
     if (types.isWeakMap(value) || types.isWeakSet(value)) return `${typeOf(value)} {<items unknown>}`;
     const prototype = Reflect.getPrototypeOf(value);
     if (prototype === URL.prototype) return `URL {href: ${primitive(hrefOf.call(value), room)}}`;

@@ -34,7 +34,7 @@ export function compile(source: string, path: string, format: 'module' | 'common
 
 /** The line of one. Sucrase would drop it without a word. */
 function findValueNamespace(source: string): number | undefined {
-  const namespaces = source.matchAll(/^(?:export )?namespace [\w$.]+ \{(.*\}\s*$|[^]*?^\})/gm);
+  const namespaces = source.matchAll(/(?<=^|[;}] )(?:export )?namespace [\w$.]+\s*\{(.*\}\s*$|[^]*?^\})/gm);
   const found = [...namespaces].find(([, body = '']) =>
     /\bexport (const|let|var|(async )?function|class|enum)\b/.test(body),
   );

@@ -14,6 +14,8 @@ from . import reflect, scopes, sources, variables
 from .errors import RefusalError
 
 FILE = "<expression>"
+# Holds the value of the last of several statements. No source can spell it.
+RESULT = "<result>"
 # Python reads these from the globals without asking `__missing__`.
 MODULE_NAMES = ("__builtins__", "__name__", "__package__", "__spec__")
 # A bare `yield` in an awaitable, as in `sleep(0)`, waits for nothing. A loop of them waits for another task.
@@ -70,13 +72,20 @@ def parse(source: str) -> ast.Expression | ast.Module:
     except SyntaxError:
         pass
     try:
-        return ast.parse(source, FILE)
+        return keeping_last_value(ast.parse(source, FILE))
     except SyntaxError as error:
         # It may have stood in brackets, as `x for x in xs` and `n := 1` do.
         try:
             return ast.parse(f"({source}\n)", FILE, "eval")
         except SyntaxError:
             raise error from None
+
+
+def keeping_last_value(module: ast.Module) -> ast.Module:
+    last = module.body[-1] if module.body else None
+    if isinstance(last, ast.Expr):
+        module.body[-1] = ast.copy_location(ast.Assign([ast.Name(RESULT, ast.Store())], last.value), last)
+    return ast.fix_missing_locations(module)
 
 
 @functools.lru_cache(maxsize=256)
@@ -120,7 +129,7 @@ def run(frame: types.FrameType, source: str, extra: dict[str, Any], *, has_ended
     before = dict(inner)
     try:
         result = eval(compiled.code, names, inner)
-        return awaited(result) if compiled.code.co_flags & inspect.CO_COROUTINE else result
+        return inner.pop(RESULT, awaited(result) if compiled.code.co_flags & inspect.CO_COROUTINE else result)
     finally:
         for name, value in list(inner.items()):
             if name != "__builtins__" and (name not in before or before[name] is not value):

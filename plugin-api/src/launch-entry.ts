@@ -7,11 +7,11 @@ export interface LaunchEntry {
   type?: unknown;
   /** `launch` or `attach`. An entry that only connects to a debug server is an `attach`, whatever it says. */
   request?: unknown;
-  /** Set it to claim an entry whose `type` other plugins have too. Otherwise the program tells. */
+  /** Set it to claim an entry whose `type` other plugins have too, or to `null` to leave it to them. Otherwise the program tells. */
   language?: unknown;
   /** Relative to the workspace. */
   program?: unknown;
-  /** A shell line, in place of `program` and `args`. */
+  /** A shell line or a list of words, in place of `program` and `args`. */
   command?: unknown;
   /** As in `start_debugging`. */
   test?: unknown;
@@ -22,10 +22,26 @@ export interface LaunchEntry {
   /** A `null` unsets its variable. */
   env?: unknown;
   envFile?: unknown;
-  /** Whether `${NAME}` in the `envFile` stands for an earlier or an inherited variable. */
+  /** Variables that both `env` and `envFile` override. */
+  defaultEnv?: unknown;
+  /** Whether `${NAME}` in the `envFile` stands for an earlier variable, one of `env`, or an inherited one. */
   expandsEnvFile?: unknown;
+  /** The names of search paths, such as `PATH`, whose inherited value follows the one that the entry gives. */
+  extendsVariables?: unknown;
+  /** A file with the program's input, relative to `cwd`. */
+  stdinFile?: unknown;
   host?: unknown;
   port?: unknown;
   processId?: unknown;
+  /** In place of `processId`: the name of an executable that exactly one of the user's processes runs. */
+  processName?: unknown;
   pathMappings?: unknown;
+}
+
+/** What an editor's extension could ask the editor. */
+export interface Editor {
+  /** The call's `scriptPath`. */
+  openFile?: string;
+  /** A JSON file that may have comments. It is empty if there is no such file. */
+  readJson(file: string): Record<string, unknown>;
 }

@@ -1,7 +1,7 @@
 import type { CatchRequest, EnvironmentHook } from './command.ts';
 import type { Context, Environment } from './context.ts';
 import type { KnownBreakpoint } from './dap/rules.ts';
-import type { LaunchEntry } from './launch-entry.ts';
+import type { Editor, LaunchEntry } from './launch-entry.ts';
 import type { Plan } from './plan.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -36,7 +36,7 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
    * Rewrites a launch.json entry into the host's keys and the plugin's options, with the defaults of the editor's
    * extension. The manifest's `launchKeys` apply to the answer. It must run nothing, as the user has approved nothing yet.
    */
-  translateLaunchEntry?(entry: LaunchEntry, workspace: string): LaunchEntry;
+  translateLaunchEntry?(entry: LaunchEntry, workspace: string, editor: Editor): LaunchEntry;
   /**
    * What the language's test runners and build tools print when all is well: banners, progress and passing tests. Each
    * pattern must match whole lines, and may span several. A stop under a command or a test counts them and leaves them out.

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { freePort, Target } from 'debugmcp-plugin-api/testing';
 import { startHost, write } from '../support.ts';
@@ -97,4 +99,51 @@ test("the call's scriptPath is the open file, also in a shell line, and a key th
   assert.deepEqual(JSON.parse(output)[0], ['my tests/one.cjs']);
   assert.equal(warning, '`adapterLaunchConfig.runtimeVersion` is not known and was ignored.');
   assert.equal((await host.move('start_debugging', { configuration: 'Shell', scriptPath })).output, 'one\n');
+});
+
+test("settings, Windows' separators and arguments with no program mean what they do in the editor", async (t) => {
+  const { host } = await open(t);
+  write(host, '.vscode/settings.json', '{ "my.app": "${workspaceFolder}/src/app.cjs", /* noted */ "my.port": 80 }');
+  const configurations = [
+    { name: 'Windows', type: 'node', program: '${workspaceFolder}\\src\\app.cjs', args: ['a\\b', 80] },
+    { name: 'Settings', type: 'node', args: ['${config:my.app}', 'a\\b', '${config:my.port}'] },
+    { name: 'Piped', type: 'coreclr', request: 'attach', processName: 'app', pipeTransport: { pipeProgram: 'ssh' } },
+  ];
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations }));
+  for (const configuration of ['Windows', 'Settings']) {
+    const { output } = await host.move('start_debugging', { configuration });
+    assert.deepEqual(JSON.parse(output)[0], ['a\\b', '80']);
+  }
+  assert.match(await host.refuse('attach_to_process', { configuration: 'Piped' }, 'invalid_argument'), /pipeTransport/);
+});
+
+test('an entry attaches to the only process of a name', async (t) => {
+  const { host } = await open(t);
+  const processName = `a-long-name-for-a-program-${process.pid}`;
+  const command = join(host.folder, processName);
+  symlinkSync(process.execPath, command);
+  const start = async (word) => {
+    const program = 'console.log("up"); setInterval(() => {}, 10)';
+    const target = new Target({ command, args: ['--inspect=127.0.0.1:0', '-e', program, word] });
+    t.after(() => target.kill());
+    await target.prints(/up/);
+    return target;
+  };
+  const configuration = 'Named';
+  const entry = { name: configuration, type: 'node', request: 'attach', processName };
+  write(host, '.vscode/launch.json', JSON.stringify({ configurations: [entry] }));
+  assert.match(await host.refuse('attach_to_process', { configuration }, 'attach_failed'), /No process of yours/);
+
+  const first = await start('first');
+  const pidOf = async (call) => {
+    await host.move('attach_to_process', { configuration, ...call });
+    const { result } = await host.call('evaluate_expression', { expression: 'process.pid' });
+    await host.call('close_debug_session');
+    return Number(result);
+  };
+  assert.equal(await pidOf({}), first.pid);
+  const second = await start('second');
+  const refusal = await host.refuse('attach_to_process', { configuration }, 'invalid_argument');
+  for (const { pid } of [first, second]) assert.ok(refusal.includes(`${pid} (`), refusal);
+  assert.equal(await pidOf({ processId: second.pid }), second.pid);
 });

@@ -34,7 +34,7 @@ export function readLaunchEntry(name: string, folders: string[], openFile?: stri
       'Leave out `configuration`.',
     );
   }
-  const { configurations, compounds } = readFile(file);
+  const { configurations, compounds } = readJson(file);
   const [entries = [], groups = []] = [configurations, compounds].map((list) =>
     Array.isArray(list) ? list.filter(isRecord) : [],
   );
@@ -63,6 +63,11 @@ export function readLaunchEntry(name: string, folders: string[], openFile?: stri
   const filled: FilledEntry = { settings: {}, workspace, unresolved: [], paths: [], usesFile: false };
   const valueOf = (whole: string, variable: string): string => {
     if (variable.startsWith('env:')) return process.env[variable.slice('env:'.length)] ?? '';
+    if (variable.startsWith('config:')) {
+      const setting = readJson(join(dirname(file), 'settings.json'))[variable.slice('config:'.length)];
+      const isPlain = typeof setting === 'number' || (typeof setting === 'string' && !setting.includes('${config:'));
+      if (isPlain) return String(fill(String(setting), valueOf));
+    }
     const path = known.get(variable);
     if (path === undefined) filled.unresolved.push(whole);
     else filled.paths.push(path);
@@ -78,7 +83,9 @@ export function isFileVariable(written: string): boolean {
   return /^\$\{(file|relativeFile)/.test(written);
 }
 
-function readFile(file: string): Record<string, unknown> {
+/** A file that an editor or one of its extensions reads, if it exists. */
+export function readJson(file: string): Record<string, unknown> {
+  if (!kindOf(file)) return {};
   let text = '';
   try {
     text = settingsText(readFileSync(file));
@@ -94,7 +101,13 @@ function fill(value: unknown, valueOf: (whole: string, variable: string) => stri
   if (isRecord(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [fill(key, valueOf), fill(item, valueOf)]));
   }
-  return typeof value === 'string' ? value.replace(/\$\{([^{}]+)\}/g, valueOf) : value;
+  return typeof value === 'string' ? withOwnSeparators(value).replace(/\$\{([^{}]+)\}/g, valueOf) : value;
+}
+
+/** An entry that was written on Windows has paths such as `${workspaceFolder}\app.js`. */
+function withOwnSeparators(text: string): string {
+  const isPath = /^\$\{(workspaceFolder|workspaceRoot|fileDirname)\}\\[^\s"']/.test(text);
+  return isPath ? text.replaceAll('\\', sep) : text;
 }
 
 function variablesOf(workspace: string, file: string | undefined): Map<string, string> {

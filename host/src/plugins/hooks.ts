@@ -8,6 +8,7 @@ import {
   type CatchRequest,
   type Context,
   type EnvironmentHook,
+  type Editor,
   type LaunchEntry,
   type LaunchRequest,
   type PlainCommand,
@@ -120,10 +121,10 @@ export class Hooks {
     return this.call('findSource', () => plugin.findSource?.(name, folders));
   }
 
-  async translateLaunchEntry(entry: LaunchEntry, workspace: string): Promise<LaunchEntry> {
+  async translateLaunchEntry(entry: LaunchEntry, workspace: string, editor: Editor): Promise<LaunchEntry> {
     const plugin = await this.#load();
     return this.call('translateLaunchEntry', () => {
-      const translated = plugin.translateLaunchEntry ? plugin.translateLaunchEntry(entry, workspace) : entry;
+      const translated = plugin.translateLaunchEntry ? plugin.translateLaunchEntry(entry, workspace, editor) : entry;
       if (isRecord(translated) && !(translated instanceof Promise)) return translated;
       throw new Error('it must return an entry');
     });

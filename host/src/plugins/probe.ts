@@ -1,6 +1,7 @@
 import {
   DebugError,
   type Context,
+  type Editor,
   type LaunchEntry,
   type LaunchRequest,
   type Target,
@@ -51,8 +52,13 @@ export function findSource(language: Language, name: string, folders: string[]):
   return withoutSession(language, (hooks) => hooks.findSource(name, folders));
 }
 
-export function translateLaunchEntry(language: Language, entry: LaunchEntry, workspace: string): Promise<LaunchEntry> {
-  return withoutSession(language, (hooks) => hooks.translateLaunchEntry(entry, workspace));
+export function translateLaunchEntry(
+  language: Language,
+  entry: LaunchEntry,
+  workspace: string,
+  editor: Editor,
+): Promise<LaunchEntry> {
+  return withoutSession(language, (hooks) => hooks.translateLaunchEntry(entry, workspace, editor));
 }
 
 async function withoutSession<T>(language: Language, use: (hooks: Hooks, context: Context) => Promise<T>): Promise<T> {

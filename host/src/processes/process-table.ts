@@ -1,6 +1,6 @@
 // The host's one way to learn of other processes: Linux's /proc, or else `ps`, as on macOS. Windows has neither.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 
 export interface ProcessTable {
@@ -34,6 +34,40 @@ export function processTable(): ProcessTable {
     childrenOf: (pid) => rows.filter(([, , parent]) => Number(parent) === pid).map(([, child]) => Number(child)),
     nameOf: (pid) => rows.filter(([, own]) => Number(own) === pid).map(([, , , path = '']) => basename(path))[0],
   };
+}
+
+/** The other processes whose executable has that name, with what tells them apart. Outside Windows, only the user's own. */
+export function processesNamed(name: string): { pid: number; line: string }[] {
+  const canonical = (path: string): string =>
+    process.platform === 'win32'
+      ? basename(path)
+          .toLowerCase()
+          .replace(/\.exe$/, '')
+      : basename(path);
+  return ownProcesses()
+    .filter(({ pid, names }) => pid !== process.pid && names.map(canonical).includes(canonical(name)))
+    .map(({ pid, line }) => ({ pid, line }));
+}
+
+function ownProcesses(): { pid: number; names: string[]; line: string }[] {
+  const uid = process.getuid?.();
+  if (HAS_PROC) {
+    const isOwn = (pid: string): boolean => /^\d+$/.test(pid) && orNothing(() => statSync(`/proc/${pid}`).uid) === uid;
+    return readdirSync('/proc')
+      .filter(isOwn)
+      .flatMap((pid) => {
+        // A process that has ended has no command line.
+        const words = read(`/proc/${pid}/cmdline`)?.split('\0') ?? [];
+        const executable = orNothing(() => readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, '')) ?? '';
+        return words[0] ? [{ pid: Number(pid), names: [words[0], executable], line: words.join(' ').trim() }] : [];
+      });
+  }
+  const [command, args, row] =
+    uid === undefined
+      ? ['tasklist', ['/fo', 'csv', '/nh'], /^"(?<line>[^"]*)","(?<pid>\d+)"/gm]
+      : ['ps', ['-x', '-U', String(uid), '-o', 'pid=', '-o', 'comm='], /^ *(?<pid>\d+) +(?<line>.*)$/gm];
+  const rows = (spawnSync(command, args, { encoding: 'utf8' }).stdout ?? '').matchAll(row);
+  return [...rows].map(({ groups: { pid, line = '' } = {} }) => ({ pid: Number(pid), names: [line], line }));
 }
 
 function read(path: string): string | undefined {

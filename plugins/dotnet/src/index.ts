@@ -1,6 +1,7 @@
 import { DebugError, definePlugin } from 'debugmcp-plugin-api';
 import { catchProcesses } from './command/catch.ts';
 import { attachBuiltIn, launchBuiltIn } from './engine/plan.ts';
+import { translateLaunchEntry } from './launch-entry.ts';
 import { attachNetcoredbg, launchNetcoredbg } from './netcoredbg/plan.ts';
 import type { Options } from './options.ts';
 import { recognize } from './program/locate.ts';
@@ -11,6 +12,7 @@ import { resolveToolchain, type DotnetToolchain } from './toolchain.ts';
 export default definePlugin<Options, DotnetToolchain>({
   resolveToolchain,
   routineOutput,
+  translateLaunchEntry,
   recognize,
   catchProcesses,
   recorder,

@@ -1,8 +1,17 @@
 import { statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
-import { findExecutable, type Context, type Environment, type Target, type Toolchain } from 'debugmcp-plugin-api';
-import { OLDEST_DELVE, requireFit } from './delve/versions.ts';
+import {
+  causeOf,
+  DebugError,
+  findExecutable,
+  isDebugError,
+  type Context,
+  type Environment,
+  type Target,
+  type Toolchain,
+} from 'debugmcp-plugin-api';
+import { installAdvice, OLDEST_DELVE, requireFit } from './delve/versions.ts';
 import type { Options } from './options.ts';
 import { isSource } from './recognize.ts';
 
@@ -25,6 +34,7 @@ export interface Found {
   path: string;
   /** The 26 of 1.26. */
   minor: number;
+  version: string;
   description: string;
 }
 
@@ -49,9 +59,16 @@ const known = new Map<string, Found>();
 export async function resolveToolchain(target: Target, context: Context<Options>): Promise<GoToolchain> {
   if (target.mode === 'attach' && !target.processId) return { description: "The target's own Delve" };
   const builds = target.mode === 'launch' && (!target.program || isSource(target.program));
-  const [go, dlv] = await Promise.all([builds ? findGo(target, context) : undefined, findDelve(target, context)]);
+  const findingGo = builds ? findGo(target, context) : undefined;
+  const findingDelve = findDelve(target, context).catch(async (error: unknown) => {
+    // The latest Delve does not fit an older Go.
+    const minor = (await findingGo)?.minor;
+    if (!minor || !isDebugError(error, 'missing_toolchain')) throw error;
+    throw new DebugError('missing_toolchain', causeOf(error), installAdvice(minor));
+  });
+  const [go, dlv] = await Promise.all([findingGo, findingDelve]);
   // A program's go.mod may choose another Go, so at a launch Delve itself is the judge.
-  if (go && !target.program) requireFit(go.minor, dlv.minor);
+  if (go && !target.program) requireFit(go.minor, dlv.version);
   return {
     description: [go, dlv].flatMap((tool) => tool?.description ?? []).join(' with '),
     go,
@@ -98,7 +115,7 @@ async function inspect(tool: Tool, path: string, env: Environment, context: Cont
   const { whole, minor } = tool.version.exec(stdout)?.groups ?? {};
   if (!whole) return `which is not ${tool.title}`;
   if (Number(minor) < tool.oldestMinor) return `${whole}, which is too old`;
-  const found = { path, minor: Number(minor), description: `${tool.title} ${whole} (${path})` };
+  const found = { path, minor: Number(minor), version: whole, description: `${tool.title} ${whole} (${path})` };
   known.set(key, found);
   return found;
 }

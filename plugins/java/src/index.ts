@@ -1,6 +1,7 @@
 import { definePlugin, requireAddress, whileAlive } from 'debugmcp-plugin-api';
 import { catchProcesses } from './command/catch-processes.ts';
 import { JavaEngine } from './engine.ts';
+import { translateLaunchEntry } from './launch-entry.ts';
 import { agentOption } from './launch/agent.ts';
 import { programFor } from './launch/program.ts';
 import { withUtf8 } from './launch/build-context.ts';
@@ -15,6 +16,7 @@ import { Connection } from './wire/connection.ts';
 export default definePlugin<Options, Jdk>({
   resolveToolchain,
   routineOutput,
+  translateLaunchEntry,
   findSource,
   catchProcesses,
   recorder,

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { DebugError, type LaunchEntry } from 'debugmcp-plugin-api';
+import type { LaunchEntry } from 'debugmcp-plugin-api';
 
 /** The editor's choice of interpreter, for which the plugin's own stands in. */
 const SELECTED = /^\$\{(command:python\.interpreterPath|config:python\.(pythonPath|defaultInterpreterPath))\}$/;
@@ -10,10 +10,7 @@ export function translateLaunchEntry(written: LaunchEntry, workspace: string): L
   const entry: LaunchEntry = Object.fromEntries(
     Object.entries(written).filter(([, value]) => typeof value !== 'string' || !SELECTED.test(value)),
   );
-  if (entry.listen) {
-    const advice = 'Start the target with `python -m debugpy --listen 127.0.0.1:PORT`, and attach to that `port`.';
-    throw new DebugError('unsupported', 'The entry has `listen`, but the plugin cannot wait for a target', advice);
-  }
+  if (entry.listen) return { stopOnEntry: false, ...entry, ...(entry.listen as object), listen: true };
   if (entry.request === 'attach') return entry;
   const { program, cwd, pythonPath, python = pythonPath, pythonArgs = [] } = entry;
   const [interpreter, ...flags] = [python].flat();
@@ -28,11 +25,13 @@ export function translateLaunchEntry(written: LaunchEntry, workspace: string): L
           each?.remoteRoot === '.' ? { ...each, remoteRoot: folder } : each,
         )
       : entry.pathMappings,
+    code: Array.isArray(entry.code) ? entry.code.join('\n') : entry.code,
     python: interpreter,
     pythonPath: undefined,
     pythonArgs: allFlags.length > 0 ? allFlags : undefined,
     // A virtualenv may have that name too.
     envFile: entry.envFile ?? (statSync(usual, { throwIfNoEntry: false })?.isFile() ? usual : undefined),
     expandsEnvFile: true,
+    extendsVariables: ['PATH', 'PYTHONPATH'],
   };
 }

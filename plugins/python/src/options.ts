@@ -5,6 +5,12 @@ export const Options = Type.Object(
     module: Type.Optional(
       Type.String({ description: 'Run this module, as `python -m` does, in place of a script', runsCode: true }),
     ),
+    code: Type.Optional(
+      Type.String({ description: 'Run this text, as `python -c` does, in place of a script', runsCode: true }),
+    ),
+    listen: Type.Optional(
+      Type.Boolean({ description: 'In an attach, listen on the port for programs that call `debugpy.connect`' }),
+    ),
     python: Type.Optional(
       Type.String({ description: 'The interpreter, when the session has no `executablePath`', runsCode: true }),
     ),

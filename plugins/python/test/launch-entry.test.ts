@@ -35,3 +35,38 @@ on('Python 3.9', 'a debugpy that needs a newer Python is passed over', async ({ 
   const { data } = await host.call('start_debugging', { scriptPath, dryRunSpawn: true });
   assert.match(data.toolchain, /^Python 3\.9.* with debugpy 1\.6/);
 });
+
+onNewest("an entry may hold the code itself, and its PATH comes before the server's", async ({ host }) => {
+  const code = ['import os', 'print(os.environ["PATH"].split(os.pathsep)[0], os.pathsep in os.environ["PATH"])'];
+  save(host, { request: 'launch', code, env: { PATH: '/own' } });
+  assert.equal((await host.move('start_debugging', { configuration: 'it' })).output, '/own True\n');
+});
+
+onNewest(
+  'with `listen`, the attach returns, and the target and its children connect',
+  async ({ host, toolchain, t }) => {
+    const start = 'if len(sys.argv) < 2: subprocess.run([sys.executable, __file__, "child"])';
+    const file = write(
+      host,
+      'dials.py',
+      lines('import subprocess, sys', 'role = sys.argv[1:]', start, 'print("end", role)'),
+    );
+    const port = await freePort();
+    save(host, { request: 'attach', listen: { host: '127.0.0.1', port } });
+    const listening = await host.move('attach_to_process', { configuration: 'it' });
+    assert.equal(listening.state, 'running');
+    assert.match(listening.warning, new RegExp(`--connect 127.0.0.1:${port}`));
+    await host.call('set_breakpoint', { file, line: 3 });
+
+    const args = ['-Xfrozen_modules=off', '-m', 'debugpy', '--connect', `127.0.0.1:${port}`, '--wait-for-client', file];
+    const target = new Target({ command: toolchain.bin('python3'), args });
+    t.after(() => target.kill());
+    const role = async () => (await host.call('evaluate_expression', { expression: 'role' })).result;
+    assert.equal((await host.move('wait_for_stop')).location.line, 3);
+    assert.equal(await role(), '[]');
+    assert.equal((await host.move('continue_execution')).location.line, 3);
+    assert.equal(await role(), "['child']");
+    await host.call('close_debug_session', { sessionId: listening.sessionId });
+    await target.prints(/end \['child'\]\s+end \[\]/);
+  },
+);

@@ -11,6 +11,7 @@ import {
 import type { Options } from './options.ts';
 import { planFor } from './plan.ts';
 import { ENGINE_PARTS, runtimeText } from './runtime.ts';
+import { findSocket } from './sockets.ts';
 
 /** The innermost frames may be C methods, where nothing can be evaluated. */
 const FRAMES_TO_TRY = 8;
@@ -26,7 +27,7 @@ function addressOf(request: AttachRequest, { socketPath, debugPort }: Options): 
   const named = socketPath ?? debugPort;
   if (!named || request.port || request.processId) return requireAddress(request);
   const [, host = request.host, port] = (!socketPath && /^(?:(.+):)?(\d+)$/.exec(named)) || [];
-  return port ? { host, port: Number(port) } : { path: named };
+  return port ? { host, port: Number(port) } : { path: findSocket(named) };
 }
 
 /** Has rdbg load the engine into the program, and give it this connection. Every version knows these requests. */

@@ -9,7 +9,12 @@ export const Options = Type.Object(
       Type.Boolean({ description: '`false` ignores a Gemfile, and `true` fails if its bundle cannot be set up' }),
     ),
     debugPort: Type.Optional(Type.String({ description: 'As in launch.json: a port, `host:port` or a socket path' })),
-    socketPath: Type.Optional(Type.String({ description: 'Attach to the Unix socket of `rdbg --open`' })),
+    socketPath: Type.Optional(
+      Type.String({
+        description:
+          'Attach to the Unix socket of `rdbg --open`, or to the only one in a folder, or with `auto` in its usual one',
+      }),
+    ),
   },
   { additionalProperties: false },
 );

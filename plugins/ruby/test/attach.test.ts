@@ -57,6 +57,31 @@ onEach('flow', (bench) => {
     await target.prints(RUNS_ON, target.output.length);
   });
 
+  it('an entry with no address finds the only socket in the usual folder', async (t) => {
+    const TMPDIR = dirname(write(bench.host, 't/.keep', ''));
+    const env = { ...bench.env, TMPDIR, XDG_RUNTIME_DIR: undefined, RUBY_DEBUG_SOCK_DIR: undefined };
+    const host = await startHost(env);
+    t.after(() => host.close());
+    const configuration = 'Attach';
+    const configurations = [{ name: configuration, type: 'rdbg', request: 'attach' }];
+    write(host, '.vscode/launch.json', JSON.stringify({ configurations }));
+    const refusal = async () => (await host.attempt('attach_to_process', { configuration })).error;
+    const start = async () => {
+      const args = ['--open', '--nonstop', 'main.rb', 'spin'];
+      const target = new Target({ command: bench.env.RDBG_PATH, args, env }, bench.sample.folder);
+      t.after(() => target.kill());
+      await target.prints(RUNS_ON);
+      return target;
+    };
+    assert.match(await refusal(), /No rdbg has a socket in/);
+    const [killed, live] = await Promise.all([start(), start()]);
+    assert.match(await refusal(), new RegExp(`Several programs.*-${live.pid}\\b.*socketPath`));
+    await killed.kill();
+    await host.move('attach_to_process', { configuration });
+    await host.move('wait_for_stop');
+    assert.equal((await host.call('evaluate_expression', { expression: '$$' })).result, String(live.pid));
+  });
+
   it('a target that waits for a debugger misses no breakpoint, and its end is told', async (t) => {
     const port = await freePort();
     await open(t, ['--host', '127.0.0.1', '--port', String(port)], 'steps', /wait for debugger connection/);

@@ -23,7 +23,8 @@ export async function commandFor(
 ): Promise<Command> {
   const { program, test, cwd } = request;
   const { options } = context;
-  if (!program && (test || !options.runtimeArgs?.length)) {
+  const hasWork = !isNode || options.runtimeArgs?.length || request.args.length > 0;
+  if (!program && (test || !hasWork)) {
     throw new DebugError('invalid_argument', 'Nothing says what to run', 'Give `scriptPath`.');
   }
   if (test && !isNode) {

@@ -15,6 +15,7 @@ import { literal } from '../runtime.ts';
 import type { PythonToolchain } from '../toolchain/toolchain.ts';
 import { Boot, BOOT_PACKAGE } from './boot.ts';
 import { adapterPlan, directPlan } from './children.ts';
+import { listenFor } from './listen.ts';
 
 export async function attach(
   request: AttachRequest,
@@ -23,6 +24,8 @@ export async function attach(
 ): Promise<Plan> {
   const { processId, justMyCode } = request;
   const mapsWorkingFolder = request.pathMappings.some(({ remoteRoot }) => /^\.\/?$/.test(remoteRoot));
+  if (context.options.listen && !processId)
+    return listenFor(requireAddress(request), { justMyCode, mapsWorkingFolder, isAttached: true }, context);
   if (!processId)
     return adapterPlan(requireAddress(request), { justMyCode, mapsWorkingFolder, isAttached: true }, context);
 

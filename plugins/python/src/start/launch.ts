@@ -89,6 +89,7 @@ async function whatToRun({ program, test }: LaunchRequest, boot: Boot, options: 
     return [runner, options.testRunner ?? 'any', program, test];
   }
   if (options.module) return ['-m', options.module];
+  if (options.code) return ['-c', options.code];
   if (program) return [program];
   throw new DebugError(
     'invalid_argument',

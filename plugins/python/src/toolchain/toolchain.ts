@@ -32,7 +32,7 @@ export async function resolveToolchain(target: Target, context: Context<Options>
           ),
         ),
       ],
-      install: `Install it with: ${own.executable} -m pip install debugpy (or python3-debugpy from Debian, or debugpy from conda-forge).`,
+      install: `Install it with: ${own.executable} -m pip install --upgrade debugpy (or ${own.executable.startsWith('/usr/bin/') ? 'python3-debugpy from Debian' : 'debugpy from conda-forge'}).`,
     });
   }
   return {
@@ -43,19 +43,21 @@ export async function resolveToolchain(target: Target, context: Context<Options>
   };
 }
 
-/** The first debugpy for each Python whose frames or tracing changed. */
+/** The first debugpy for each Python whose frames or tracing changed, by debugpy's own history. */
 const FIRST_DEBUGPY: [minor: number, version: string][] = [
-  [12, '1.8'],
+  [11, '1.6.1'],
+  [12, '1.8.1'],
   [13, '1.8.7'],
-  [14, '1.8.16'],
+  [14, '1.8.17'],
 ];
 
 /** debugpy is pure Python at heart, so an interpreter can lend its copy to any Python that the copy supports. */
 function debugpyFor(minor: number, lenders: Interpreter[]): Interpreter['debugpy'] | undefined {
   return lenders.find(({ debugpy, version: [, own] }) => {
     if (!debugpy) return false;
-    // One that was installed for this very version is trusted, unless it cannot work at all.
-    const needs = FIRST_DEBUGPY.findLast(([since]) => since <= (minor === own ? Math.min(minor, 12) : minor))?.[1];
+    const [since = minor, needs] = FIRST_DEBUGPY.findLast(([first]) => first <= minor) ?? [];
+    // For a Python that is newer than the table, only a copy that was installed for it will do.
+    if (since < minor && own < minor) return false;
     if (needs && compareVersions(debugpy.version, needs) < 0) return false;
     return minor >= own || minor >= (oldestPython(debugpy.home) ?? own);
   })?.debugpy;

@@ -7,6 +7,9 @@ export interface ClassFile {
   name: string;
   sourceFile: string | undefined;
   methods: MethodInfo[];
+  /** The class's own, which end the file. */
+  attributes: Attribute[];
+  attributesStart: number;
 }
 
 export interface MethodInfo {
@@ -92,7 +95,8 @@ function parse(bytes: Buffer): ClassFile {
   };
   const self = input.take(6).readUInt16BE(2);
   const [, , methods] = [input.list(() => input.short()), input.list(member), input.list(member)];
-  const source = input.attributes(pool).find(({ name }) => name === 'SourceFile');
+  const [attributesStart, attributes] = [input.offset, input.attributes(pool)];
+  const source = attributes.find(({ name }) => name === 'SourceFile');
   const sourceFile = source && pool.text(source.data.readUInt16BE());
-  return { bytes, version, pool, name: pool.className(self), sourceFile, methods };
+  return { bytes, version, pool, name: pool.className(self), sourceFile, methods, attributes, attributesStart };
 }

@@ -1,4 +1,5 @@
 import type { DapEvent } from 'debugmcp-plugin-api';
+import type { Compiler } from './compiler/compiler.ts';
 import type { Requests } from './control/requests.ts';
 import type { Gates } from './gates/gates.ts';
 import type { Calls } from './mirrors/calls.ts';
@@ -12,6 +13,7 @@ export interface Debuggee {
   requests: Requests;
   calls: Calls;
   gates: Gates;
+  compiler: Compiler;
   earlyWrites: EarlyWrites;
   sources: Sources;
   justMyCode: boolean;

@@ -14,6 +14,7 @@ import {
   type StepDirection,
 } from 'debugmcp-plugin-api';
 import { Breakpoints } from './breakpoints/breakpoints.ts';
+import { Compiler } from './compiler/compiler.ts';
 import { watchEntry } from './control/entry.ts';
 import { Exceptions } from './control/exceptions.ts';
 import { Execution } from './control/execution.ts';
@@ -32,7 +33,9 @@ import { EarlyWrites } from './mirrors/early-writes.ts';
 import type { Method } from './mirrors/method.ts';
 import { isInternal } from './mirrors/type-names.ts';
 import { Vm } from './mirrors/vm.ts';
+import type { Options } from './options.ts';
 import type { Sources } from './sources/sources.ts';
+import type { JdkSearch } from './toolchain.ts';
 import type { Connection } from './wire/connection.ts';
 import type { EventSet } from './wire/events.ts';
 import { onJdwpError } from './wire/protocol.ts';
@@ -44,6 +47,8 @@ export interface EngineOptions {
   stopOnEntry: boolean;
   /** What a relative path in a tool's arguments starts from. */
   cwd: string;
+  /** For the expressions that take a compiler. */
+  jdk: JdkSearch;
   /** The process, if we started it. */
   launched?: Child;
   /** The methods at which a test run enters the user's code. */
@@ -75,7 +80,7 @@ export class JavaEngine {
   #isAtStart = false;
   #isConfigured = false;
 
-  constructor(wire: Connection, options: EngineOptions, context: Pick<Context, 'warn' | 'log'>) {
+  constructor(wire: Connection, options: EngineOptions, context: Context<Options>) {
     const vm = new Vm(wire);
     const requests = new Requests(wire);
     let breakpoints = 0;
@@ -89,6 +94,7 @@ export class JavaEngine {
         isOurs,
         (message) => context.log(message),
       ),
+      compiler: new Compiler(() => debuggee, options.jdk, context),
       earlyWrites: new EarlyWrites(vm.heap),
       sources: options.sources,
       justMyCode: options.justMyCode,
@@ -114,6 +120,7 @@ export class JavaEngine {
       onEvents: (set) => this.#onEvents(set),
       onClosed: (reason) => {
         this.#onClosed();
+        debuggee.compiler.close();
         this.#events.emit({ event: 'closed', body: { reason } });
       },
     });

@@ -33,10 +33,17 @@ export default definePlugin<Options, Jdk>({
     const folders = [...program.sourceFolders, ...pathMappings.map(({ localRoot }) => localRoot)];
     const sources = new Sources(folders, program.sourceFiles);
     const { testMethods, isSourceMode } = program;
-    return new JavaEngine(wire, { ...request, sources, launched, testMethods, isSourceMode }, context).plan;
+    const options = {
+      sources,
+      launched,
+      testMethods,
+      isSourceMode,
+      jdk: { cwd, env: request.env, executablePath: jdk.java },
+    };
+    return new JavaEngine(wire, { ...request, ...options }, context).plan;
   },
 
-  async attach(request, { cwd }, context) {
+  async attach(request, { cwd, search }, context) {
     const wire = await Connection.open(await context.connect(requireAddress(request)));
     const { sourcePaths, pathMappings } = request;
     const given = [
@@ -45,6 +52,6 @@ export default definePlugin<Options, Jdk>({
       ...pathMappings.map(({ localRoot }) => localRoot),
     ];
     const sources = new Sources(given.length > 0 ? given : [cwd]);
-    return new JavaEngine(wire, { ...request, sources, cwd }, context).plan;
+    return new JavaEngine(wire, { ...request, sources, cwd, jdk: search }, context).plan;
   },
 });

@@ -97,6 +97,8 @@ export class Inspection {
 
   async assign(name: string, source: string, frameId: number | undefined): Promise<Body<'setExpression'>> {
     const [target, value] = [await this.#parse(name), await this.#parse(source)];
+    // A lambda takes its type from what it is assigned to.
+    if (value.kind === 'compiled' && value.isFunction) return this.evaluate(`${name} = ${source}`, frameId, {});
     return this.#show({ kind: 'assign', operator: '', target, value }, frameId, {});
   }
 
@@ -133,7 +135,13 @@ export class Inspection {
     const call = debuggee.calls.caller(debuggee.vm.thread(frame.threadId), deadline.signal);
     const run = async (): Promise<T> => {
       try {
-        return await use(new Evaluator(debuggee, frame, call, this.#exceptionIn(frame.threadId)));
+        return await use(
+          new Evaluator(debuggee, frame, {
+            call,
+            deadline: deadline.signal,
+            exception: this.#exceptionIn(frame.threadId),
+          }),
+        );
       } catch (error) {
         // Whatever went wrong, a JVM that has died meanwhile is the cause.
         debuggee.vm.wire.assertOpen();

@@ -14,18 +14,24 @@ export interface Jdk extends Toolchain {
   /** The options on a script's `#!` line. */
   scriptArgs?: string[];
   cwd: string;
+  /** What it was looked for by. An attach looks only once an expression takes a compiler. */
+  search: JdkSearch;
 }
+
+export type JdkSearch = Pick<Target, 'cwd' | 'env' | 'executablePath'>;
 
 export const INSTALL =
   'Install a JDK, 17 or later (on Debian: apt-get install default-jdk-headless), or set JAVA_HOME.';
 
 /** The JDK that the user named, else the one in JAVA_HOME, else the one on the PATH. */
 export async function resolveToolchain(target: Target, context: Context<Options>): Promise<Jdk> {
-  const { cwd, env } = target;
-  if (target.mode === 'attach') return { description: "The target's own JDWP agent", java: '', version: '', cwd };
+  const { cwd, env, executablePath } = target;
+  const search = { cwd, env, executablePath };
+  if (target.mode === 'attach')
+    return { description: "The target's own JDWP agent", java: '', version: '', cwd, search };
   const [interpreter = '', ...scriptArgs] = target.shebang ?? [];
   const isScript = basename(interpreter) === 'java';
-  const named = target.executablePath ?? context.options.javaHome ?? (isScript ? interpreter : undefined);
+  const named = executablePath ?? context.options.javaHome ?? (isScript ? interpreter : undefined);
   const inHome = (home: string | undefined): string[] => (home ? [join(home, 'bin', 'java')] : []);
   const candidates = named ? [...inHome(named), named] : [...inHome(env.JAVA_HOME), 'java'];
   const lookedIn = named ? [named] : [`JAVA_HOME (${env.JAVA_HOME ?? 'not set'})`, 'the PATH'];
@@ -47,6 +53,7 @@ export async function resolveToolchain(target: Target, context: Context<Options>
     home: released && dirname(bin),
     version,
     cwd,
+    search,
     scriptArgs: isScript ? scriptArgs : undefined,
   };
 }

@@ -64,9 +64,6 @@ const REFUSALS = {
   'LIMIT = 4': /LIMIT is a constant/,
   'System.exit(1)': /Use close_debug_session/,
   'new Nowhere()': /no class Nowhere/,
-  'list.forEach(x -> {})': /A lambda is not supported/,
-  'list.forEach(System.out::println)': /A method reference is not supported/,
-  'new int[2]': /Creating an array is not supported/,
   'int x = 1': /not a Java expression/,
   'n); System.exit(1': /not a Java expression/,
 };

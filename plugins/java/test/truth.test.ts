@@ -36,7 +36,6 @@ for (const [title, jdk] of await bothJdks()) {
       await start('names', ['unassigned', 'uncaptured', 'unused']);
       assert.match(await refusal('count'), /variable count has no value here/);
       assert.equal(await evaluate('secret + this.count'), '"local1"');
-      assert.match(await refusal('pick(Objects.requireNonNull(secret))'), /infer the type of argument 1/);
       for (const mark of ['uncaptured', 'unused']) {
         sample.assertAt(await proceed(), mark);
         assert.match(await refusal('secret'), /keeps only the variables that it uses/);

@@ -58,7 +58,16 @@ export class Binding {
     const arrivals = new Arrivals(site);
     const cancels: Cancel[] = [];
     let isWanted = false;
-    const handle = (event: VmEvent<'breakpoint'>): Hit | undefined => (arrivals.isHit(event) ? this.#hit : undefined);
+    const { vm, compiler } = this.#debuggee;
+    let prepared: Rule | undefined;
+    const handle = async (event: VmEvent<'breakpoint'>): Promise<Hit | undefined> => {
+      if (!arrivals.isHit(event)) return undefined;
+      if (this.#rule && this.#rule !== prepared) {
+        prepared = this.#rule;
+        await compiler.prepare(prepared, async () => (await vm.thread(event.thread).frames(1))[0]);
+      }
+      return this.#hit;
+    };
     const add = async (location: Location): Promise<void> => {
       const request = { suspend: this.#hit.scope, filters: [filters.at(location)], handle };
       cancels.push(await this.#debuggee.requests.add('breakpoint', request));

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
 import { JavaEngine } from '../engine.ts';
 import { agentOption } from '../launch/agent.ts';
+import type { Options } from '../options.ts';
 import { Connection } from '../wire/connection.ts';
 import { roleOf } from './build-tools.ts';
 import { hookLaunchers, withoutHooks, type Launcher, type LauncherChanges } from './hook.ts';
@@ -16,7 +17,7 @@ const NO_USER_CODE = 'it ran no class whose source is under the workspace or `cw
 const OWN_AGENT = 'it has a JDWP agent of its own, and a JVM takes only one; remove that, or use attach_to_process';
 const NO_AGENT = 'its Java runtime lacks the module jdk.jdwp.agent';
 
-export function catchProcesses(request: CatchRequest, context: Context): Promise<EnvironmentHook> {
+export function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
   const catcher = new JvmCatcher(request, context);
   return hookLaunchers(request.env, context, (launcher, usesShim) => catcher.answer(launcher, usesShim));
 }
@@ -24,11 +25,11 @@ export function catchProcesses(request: CatchRequest, context: Context): Promise
 /** Gives the debug agent to each JVM that may run the user's code, and offers it once it does. */
 class JvmCatcher {
   readonly #request: CatchRequest;
-  readonly #context: Context;
+  readonly #context: Context<Options>;
   /** A JVM may pass its own options on to one that it starts, but each port serves once. */
   readonly #agents: string[] = [];
 
-  constructor(request: CatchRequest, context: Context) {
+  constructor(request: CatchRequest, context: Context<Options>) {
     this.#request = request;
     this.#context = context;
   }
@@ -77,6 +78,7 @@ class JvmCatcher {
       justMyCode: request.justMyCode,
       stopOnEntry: false,
       cwd: launcher.cwd,
+      jdk: { cwd: launcher.cwd, env: request.env, executablePath: launcher.executable },
       isSourceMode: invocation.sourceFile !== undefined,
       isUnderCommand: true,
     };

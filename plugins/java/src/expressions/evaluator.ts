@@ -1,3 +1,4 @@
+import { isDebugError } from 'debugmcp-plugin-api';
 import { closest } from 'fastest-levenshtein';
 import type { Debuggee } from '../debuggee.ts';
 import type { Caller } from '../mirrors/calls.ts';
@@ -5,19 +6,28 @@ import type { Frame } from '../mirrors/frame.ts';
 import { simpleName } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import { int, isPrimitive, isPrimitiveType, NULL, type JavaObject } from '../wire/value.ts';
+import { CompiledExpressions } from './compiled.ts';
 import { Conversions, unboxedType, type Operand } from './conversions.ts';
-import { evaluationFailed, UnknownName } from './errors.ts';
+import { evaluationFailed, NeedsCompiler, UnknownName } from './errors.ts';
 import { Invocations } from './invocations.ts';
 import { memberField } from './members.ts';
 import { Names, type Place, type Receiver } from './names.ts';
 import { Operations } from './operations.ts';
 import { cast, unary, widens } from './operators.ts';
+import type { Argument } from './overloads.ts';
 import type { StaticType } from './static-type.ts';
 import { dottedName, type Expression, type Of } from './syntax.ts';
 import { choiceType, TypeChecker } from './type-checker.ts';
 import { TypeFinder } from './type-finder.ts';
 
-/** Evaluates one expression in one frame. */
+export interface Setting {
+  call: Caller;
+  deadline: AbortSignal;
+  /** The one that the frame's thread has stopped at. */
+  exception: JavaObject | undefined;
+}
+
+/** Evaluates one expression in one frame. It interprets the common forms, and leaves the rest to javac. */
 export class Evaluator {
   readonly #vm: Vm;
   readonly #frame: Frame;
@@ -27,12 +37,12 @@ export class Evaluator {
   readonly #conversions: Conversions;
   readonly #operations: Operations;
   readonly #invocations: Invocations;
+  readonly #compiled: CompiledExpressions;
   /** The variables that `instanceof` patterns have brought in. */
   readonly #bound = new Map<string, Operand>();
   readonly #patterns = new Map<string, StaticType>();
 
-  /** `exception` is the one that the frame's thread has stopped at. */
-  constructor(debuggee: Debuggee, frame: Frame, call: Caller, exception: JavaObject | undefined) {
+  constructor(debuggee: Debuggee, frame: Frame, { call, deadline, exception }: Setting) {
     const { vm, warn } = debuggee;
     const types = (this.#types = new TypeFinder(debuggee, frame, call));
     const names = (this.#names = new Names(debuggee, frame, types));
@@ -43,11 +53,22 @@ export class Evaluator {
     this.#operations = new Operations({ vm, conversions, call, warn });
     this.#invocations = invocations;
     this.#checker = new TypeChecker({ names, types, invocations, patterns: this.#patterns });
+    this.#compiled = new CompiledExpressions({
+      debuggee,
+      frame,
+      names,
+      conversions,
+      call,
+      deadline,
+      bound: this.#bound,
+    });
     if (exception) this.#bound.set('$exception', exception);
   }
 
   async evaluate(node: Expression): Promise<Operand> {
     switch (node.kind) {
+      case 'compiled':
+        return this.#compiled.evaluate(node);
       case 'primitive':
         return node.value;
       case 'text':
@@ -64,11 +85,11 @@ export class Evaluator {
       case 'call':
         return this.#call(node);
       case 'new':
-        return this.#invocations.construct(await this.#types.require(node.typeName), await this.#all(node.args));
+        return this.#construct(node);
       case 'class':
         return (await this.#types.require(node.typeName)).classObject();
       case 'cast':
-        return this.#operations.cast(await this.evaluate(node.operand), await this.#types.nameFor(node.typeName));
+        return this.#cast(node);
       case 'instanceof':
         return this.#instanceOf(node);
       case 'unary':
@@ -160,14 +181,51 @@ export class Evaluator {
     return this.#names.itemPlace(array, array.declared, Number(index.value));
   }
 
-  async #call({ object: prefix, name, args }: Of<'call'>): Promise<Operand> {
+  async #call(node: Of<'call'>): Promise<Operand> {
+    const { object: prefix, name, args } = node;
     const owner = prefix && (await this.#owner(prefix, name));
     const parent = prefix?.kind === 'super' ? await this.#frame.type.superclass() : undefined;
     const operands = await this.#all(args);
     const invocations = this.#invocations;
     const receiver = owner && { ...owner, type: parent ?? owner.type };
-    const resolved = await invocations.resolve(receiver, name, await invocations.argumentsOf(operands));
+    const resolved = await this.#overload(node, operands, (typed) => invocations.resolve(receiver, name, typed));
     return { ...(await invocations.invoke(resolved, operands, parent !== undefined)), declared: resolved.declared };
+  }
+
+  async #construct(node: Of<'new'>): Promise<Operand> {
+    const type = await this.#types.require(node.typeName);
+    if ((await type.fields()).some(({ name }) => name.startsWith('val$'))) {
+      return this.#compiled.evaluate({ source: node.source ?? '', what: 'Creating a local class that uses variables' });
+    }
+    const operands = await this.#all(node.args);
+    const choice = await this.#overload(node, operands, (typed) => this.#invocations.constructorFor(type, typed));
+    return this.#invocations.invoke(choice, [...choice.outer, ...operands]);
+  }
+
+  /** The arguments have had their effects by now, so javac is only asked for its choice. */
+  async #overload<T>(node: Expression, operands: Operand[], choose: (typed: Argument[]) => Promise<T>): Promise<T> {
+    const typed = await this.#invocations.argumentsOf(operands);
+    return choose(typed).catch(async (error: unknown) => {
+      const { argumentTypes } = await this.#askCompiler(node, error);
+      return choose(argumentTypes.map((name) => ({ actual: name, declared: { name } })));
+    });
+  }
+
+  async #cast(node: Of<'cast'>): Promise<Operand> {
+    const operand = await this.evaluate(node.operand);
+    const naming = this.#types.nameFor(node.typeName);
+    return this.#operations.cast(
+      operand,
+      await naming.catch(async (error: unknown) => (await this.#askCompiler(node, error)).type),
+    );
+  }
+
+  /** Throws `error` again, unless the compiler can settle it. */
+  async #askCompiler({ source }: Expression, error: unknown): Promise<{ type: string; argumentTypes: string[] }> {
+    if (!(error instanceof NeedsCompiler) || !source) throw error;
+    return this.#compiled.compile({ source, what: 'This expression' }).catch((failure: unknown) => {
+      throw isDebugError(failure, 'evaluation_failed') ? error : failure;
+    });
   }
 
   async #instanceOf({ operand: node, typeName, binding }: Of<'instanceof'>): Promise<Operand> {
@@ -201,10 +259,9 @@ export class Evaluator {
     const isOtherNumber = other.isBound || unboxedType(other.name) || isPrimitiveType(other.name);
     const isSameType = [other.name, unboxedType(other.name)].includes(number?.type);
     if (number && number.type !== 'boolean' && declared.isBound && isOtherNumber && !isSameType) {
-      throw evaluationFailed(
-        'The type of a branch of ?: is not known here, and may change the number',
-        'Cast both branches.',
-      );
+      const cause = 'The type of a branch of ?: is not known here, and may change the number';
+      const { type: name } = await this.#askCompiler(node, new NeedsCompiler(cause, 'Cast both branches.'));
+      return { ...(isPrimitiveType(name) ? cast(number, name) : value), declared: { name } };
     }
     return { ...value, declared };
   }

@@ -75,17 +75,12 @@ export class Invocations {
     return call({ method, target: needsTarget ? object : undefined, args: values, isExact });
   }
 
-  async construct(type: ClassType, given: Operand[]): Promise<Value> {
-    const name = simpleName(type.name);
+  /** `typed` has what the compiler sees of the arguments. */
+  async constructorFor(type: ClassType, typed: Argument[]): Promise<Choice & { outer: Operand[] }> {
     const constructors = await methodsNamed([type], '<init>');
-    if (constructors.length === 0) throw evaluationFailed(`${name} has no constructor`);
-    const captured = (await type.fields()).find((field) => field.name.startsWith('val$'));
-    if (captured) {
-      const variable = captured.name.slice('val$'.length);
-      throw evaluationFailed(`An expression cannot create ${name}, a local class that uses the variable ${variable}`);
-    }
-    const args = [...(await this.#outerInstance(type, constructors)), ...given];
-    return this.invoke(await this.#choose([constructors], await this.argumentsOf(args)), args);
+    if (constructors.length === 0) throw evaluationFailed(`${simpleName(type.name)} has no constructor`);
+    const outer = await this.#outerInstance(type, constructors);
+    return { ...(await this.#choose([constructors], [...(await this.argumentsOf(outer)), ...typed])), outer };
   }
 
   argumentsOf(operands: Operand[]): Promise<Argument[]> {

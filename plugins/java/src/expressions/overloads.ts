@@ -2,7 +2,7 @@ import type { Method } from '../mirrors/method.ts';
 import { simpleName } from '../mirrors/type-names.ts';
 import { isPrimitiveType } from '../wire/value.ts';
 import { BOXES, unboxedType, type Conversions } from './conversions.ts';
-import { evaluationFailed } from './errors.ts';
+import { evaluationFailed, NeedsCompiler } from './errors.ts';
 import type { StaticType } from './static-type.ts';
 
 export interface Choice {
@@ -44,7 +44,7 @@ export async function chooseOverload(groups: Method[][], args: Argument[], conve
   if (widest && narrowest && widest.method !== narrowest.method) {
     const rivals = listOf([widest.method, narrowest.method]);
     const cause = `The compiler would infer the type of argument ${doubtful + 1} to choose between ${rivals}`;
-    throw evaluationFailed(cause, 'Cast that argument.');
+    throw new NeedsCompiler(cause, 'Cast that argument.');
   }
   const choice = narrowest ?? (await choose(actual));
   if (choice) return choice;

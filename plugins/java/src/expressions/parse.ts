@@ -1,18 +1,22 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parseJava } from '../sources/grammar.ts';
 import { int } from '../wire/value.ts';
-import { evaluationFailed } from './errors.ts';
+import { evaluationFailed, NeedsCompiler, notAnExpression } from './errors.ts';
 import { floatingLiteral, integerLiteral, unescape } from './literals.ts';
 import { dottedName, type Expression } from './syntax.ts';
 
-const UNSUPPORTED: Record<string, string> = {
+const COMPILED: Record<string, string> = {
   LambdaExpression: 'A lambda',
   MethodReference: 'A method reference',
   SwitchExpression: 'A switch expression',
   ArrayCreationExpression: 'Creating an array',
   ClassBody: 'An anonymous class',
   TextBlock: 'A text block',
+  RecordPattern: 'A record pattern',
 };
+
+/** Signs of a form that may be newer than the grammar. */
+const NEWER = /\b(switch|instanceof)\b|->|::|"""/;
 
 /** Keywords only in declarations and statements. */
 const DECLARATION_WORDS = /\b(non|permits|record|sealed|var|yield)\b/g;
@@ -26,30 +30,35 @@ export function parseExpression(source: string): Expression {
   const tree = parseJava(text.replace(DECLARATION_WORDS, (word) => word.toUpperCase()));
   const refuse = (at: number): never => {
     const rest = text.slice(Math.max(at, BEFORE.length), -AFTER.length).trim();
-    const where = rest ? `near "${rest.slice(0, 30)}"` : 'at its end';
-    throw evaluationFailed(
-      `This is not a Java expression: it goes wrong ${where}`,
-      'Give one expression, not a statement or a declaration.',
-    );
+    throw notAnExpression(`it goes wrong ${rest ? `near "${rest.slice(0, 30)}"` : 'at its end'}`);
   };
-  let unsupported: string | undefined;
+  let what: string | undefined;
+  let errorAt: number | undefined;
   let falseCast: SyntaxNode | undefined;
   tree.iterate({
     enter({ name, type, from, node }) {
       if (name === 'CastExpression' && isFalseCast(node, text)) falseCast ??= node;
-      if (type.isError) refuse(from);
-      unsupported ??= UNSUPPORTED[name];
+      if (type.isError) errorAt ??= from;
+      what ??= COMPILED[name];
     },
   });
+  const whole = tree.topNode.firstChild?.firstChild?.lastChild;
+  const isFunction = /^(LambdaExpression|MethodReference)$/.test(partsOf(whole ?? null)[0]?.name ?? '');
+  const compiled = { kind: 'compiled', source: trimmed, what: what ?? 'This expression', isFunction } as const;
+  if (errorAt !== undefined) return NEWER.test(trimmed) ? compiled : refuse(errorAt);
+  if (whole?.name !== 'ParenthesizedExpression' || whole.to !== text.length - 1) return refuse(0);
+  if (what) return compiled;
   if (falseCast) {
     // A second pair of parentheses can only be read in one way.
     const [from, to] = [falseCast.from - BEFORE.length, (falseCast.getChild(')')?.to ?? 0) - BEFORE.length];
     return parseExpression(`${trimmed.slice(0, from)}(${trimmed.slice(from, to)})${trimmed.slice(to)}`);
   }
-  if (unsupported) throw evaluationFailed(`${unsupported} is not supported in expressions`);
-  const whole = tree.topNode.firstChild?.firstChild?.lastChild;
-  if (whole?.name !== 'ParenthesizedExpression' || whole.to !== text.length - 1) return refuse(0);
-  return new Converter(text).convert(whole);
+  try {
+    return new Converter(text).convert(whole);
+  } catch (error) {
+    if (error instanceof NeedsCompiler) return compiled;
+    throw error;
+  }
 }
 
 /** The grammar may read `(a.b) - 1` as a cast of `-1`. In Java, a sign follows only a cast to a primitive type. */
@@ -65,7 +74,9 @@ class Converter {
     this.#text = text;
   }
 
-  readonly convert = (node: SyntaxNode): Expression => {
+  readonly convert = (node: SyntaxNode): Expression => ({ source: this.#source(node), ...this.#formOf(node) });
+
+  #formOf(node: SyntaxNode): Expression {
     const parts = partsOf(node);
     const [first, second, third] = parts as [SyntaxNode, SyntaxNode, SyntaxNode];
     const source = this.#source(node);
@@ -141,8 +152,8 @@ class Converter {
         return { kind: 'assign', operator: this.#source(operator).slice(1), target: convert(target), value, yieldsOld };
       }
     }
-    throw evaluationFailed(`This form of ${node.name} is not supported in expressions: ${source.slice(0, 60)}`);
-  };
+    throw new NeedsCompiler(`This form of ${node.name} takes a compiler`);
+  }
 
   #argumentsOf(node: SyntaxNode): Expression[] {
     return partsOf(node.getChild('ArgumentList')).map(this.convert);

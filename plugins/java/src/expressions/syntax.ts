@@ -1,6 +1,11 @@
 import type { Primitive } from '../wire/value.ts';
 
-export type Expression =
+/** A part without `source` was not written by itself. */
+export type Expression = Form & { source?: string };
+
+type Form =
+  /** It has a form that the interpreter leaves to javac. `what` names that. */
+  | { kind: 'compiled'; source: string; what: string; isFunction?: boolean }
   | { kind: 'primitive'; value: Primitive }
   | { kind: 'text'; value: string }
   | { kind: 'null' }

@@ -71,6 +71,8 @@ export class TypeChecker {
         return choiceType(node, await this.typeOf(node.yes), await this.typeOf(node.no));
       case 'assign':
         return this.typeOf(node.target);
+      case 'compiled':
+        return undefined;
     }
   }
 

@@ -2,14 +2,18 @@ import type { Debuggee } from '../debuggee.ts';
 import { lazy, remember } from '../lazy.ts';
 import { Thrown, type Caller } from '../mirrors/calls.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
+import { loaderValue } from '../mirrors/define-class.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import { enclosingNamesOf, isInternal, packageOf, signatureOf, simpleName } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import type { LocalName } from '../sources/outline.ts';
 import type { Sources } from '../sources/sources.ts';
-import { isPrimitiveType, NULL, type JavaObject, type Value } from '../wire/value.ts';
-import { evaluationFailed } from './errors.ts';
+import { isPrimitiveType, type JavaObject } from '../wire/value.ts';
+import { evaluationFailed, NeedsCompiler } from './errors.ts';
 import { isMemberOf } from './members.ts';
+
+/** For convenience, their classes need no import. */
+const UNIMPORTED = ['java.util', 'java.util.stream', 'java.util.function'].map((name) => name.split('.'));
 
 /** Finds classes by the names that the code of one frame would use for them. */
 export class TypeFinder {
@@ -67,7 +71,7 @@ export class TypeFinder {
   async require(written: string): Promise<ClassType> {
     const type = written.endsWith('[]') ? await this.exactly(await this.nameFor(written)) : await this.find(written);
     if (type) return type;
-    throw evaluationFailed(`There is no class ${written} here`, 'Try its qualified name.');
+    throw new NeedsCompiler(`There is no class ${written} here`, 'Try its qualified name.');
   }
 
   /** The JVM's name for any type that can be written. */
@@ -99,7 +103,7 @@ export class TypeFinder {
       const outer = await this.enclosing(level);
       const declared = localNames?.[level]?.find((each) => each.name === name && !/^(var|pat)/.test(each.kind));
       if (declared?.kind === 'type parameter') {
-        throw evaluationFailed(`${name} is a type parameter, which the JVM knows nothing of`, 'Name a class.');
+        throw new NeedsCompiler(`${name} is a type parameter, which the JVM knows nothing of`, 'Name a class.');
       }
       const local = outer && (declared || !localNames) && (await this.#localClass(outer, name, declared));
       const found = local || (outer && (await this.#member(outer, name)));
@@ -144,7 +148,7 @@ export class TypeFinder {
     return member && this.#inside(member, rest);
   }
 
-  /** Imports by name, then the package, then imports on demand. `java.util` comes last, for convenience. */
+  /** Imports by name, then the package, then imports on demand. `UNIMPORTED` comes last. */
   async #outsideClasses(name: string): Promise<ClassType | undefined> {
     const imports = (await this.#sources.importsOf(this.#home)).map((each) => each.name.split('.'));
     for (const parts of imports.filter((each) => each.at(-1) === name)) {
@@ -172,7 +176,7 @@ export class TypeFinder {
       (await this.#sources.isDeclaredBeside(this.#home, name));
     const nearest = (mayBeInPackage && (await this.#load(inPackage, false))) || imported;
     if (nearest) return nearest;
-    for (const start of [...starts, ['java', 'util']]) {
+    for (const start of [...starts, ...UNIMPORTED]) {
       const type = await this.#qualified([...start, name]);
       if (type && (await this.#isVisible(type))) return type;
     }
@@ -212,12 +216,11 @@ export class TypeFinder {
       vm.heap.newString(name.endsWith('[]') ? signatureOf(name).replaceAll('/', '.') : name),
       neighbour.loader(),
     ]);
-    const loader: Value = id === 0n ? NULL : { type: 'object', tag: 'l', id };
     const method = await classClass.method('forName', '(Ljava/lang/String;ZLjava/lang/ClassLoader;)');
     try {
       const target = (await this.#call({
         method,
-        args: [text, { type: 'boolean', value: initialize }, loader],
+        args: [text, { type: 'boolean', value: initialize }, loaderValue(id)],
       })) as JavaObject;
       const type = await vm.classes.reflectedBy(target);
       // The JVM tells a class's members only once it is linked, which asking for them from inside brings about.

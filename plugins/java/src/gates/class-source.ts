@@ -14,10 +14,8 @@ export async function classFileOf(
   call: Caller,
 ): Promise<ClassFile | undefined> {
   const name = `${type.name.replaceAll('.', '/')}.class`;
-  const paths = await vm.wire.send('Vm.ClassPaths');
-  const base = paths.string();
-  for (const folder of paths.list(() => paths.string())) {
-    const file = await readFile(resolve(base, folder, name)).then(parseClassFile, () => undefined);
+  for (const folder of await vm.classPath()) {
+    const file = await readFile(resolve(folder, name)).then(parseClassFile, () => undefined);
     if (file && (await isLoadedFrom(vm, type, file))) return file;
   }
   const path = await vm.heap.newString(`/${name}`);

@@ -12,13 +12,25 @@ import { TypeFinder } from '../expressions/type-finder.ts';
 import { OP } from '../mirrors/bytecode.ts';
 import type { Caller } from '../mirrors/calls.ts';
 import type { ClassType, Field } from '../mirrors/class-type.ts';
+import { loadClass, loaderValue, trustedLookup } from '../mirrors/define-class.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import { isInternal, OBJECT, resultOf, signatureOf, STRING } from '../mirrors/type-names.ts';
-import { kindOf, load, u2 } from '../rewriter/assembler.ts';
-import { isPrimitiveType, NULL, type JavaObject, type Numeric, type Primitive, type Value } from '../wire/value.ts';
-import { COMPARISONS, NEW, type Code, type Label } from './code.ts';
+import { kindOf, load } from '../rewriter/assembler.ts';
+import { isPrimitiveType, type JavaObject, type Numeric, type Primitive } from '../wire/value.ts';
+import { COMPARISONS, NEW, type Code } from './code.ts';
 import type { Gate } from './gated-method.ts';
 import type { Runtime } from './runtime.ts';
+import {
+  append,
+  BUILDER,
+  choice,
+  constant,
+  HANDLE,
+  invocation,
+  newBuilder,
+  pushPrimitive,
+  type Write,
+} from './writes.ts';
 
 export interface Scope {
   debuggee: Debuggee;
@@ -28,16 +40,12 @@ export interface Scope {
   call: Caller;
 }
 
-type Write = (code: Code) => unknown;
-
 /** To the JVM, every reference here is an Object. Members are reached through method handles, which know no privacy. */
 export interface Compiled {
   type: StaticType;
   write: Write;
 }
 
-export const BUILDER = 'java.lang.StringBuilder';
-const HANDLE = 'java.lang.invoke.MethodHandle';
 const BOOLEAN = { name: 'boolean' };
 /** Each has its opcodes for the four kinds of number, or for the two kinds of integer. */
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
@@ -107,6 +115,8 @@ export class ExpressionCompiler {
           write: choice(this.convert(test, 'boolean'), this.convert(yes, type.name), this.convert(no, type.name)),
         };
       }
+      case 'compiled':
+        return this.#snippet(node);
       default:
     }
     throw unsupported(`this ${node.kind}`);
@@ -130,6 +140,27 @@ export class ExpressionCompiler {
       const [source, target] = [kindOf(own), kindOf(to)];
       if (source !== target) code.put(NEW.i2l + 3 * source + target - Number(target > source));
       if (own !== to) code.put(NARROWINGS[to] ?? []);
+    };
+  }
+
+  /** What javac has compiled is a static method, which takes the variables that it uses. */
+  async #snippet(node: Of<'compiled'>): Promise<Compiled> {
+    const { debuggee, frame, call } = this.#scope;
+    const { type, parameters, variables, assigned, load: define } = await debuggee.compiler.compile(frame, node);
+    if (assigned.length > 0 || type === 'void' || parameters.length > MAX_DEPTH) throw unsupported(node.source);
+    for (const name of variables) await this.#name(name);
+    const operands: [string, Write][] = [];
+    for (const { name, type: typeName } of parameters.slice(0, -1)) {
+      const value = name === 'this' ? this.#variable(name, { name: typeName }) : await this.#name(name);
+      operands.push([typeName, this.convert(value, typeName)]);
+    }
+    const { owner, name, signature } = await define(call);
+    const handle = await this.#handle('findStatic', await debuggee.vm.classes.get(owner), name, signature);
+    this.hasCalls = this.callsProgram = true;
+    const write = invocation(handle, [...operands, [OBJECT, (code) => code.put(OP.aconstNull)]], OBJECT);
+    return {
+      type: { name: type },
+      write: isPrimitiveType(type) ? this.convert({ type: { name: BOXES[type] }, write }, type) : write,
     };
   }
 
@@ -226,16 +257,12 @@ export class ExpressionCompiler {
   async #handle(finder: string, owner: ClassType, name: string, signature: string): Promise<Write> {
     const { runtime, call, debuggee } = this.#scope;
     const { heap } = debuggee.vm;
-    const lookups = 'java.lang.invoke.MethodHandles$Lookup';
-    await runtime.load(call, lookups);
-    const id = await owner.loader();
-    const loader: Value = id === 0n ? NULL : { type: 'object', tag: 'l', id };
-    const method = await (
-      await runtime.load(call, 'java.lang.invoke.MethodType')
-    ).method('fromMethodDescriptorString', '(');
+    const lookup = await trustedLookup(debuggee.vm, call);
+    const loader = loaderValue(await owner.loader());
+    const methodType = await loadClass(debuggee.vm, call, 'java.lang.invoke.MethodType');
+    const method = await methodType.method('fromMethodDescriptorString', '(');
     let type = (await call({ method, args: [await heap.newString(signature), loader] })) as JavaObject;
     if (finder.endsWith('Getter')) type = await runtime.invoke(call, type, 'returnType', '()Ljava/lang/Class;');
-    const lookup = await runtime.staticValue(lookups, 'IMPL_LOOKUP');
     const found = await runtime.invoke(
       call,
       lookup,
@@ -331,45 +358,6 @@ export class ExpressionCompiler {
     const opcode = (arithmetic < 0 ? SHL + 2 * bitwise : NEW.add + 4 * arithmetic) + kind;
     return { type: { name }, write: (code) => (operands(code), code.put(opcode)) };
   }
-}
-
-export function newBuilder(code: Code): Code {
-  return code.put(NEW.new, u2(code.pool.type(BUILDER)), OP.dup).use(OP.invokespecial, `${BUILDER}.<init>()V`);
-}
-
-export function append(code: Code, type: string): Code {
-  const parameter = isPrimitiveType(type) ? type.replace(/byte|short/, 'int') : OBJECT;
-  return code.call(`${BUILDER}.append(${signatureOf(parameter)})${signatureOf(BUILDER)}`);
-}
-
-function invocation(handle: Write, operands: [type: string, write: Write][], result: string): Write {
-  const signature = (type: string): string => signatureOf(isPrimitiveType(type) ? type : OBJECT);
-  return (code) => {
-    for (const write of [handle, ...operands.map((each) => each[1])]) write(code);
-    code.call(`${HANDLE}.invoke(${operands.map(([type]) => signature(type)).join('')})${signature(result)}`);
-  };
-}
-
-/** `jump` leads to `no`. */
-function choice(test: Write, yes: Write, no: Write, jump: number = OP.ifeq): Write {
-  return (code) => {
-    const [other, end]: [Label, Label] = [{}, {}];
-    test(code);
-    yes(code.jump(jump, other));
-    no(code.jump(OP.goto, end).mark(other));
-    code.mark(end);
-  };
-}
-
-function constant(value: number): Write {
-  return (code) => code.put(code.pool.int(value));
-}
-
-function pushPrimitive(code: Code, { type, value }: Primitive): Code {
-  if (type === 'long') return code.long(value);
-  if (type !== 'float' && type !== 'double') return code.put(code.pool.int(Number(value)));
-  const [DOUBLE, D2F] = [6, 0x90];
-  return code.long(new BigInt64Array(Float64Array.of(value).buffer)[0] ?? 0n, DOUBLE).put(type === 'float' ? D2F : []);
 }
 
 function primitiveOf(name: string): Primitive['type'] {

@@ -6,10 +6,11 @@ import { OBJECT, signatureOf, STRING } from '../mirrors/type-names.ts';
 import { kindOf, KINDS, load } from '../rewriter/assembler.ts';
 import { isPrimitiveType } from '../wire/value.ts';
 import { COMPARISONS, NEW, type Code, type Label } from './code.ts';
-import { append, BUILDER, ExpressionCompiler, newBuilder, type Compiled, type Scope } from './expression-compiler.ts';
+import { ExpressionCompiler, type Compiled, type Scope } from './expression-compiler.ts';
 import { LOGGED_LENGTH, type Ledger } from './ledger.ts';
 import { GATE } from './placement.ts';
 import { unlessMuted } from './runtime.ts';
+import { append, BUILDER, newBuilder } from './writes.ts';
 
 interface CompiledRule extends Pick<ExpressionCompiler, 'hasCalls' | 'callsProgram'> {
   write: (code: Code) => void;

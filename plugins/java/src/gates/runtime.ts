@@ -2,9 +2,10 @@ import type { Debuggee } from '../debuggee.ts';
 import { OP } from '../mirrors/bytecode.ts';
 import type { Caller } from '../mirrors/calls.ts';
 import type { ClassType, Field } from '../mirrors/class-type.ts';
+import { defineClass, initializeClass, loadClass } from '../mirrors/define-class.ts';
 import { OBJECT } from '../mirrors/type-names.ts';
 import { filters } from '../wire/events.ts';
-import { int, NULL, type JavaObject, type Value } from '../wire/value.ts';
+import { NULL, type JavaObject, type Value } from '../wire/value.ts';
 import { NEW, newClass, type Code, type Label } from './code.ts';
 import { GATE } from './placement.ts';
 
@@ -68,15 +69,8 @@ export class Runtime {
   }
 
   async define(bytes: Buffer, call: Caller): Promise<ClassType> {
-    const { classes, heap } = this.#debuggee.vm;
-    const items = [...bytes].map((value): Value => ({ type: 'byte', value }));
-    const array = await heap.newArray(await classes.core('byte[]'), items);
-    const method = await (await classes.core('java.lang.ClassLoader')).method('defineClass1', '(');
-    const args = [NULL, NULL, array, int(0), int(bytes.length), NULL, NULL];
-    const made = (await call({ method, args })) as JavaObject;
-    const unsafe = await this.staticValue('jdk.internal.misc.Unsafe', 'theUnsafe');
-    await this.invoke(call, unsafe, 'ensureClassInitialized', '(', made);
-    return classes.reflectedBy(made);
+    const { vm } = this.#debuggee;
+    return initializeClass(vm, call, await defineClass(vm, call, bytes));
   }
 
   /** Gives code that pushes the object. */
@@ -102,14 +96,8 @@ export class Runtime {
 
   /** For a class of the JDK's. */
   async construct(call: Caller, name: string): Promise<JavaObject> {
-    return (await call({ method: await (await this.load(call, name)).method('<init>') })) as JavaObject;
-  }
-
-  async load(call: Caller, name: string): Promise<ClassType> {
-    const { classes, heap } = this.#debuggee.vm;
-    const method = await (await classes.core('java.lang.Class')).method('forName', '(Ljava/lang/String;Z');
-    const args = [await heap.newString(name), { type: 'boolean', value: true } as const, NULL];
-    return classes.reflectedBy((await call({ method, args })) as JavaObject);
+    const type = await loadClass(this.#debuggee.vm, call, name);
+    return (await call({ method: await type.method('<init>') })) as JavaObject;
   }
 
   async invoke(
@@ -121,10 +109,5 @@ export class Runtime {
   ): Promise<JavaObject> {
     const method = await (await this.#debuggee.vm.heap.typeOf(target)).method(name, signature);
     return (await call({ method, target, args })) as JavaObject;
-  }
-
-  async staticValue(className: string, name: string): Promise<JavaObject> {
-    const { classes, heap } = this.#debuggee.vm;
-    return (await heap.read((await (await classes.core(className)).field(name)) as Field, undefined)) as JavaObject;
   }
 }

@@ -80,13 +80,7 @@ export class Calls {
           'Read fields instead, or continue.',
         );
       }
-      if (EXITS.test(`${call.method.owner.name}.${call.method.name}`)) {
-        throw new DebugError(
-          'evaluation_failed',
-          'The JVM hangs or crashes if it is ended by an expression',
-          'Use close_debug_session.',
-        );
-      }
+      refuseExit(`${call.method.owner.name}.${call.method.name}`);
       const [abortError, depth, fields] = await Promise.all([
         this.#abortErrorFor(thread),
         thread.depth(),
@@ -184,6 +178,13 @@ export class Calls {
     if (exception) throw new Thrown(method, await this.#vm.heap.keep(exception));
     return this.#vm.heap.keep(value);
   }
+}
+
+/** `method` is such as `java.lang.System.exit`. */
+export function refuseExit(method: string): void {
+  if (!EXITS.test(method)) return;
+  const cause = 'The JVM hangs or crashes if it is ended by an expression';
+  throw new DebugError('evaluation_failed', cause, 'Use close_debug_session.');
 }
 
 function commandFor({ method, target }: Call): Command {

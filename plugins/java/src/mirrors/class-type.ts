@@ -21,6 +21,8 @@ export interface Field {
 }
 
 const INITIALIZED = 4;
+/** The minor version of a class that uses preview features. */
+const PREVIEW = 0xffff;
 
 /** A class, an interface or an array type. Each fact is asked of the JVM once. */
 export class ClassType implements TypeRef {
@@ -165,6 +167,11 @@ export class ClassType implements TypeRef {
 
   async isInitialized(): Promise<boolean> {
     return ((await this.#ask('Type.Status')).int() & INITIALIZED) !== 0;
+  }
+
+  async usesPreview(): Promise<boolean> {
+    const data = await this.#ask('Type.ClassFileVersion');
+    return [data.int(), data.int()][1] === PREVIEW;
   }
 
   async classObject(): Promise<JavaObject> {

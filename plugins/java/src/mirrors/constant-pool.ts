@@ -8,6 +8,12 @@ export interface MemberRef {
   signature: string;
 }
 
+/** `data` lies in the bytes that were read. That of a text is without its length. */
+export interface PoolEntry {
+  tag: number;
+  data: Buffer;
+}
+
 const UTF8 = 1;
 const CLASS = 7;
 const INVOKE_DYNAMIC = 18;
@@ -16,7 +22,7 @@ const SIZES = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2];
 
 /** The names that a class's code refers to by number. */
 export class ConstantPool {
-  readonly #entries = new Map<number, { tag: number; data: Buffer }>();
+  readonly #entries = new Map<number, PoolEntry>();
   readonly #texts = new Map<number, string>();
   /** In bytes. */
   readonly length: number;
@@ -39,6 +45,14 @@ export class ConstantPool {
   /** They include every class that is declared directly inside this one. */
   get classNames(): string[] {
     return [...this.#entries].filter(([, { tag }]) => tag === CLASS).map(([index]) => this.className(index));
+  }
+
+  get entries(): PoolEntry[] {
+    return [...this.#entries.values()];
+  }
+
+  entry(index: number): PoolEntry | undefined {
+    return this.#entries.get(index);
   }
 
   text(index: number): string {

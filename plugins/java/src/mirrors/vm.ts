@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { remember } from '../lazy.ts';
 import type { Connection } from '../wire/connection.ts';
 import type { TypeRef } from '../wire/value.ts';
@@ -22,6 +23,20 @@ export class Vm {
 
   thread(id: bigint): JavaThread {
     return remember(this.#threads, id, () => new JavaThread(id, this.wire, this.classes));
+  }
+
+  /** Such as 17. The protocol has had the release's number since Java 9, and was 1.8 before. */
+  async release(): Promise<number> {
+    const data = await this.wire.send('Vm.Version');
+    const [, major, minor] = [data.string(), data.int(), data.int()];
+    return major === 1 ? minor : major;
+  }
+
+  /** As it was given at the start. */
+  async classPath(): Promise<string[]> {
+    const data = await this.wire.send('Vm.ClassPaths');
+    const base = data.string();
+    return data.list(() => resolve(base, data.string()));
   }
 
   /** The JVM leaves virtual threads out. */

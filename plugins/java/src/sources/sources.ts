@@ -19,6 +19,8 @@ export class Sources {
   readonly #imports = new Map<string, Import[]>();
   readonly #classesIn = new Map<string, Promise<Set<string>>>();
   readonly #everyFile: () => Promise<string[]>;
+  /** A file that was written later is not the one that runs. */
+  readSince = Date.now();
 
   /** `everyFile` saves the search of the folders. */
   constructor(folders: string[], files: string[] = [], everyFile?: string[]) {
@@ -80,6 +82,7 @@ export class Sources {
 
   /** After a hot swap, the files have been edited. */
   forgetTexts(): void {
+    this.readSince = Date.now();
     this.#outlines.clear();
     this.#imports.clear();
   }

@@ -1,5 +1,6 @@
 /** The commands that we send, as command set and command. */
 export const COMMANDS = {
+  'Vm.Version': [1, 1],
   'Vm.ClassesBySignature': [1, 2],
   'Vm.AllClasses': [1, 3],
   'Vm.AllThreads': [1, 4],
@@ -22,6 +23,7 @@ export const COMMANDS = {
   'Type.SignatureWithGeneric': [2, 13],
   'Type.FieldsWithGeneric': [2, 14],
   'Type.MethodsWithGeneric': [2, 15],
+  'Type.ClassFileVersion': [2, 17],
   'Type.ConstantPool': [2, 18],
   'Class.Superclass': [3, 1],
   'Class.SetValues': [3, 2],

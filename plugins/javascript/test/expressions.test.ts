@@ -86,6 +86,29 @@ test('a variable that V8 has dropped is read in its caller, or gets the reason',
   });
 });
 
+for (const file of ['main.cjs', 'main.ts']) {
+  test(`a condition never reads the namesake of a variable that V8 has dropped, in ${file}`, async () => {
+    const source = [
+      'const size = 1;',
+      'function outer(size, fetch) {',
+      '  function inner(item) {',
+      '    console.log(item);',
+      '  }',
+      '  inner(10);',
+      '}',
+      'const keep = () => size;',
+      'outer(keep(), 1), outer(2, 2), outer(3, 3);',
+    ];
+    for (const condition of ['size === 2', 'fetch === 2']) {
+      // Under coverage nothing is compiled in.
+      const env = { NODE_V8_COVERAGE: `${host.folder}/coverage` };
+      const stop = await run(file, source, { env, breakpoints: [{ line: 4, condition }] });
+      assert.deepEqual([stop.location?.line, stop.output, stop.lastStop?.conditionError], [4, '10\n', undefined]);
+      await host.call('close_debug_session');
+    }
+  });
+}
+
 const GEOMETRY = [
   'export default function area(w: number) { return w * w; }',
   'export const fetch = (n: number) => n + 100;',

@@ -110,11 +110,12 @@ class Catcher {
     wrap: ((plan: Plan, stopOnEntry: boolean, isFork: boolean) => Plan) | undefined,
   ): Promise<Answer> {
     const request = this.#request;
+    const { justMyCode } = request;
     const engine = await (this.#engine ??= findEngine(request, this.#context));
     const stopOnEntry = request.stopOnEntry && !isFork;
     const sourceFolders = [cwd, dirname(executable), request.cwd, ...request.roots];
     const { plan, attached } = await hold(
-      { pid, engine, dialect: this.#caught.dialect, stopOnEntry: stopOnEntry && !wrap, sourceFolders },
+      { pid, engine, dialect: this.#caught.dialect, stopOnEntry: stopOnEntry && !wrap, justMyCode, sourceFolders },
       this.#context,
     );
     this.#offered.add(pid);

@@ -13,6 +13,7 @@ export interface HeldProcess {
   engine: Engine;
   dialect: Dialect;
   stopOnEntry: boolean;
+  justMyCode?: boolean;
   sourceFolders: string[];
 }
 

@@ -10,6 +10,8 @@ export type Debuggee =
 
 export type Move = 'continue' | 'next' | 'stepIn' | 'stepOut';
 
+export type Order = { command: Move } & Arguments<'next'> & Pick<Arguments<'continue'>, 'resumeStep'>;
+
 /** What differs between the engines, outside the inspector. */
 export interface Driver {
   /** The engine's arguments, and its changes to the environment. */
@@ -19,7 +21,7 @@ export interface Driver {
   prepare(link: Link): Promise<void>;
   /** Lets a launched program run. Any other stays stopped. */
   begin(link: Link): Promise<void>;
-  move(link: Link, order: { command: Move } & Arguments<'next'>): Promise<unknown>;
+  move(link: Link, order: Order): Promise<unknown>;
   pause(link: Link, args: Arguments<'pause'>): Promise<unknown>;
   /** A pause can be lost among the stops that the engine resumes from by itself. */
   losesPauses?: boolean;

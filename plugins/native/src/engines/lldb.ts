@@ -1,6 +1,6 @@
 import { machine } from 'node:os';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
-import { ask, type Driver, type DriverConfig, type Debuggee } from './driver.ts';
+import { ask, type Driver, type DriverConfig, type Debuggee, type Order } from './driver.ts';
 import { whileStubLives } from './lldb-server.ts';
 
 const SETTINGS = [
@@ -43,13 +43,12 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
     },
 
     async move({ stock, inspector }, order) {
-      const command = (await ask(inspector, 'beginMove', order)) ? 'stepOut' : order.command;
-      await stock
-        .request(command, { threadId: order.threadId, granularity: order.granularity })
-        .catch((error: unknown) => {
-          // The inspector has seen a stop that LLDB resumes from by itself, as at a fork.
-          if (command !== 'continue' || !messageOf(error).includes('notStopped')) throw error;
-        });
+      const { command, threadId, granularity } = (await inspector.request('beginMove', order)) as Partial<Order>;
+      if (!command || threadId === undefined) return;
+      await stock.request(command, { threadId, granularity: granularity ?? undefined }).catch((error: unknown) => {
+        // The inspector has seen a stop that LLDB resumes from by itself, as at a fork.
+        if (command !== 'continue' || !messageOf(error).includes('notStopped')) throw error;
+      });
     },
 
     async pause({ stock, inspector }, args) {

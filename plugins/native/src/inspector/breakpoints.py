@@ -27,7 +27,8 @@ class Breakpoint:
         self.condition = self.rule = None
         # By thread: what the rule made of the pass that it stands at.
         self.verdicts = {}
-        self.passes = Passes() if isinstance(kind, str) and dialect.READS_CODE else None
+        self.passes = Passes(kind == FUNCTION) if kind not in (TRAP, ENTRY) and dialect.READS_CODE else None
+        self._given = engine_points[:]
         self.has_slid = False
 
     def filter_by(self, condition):
@@ -66,14 +67,15 @@ class Breakpoint:
 
     def examine(self, pc=None):
         """Needs the program loaded and stopped."""
-        passes, own = self.passes, self.points[0]
-        fresh = [each for each in own.enabled_locations() if each[0] not in passes.examined]
+        passes = self.passes
+        fresh = [each for own in self._given for each in own.enabled_locations() if each[0] not in passes.examined]
         if not fresh:
             return
         nearest = engine.function_bounds(pc) if pc and len(fresh) > EXAMINED_AT_ONCE else None
         heads = set(passes.loop_heads)
         passes.examine([each for each in fresh if nearest[0] <= each[0] < nearest[1]] if nearest else fresh)
-        own.disable(passes.redundant)
+        for own in self._given:
+            own.disable(passes.redundant)
         added = passes.loop_heads.keys() - heads - {address for address, _ in fresh}
         self.points.extend(map(points.at_address, added))
         self.filter_by(self.condition)
@@ -90,7 +92,8 @@ class Breakpoint:
         is_line = isinstance(self.kind, str)
         if is_line:
             self.drop_slid_locations()
-        places = [place for point in self.points[: 1 if is_line else None] for place in point.places()]
+        places = [place for point in self._given for place in point.places()]
+        places = places or [place for point in self.points for place in point.places()]
         self.was_verified = bool(places)
         if not places:
             message = NO_CODE if self.has_slid else NO_LINE if is_line else NO_FUNCTION

@@ -14,6 +14,8 @@ CR_ENDS_LINE = True
 READS_CODE = False
 # Whether unoptimised code may work on registers, and keep a variable's memory only for debuggers.
 KEEPS_COPIES = False
+# Whether a step into a line finds the user's code that a library calls for it. It needs READS_CODE.
+ENTERS_CALLBACKS = False
 # How to make the program read a variable from memory, given its name.
 KEEP_IN_MEMORY = "Declare %s without const, and restart."
 
@@ -24,6 +26,11 @@ def is_optimized(function):
 
 def shape_of(value):
     """The shape of one of the language's own types. It may raise where the layout is not as expected."""
+    return None
+
+
+def shape_of_elements(value):
+    """The shape of a pointer or an array, where it is not C's."""
     return None
 
 
@@ -49,6 +56,31 @@ def describe_trap(function, frame):
 def returned_value(return_type, frame):
     """What a function has just returned to this frame. The engines find it by C's rules."""
     return engine.returned_value()
+
+
+def passes_over(name, is_on_line):
+    """Whether a step into a line keeps out of this function, which the line calls itself or through others."""
+    return False
+
+
+def coroutine_in(function):
+    """A `walks.Coroutine`, if this `flow.Function` is the one that runs it."""
+    return None
+
+
+def coroutine_made_by(function):
+    """The `flow.Function` that runs the coroutine which a call of this one only sets up."""
+    return None
+
+
+def locals_of(frame):
+    """As `frame.locals()` gives them, but as the source has them."""
+    return frame.locals()
+
+
+def frame_name(frame, name):
+    """Nothing for a caller that is the compiler's own, though it has a line of the user's."""
+    return name
 
 
 def is_generated(name, declaration):

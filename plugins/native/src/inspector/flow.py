@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections import deque
-from typing import Container, Iterable, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Container, Iterable, Mapping, NamedTuple, Optional, Tuple
 
 from . import engine
 
@@ -26,7 +26,14 @@ NEVER_RETURNS = re.compile(
     r"|__throw_|core(?:::|9)panicking|(?:unwrap|expect)_failed|(?:index|error)_fail|handle_alloc_error"
 )
 STACK_OPERAND = re.compile(r"(-?(?:0x[0-9a-f]+|\d+))?\(%(rsp|rbp)(,[^)]*)?\)(\s*(?:[#;].*)?$)?")
+EPILOGUE = re.compile(r"popq?\s|leave|vzeroupper|(?:add|mov|lea)q?\s.*, ?%rsp")
+CALLED_REGISTER = re.compile(r"callq?\s+\*%(\w+)")
+# How many instructions may lie between the load of a call's target and the call.
+LOAD_DISTANCE = 12
 STORE = re.compile(r"v?mov|set|fstp?")
+
+# The cached functions whose answers hold only while the same code is loaded.
+CACHES: list[Any] = []
 
 
 class StackAccess(NamedTuple):
@@ -82,6 +89,46 @@ class Function:
         is_x86 = any("%" in text for text in texts)
         return is_x86 and not any(re.match(r"movq?\s+%[re]sp, ?%[re]bp", text) for text in texts[:8])
 
+    @functools.cached_property
+    def exits(self) -> list[int]:
+        """Where each way out begins, with the frame still whole."""
+        found = []
+        for address in self.returns:
+            while address in self.preceding and EPILOGUE.match(self.texts[self.preceding[address]]):
+                address = self.preceding[address]
+            found.append(address)
+        return found
+
+    @functools.cached_property
+    def calls(self) -> dict[int, int | None]:
+        """The target of each call, if the code says it."""
+        return {address: self._target_of(address) for address, text in self.texts.items() if CALL.match(text)}
+
+    def is_direct(self, call: int) -> bool:
+        return "*" not in self.texts[call].split()[1]
+
+    def confine(self, jump: int, targets: list[int]) -> None:
+        """Notes that a jump through a table leads to these, and that no other such jump does."""
+        for address, text in self.texts.items():
+            if JUMP.match(text) and not DESTINATION.search(text):
+                self.successors[address] = targets if address == jump else sorted(self.orphans.difference(targets))
+        for target in targets:
+            self.predecessors[target] = [each for each in self.predecessors[target] if target in self.successors[each]]
+
+    def _target_of(self, call: int) -> int | None:
+        if self.is_direct(call):
+            destination = DESTINATION.search(self.texts[call])
+            return int(destination[1], 16) if destination else None
+        load, register = call, CALLED_REGISTER.match(self.texts[call])
+        for _ in range(LOAD_DISTANCE if register else 0):
+            load = self.preceding.get(load, load)
+            if register and re.search(rf", ?%{register[1]}\b", self.texts[load]):
+                break
+        entry = (load == call or self.texts[load].startswith("mov")) and TABLE_ENTRY.search(self.texts[load])
+        if not entry or load not in self.following:
+            return None
+        return int.from_bytes(engine.read(self.following[load] + int(entry[1], 16), 8), "little")
+
     def _successors_of(self, address: int) -> list[int]:
         text = self.texts[address]
         destination = DESTINATION.search(text) if BRANCH.match(text) else None
@@ -108,8 +155,8 @@ def function_at(address: int) -> Function | None:
 
 def forget() -> None:
     """Other code may lie at the same addresses."""
-    _read.cache_clear()
-    _callee.cache_clear()
+    for each in (_read, _callee, *CACHES):
+        each.cache_clear()
 
 
 def reach(edges: Mapping[int, list[int]], starts: Iterable[int], ends: Container[int] = ()) -> dict[int, int]:

@@ -71,6 +71,7 @@ def _describe(frame, is_innermost):
     key = frame.pc(), frame.name(), is_innermost
     if key not in _places:
         path, line = frame.place()
-        place = {"name": name_of(frame), "line": line, "column": 1, "instructionPointerReference": hex(key[0])}
-        _places[key] = {**place, "source": source_of(path)} if path else place
+        name = dialect.frame_name(frame, name_of(frame))
+        place = {"name": name or name_of(frame), "line": line, "column": 1, "instructionPointerReference": hex(key[0])}
+        _places[key] = {**place, "source": source_of(path)} if path and (name or is_innermost) else place
     return {"id": _frames.add(frame), **_places[key]}

@@ -13,6 +13,7 @@ export interface InspectorSettings {
   foreignCode: string;
   sourceFolders: string[];
   catchers: string[];
+  justMyCode: boolean;
   /** Whether the program is behind a gdbserver or its like. */
   isRemote: boolean;
   /** Whether it is a local process that we did not start. */

@@ -1,5 +1,6 @@
 import assignments from './assignments.py';
 import breakpoints from './breakpoints.py';
+import callees from './callees.py';
 import code from './code.py';
 import dialect from './dialect.py';
 import digests from './digests.py';
@@ -27,6 +28,7 @@ import streams from './streams.py';
 import stub from './stub.py';
 import variables from './variables.py';
 import views from './views.py';
+import walks from './walks.py';
 import watchpoints from './watchpoints.py';
 import wire from './wire.py';
 import assembler from './gdb/assembler.py';
@@ -47,6 +49,7 @@ import lldbValues from './lldb/values.py';
 const SHARED = {
   assignments,
   breakpoints,
+  callees,
   code,
   dialect,
   digests,
@@ -74,6 +77,7 @@ const SHARED = {
   stub,
   variables,
   views,
+  walks,
   watchpoints,
   wire,
 };

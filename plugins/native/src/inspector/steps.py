@@ -3,14 +3,18 @@
 import functools
 import itertools
 
-from . import dialect, engine, flow, frames, points
+from . import dialect, engine, flow, frames, points, wire
 from .settings import is_users, settings
+from .walks import Walk
 
 # The runtime's functions that begin a catch, while a step is under way.
 _catchers = {}
 _step = None
 # Points on the return instructions that the step may reach.
 _returns = []
+_walk = None
+# The thread that the step began on, if it has gone on in another.
+_first_thread = None
 is_moving = False
 
 
@@ -26,6 +30,8 @@ class Step:
 
     def is_overtaken(self, frame):
         """At a catch: whether it is the stepping function's own, or one further out."""
+        if _walk and _walk.has_suspended:
+            return _walk.has_ended()
         if frame.thread != self.thread:
             return False
         callers = itertools.islice(engine.frames(self.thread), 1, None)
@@ -40,12 +46,16 @@ class Step:
         return not frames.returns_to(self.thread, self.home)
 
 
-def begin(command, threadId, catchReturn=False, **_):
-    """Before every move. Answers whether to step out in its place, since only that gives the returned value."""
-    global _step, is_moving
+def begin(command, threadId, granularity=None, catchReturn=False, resumeStep=False, **_):
+    """Before every move. Answers with the move to make in its place, or with none if the step is over already."""
+    global _step, _first_thread, is_moving
     while _returns:
         _returns.pop().delete()
     engine.drop_unfinished_step(_step and _step.thread)
+    if resumeStep and _walk:
+        return _walk_on()
+    _set_walk(None)
+    _first_thread = None
     if command == "continue":
         _step = None
         while _catchers:
@@ -55,16 +65,61 @@ def begin(command, threadId, catchReturn=False, **_):
         for name in set(settings["catchers"]) - set(_catchers):
             _catchers[name] = points.at_function(name)
             _catchers[name].filter_by(None, lambda frame: _step.is_overtaken(frame))
+        if granularity != "instruction":
+            _set_walk(Walk.plan(command, next(engine.frames(threadId)), _step.is_own_frame))
+    if _walk:
+        return _walk_on()
+    # Only a step out gives the returned value.
     is_returning = command == "next" and catchReturn and _watch_returns(next(engine.frames(threadId)))
     points.insert_all(command == "continue")
     is_moving = True
-    return {"answer": bool(is_returning)}
+    return {"command": "stepOut" if is_returning else command, "threadId": threadId, "granularity": granularity}
 
 
-def move(command, threadId, granularity=None, catchReturn=False):
+def move(**order):
     """For an engine whose own DAP does not make the moves."""
-    leaves = begin(command, threadId, catchReturn)["answer"]
-    engine.move("stepOut" if leaves else command, threadId, granularity)
+    planned = begin(**order)
+    if planned:
+        engine.move(**planned)
+
+
+def walk_cause(halt):
+    """At every stop. What it means to a step that is made with breakpoints: with `walk`, that the step has yet to go on."""
+    if not _walk or not _walk.note(halt):
+        return None
+    return _arrival(_walk.first_thread, halt.thread) if _walk.outcome == "arrived" else {"reason": "walk"}
+
+
+def arrival(halt):
+    return _arrival(_first_thread or halt.thread, halt.thread)
+
+
+def _arrival(first_thread, thread):
+    return {"reason": "step", **({"steppedFrom": first_thread} if first_thread != thread else {})}
+
+
+def _set_walk(walk):
+    """Unlike an engine's own step, it outlives a stop at a breakpoint."""
+    global _walk
+    if _walk:
+        _walk.end()
+    if bool(walk) != bool(_walk):
+        wire.emit("capabilities", capabilities={"supportsResumeStep": bool(walk)})
+    _walk = walk
+
+
+def _walk_on():
+    global _step, _first_thread, is_moving
+    walk, (command, granularity) = _walk, _walk.move
+    if walk.outcome == "arrived":
+        wire.emit("halted", causes=[{"threadId": walk.thread, **_arrival(walk.first_thread, walk.thread)}])
+        return {}
+    if walk.outcome == "left":
+        _set_walk(None)
+        _step, _first_thread, command = Step(walk.thread), walk.first_thread, "stepOut"
+    points.insert_all()
+    is_moving = True
+    return {"command": command, "threadId": walk.thread, "granularity": granularity}
 
 
 def returned_value():
@@ -76,7 +131,7 @@ def returned_value():
 
 
 def keys():
-    return {point.key for point in (*_catchers.values(), *_returns)}
+    return {point.key for point in (*_catchers.values(), *_returns)} | (_walk.keys() if _walk else set())
 
 
 def origin():

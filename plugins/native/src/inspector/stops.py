@@ -61,6 +61,7 @@ def announce_exit(exitCode):
 
 def _cause(halt, ours):
     """Without a `reason`, nobody asked for this stop. With `catch`, a step has yet to step out."""
+    walked = None if halt.signal else steps.walk_cause(halt)
     if halt.signal:
         return {"reason": "exception", "crash": _crash(halt)} if signals.is_crash(halt) else {}
     crashed = signals.crash_behind_exit(halt)
@@ -82,12 +83,16 @@ def _cause(halt, ours):
         return {"reason": "exception", "crash": _trap(halt, owners[0].place)}
     if halt.keys - ours and engine.has_point(halt.keys - ours):
         return {"reason": "breakpoint"}  # It was set in the engine's console.
+    if walked:
+        return walked
     if steps.is_returning(halt):
         return {"reason": "catch"}
     catcher, has_left = steps.catcher_hit(halt)
     if catcher:
         return {"reason": "catch", **({"crash": _trap(halt, catcher)} if has_left else {})}
-    return {"reason": "catch" if steps.must_leave_runtime(halt) else "step"} if halt.has_arrived else {}
+    if not halt.has_arrived:
+        return {}
+    return {"reason": "catch"} if steps.must_leave_runtime(halt) else steps.arrival(halt)
 
 
 def _access(halt):

@@ -75,7 +75,7 @@ def _locals(frame):
     line = frame.place()[1]
     slots = Slots(frame)
     by_name = {}
-    for name, value, declared_at in frame.locals():
+    for name, value, declared_at in dialect.locals_of(frame):
         is_unborn = (declared_at or 0) > line or (declared_at == line and frame.is_entering_line())
         is_unset = declared_at is not None and not is_unborn and slots.is_unset(value, declared_at == line)
         is_unborn = is_unborn or (is_unset and declared_at == line)

@@ -1,5 +1,6 @@
 """Finds a value's shape: by the language's own knowledge, else by the engine's printers, else by its type."""
 
+import contextlib
 import struct
 
 from . import dialect, engine
@@ -21,6 +22,11 @@ def shape_of(value):
             if shape:
                 return shape
         return Fields("", value.fields())
+    if value.kind in ("pointer", "array"):
+        with contextlib.suppress(Exception):
+            shape = dialect.shape_of_elements(value)
+            if shape:
+                return shape
     if value.kind == "pointer":
         return _pointer(value)
     if value.kind == "array":
@@ -55,7 +61,8 @@ def scalar_text(value):
     if value.kind == "enum":
         return scalar.rpartition("::")[2] if "|" not in scalar else scalar
     if value.kind == "char" and (value.size > 1 or dialect.HAS_C_CHARS):
-        return _character(scalar, value.size)
+        text = _character(scalar, value.size)
+        return text if dialect.HAS_C_CHARS else text.split(" ", 1)[-1]
     return str(scalar)
 
 

@@ -1,5 +1,5 @@
 import type { Arguments, DapEvent } from 'debugmcp-plugin-api';
-import type { Driver, Link, Move } from '../engines/driver.ts';
+import type { Driver, Link, Move, Order } from '../engines/driver.ts';
 import type { ProgramWatch } from './program-watch.ts';
 import type { Cause, Stops } from './stops.ts';
 
@@ -39,8 +39,16 @@ export class Motion {
     this.#repeatTimer = setTimeout(repeat, REPEAT_PAUSE_MS).unref();
   }
 
-  onHalted(causes: Cause[]): void {
+  onHalted(all: Cause[]): void {
     const { program, stops, emit } = this.#parts;
+    const walking = all.filter(({ reason }) => reason === 'walk');
+    const others = all.filter((cause) => !walking.includes(cause));
+    if (walking[0] && others.length === 0 && !stops.wantsPause) {
+      const args = { threadId: walking[0].threadId, resumeStep: true };
+      this.#resume('continue', args).catch((error: unknown) => program.lose(error));
+      return;
+    }
+    const causes = others.length > 0 ? others : walking.map(({ threadId }) => ({ threadId }) as Cause);
     const caught = causes.find(({ reason }) => reason === 'catch');
     if (caught && causes.length === 1) {
       stops.noteCatch(caught);
@@ -51,11 +59,12 @@ export class Motion {
     for (const body of stops.translate(causes.filter((cause) => cause !== caught))) emit({ event: 'stopped', body });
   }
 
-  async #resume(command: Move, { threadId, granularity, catchReturn }: Arguments<'next'>): Promise<void> {
+  async #resume(command: Move, args: Omit<Order, 'command'>): Promise<void> {
+    const { threadId, granularity, catchReturn, resumeStep } = args;
     const { program, driver, link } = this.#parts;
     program.isStopped = false;
     try {
-      await driver.move(link, { command, threadId, granularity, catchReturn });
+      await driver.move(link, { command, threadId, granularity, catchReturn, resumeStep });
     } catch (error) {
       program.isStopped = true;
       if (!program.endIfDead(error)) throw await program.explain(error);

@@ -16,6 +16,7 @@ export interface RunConfig {
   engine: Engine;
   dialect: Dialect;
   stopOnEntry: boolean;
+  justMyCode?: boolean;
   stdin?: string;
   interactive?: boolean;
   /** Called once the engine has stopped the process of an attach. */
@@ -50,6 +51,7 @@ export async function startEngine(config: RunConfig, context: Context<NativeOpti
     sourceFolders,
     foreignCode: foreignCode(dialect),
     catchers: dialect.catchers ?? [],
+    justMyCode: config.justMyCode ?? true,
     isAttached: debuggee.kind === 'pid',
     cwd: workingDirectoryOf(debuggee),
     isHeld: debuggee.kind === 'pid' && debuggee.isHeld === true,

@@ -24,7 +24,7 @@ export async function launchBinary(
   context: Context<NativeOptions>,
   dialect: Dialect = {},
 ): Promise<Plan> {
-  const { args, cwd, stdin = '', stopOnEntry, interactive } = request;
+  const { args, cwd, stdin = '', stopOnEntry, interactive, justMyCode } = request;
   const { coreFile } = context.options;
   const program = requireExecutable(request.program);
   const env = Object.fromEntries(
@@ -42,7 +42,7 @@ export async function launchBinary(
         cwd,
         env: await hookLaunch({ ...shared, program, env, interactive, offer }, context),
       };
-  return planFor({ ...shared, debuggee, stopOnEntry, stdin, interactive }, context, events);
+  return planFor({ ...shared, debuggee, stopOnEntry, justMyCode, stdin, interactive }, context, events);
 }
 
 /** Attaches by process id, or to a gdbserver, lldb-server or rr by its port. */
@@ -52,9 +52,9 @@ export async function attachBinary(
   context: Context<NativeOptions>,
   dialect: Dialect = {},
 ): Promise<Plan> {
-  const { stopOnEntry, sourcePaths: sourceFolders } = request;
+  const { stopOnEntry, justMyCode, sourcePaths: sourceFolders } = request;
   return planFor(
-    { debuggee: debuggeeOf(request, context.options), engine, dialect, stopOnEntry, sourceFolders },
+    { debuggee: debuggeeOf(request, context.options), engine, dialect, stopOnEntry, justMyCode, sourceFolders },
     context,
   );
 }

@@ -312,6 +312,12 @@ def place_of(address):
     return place_in(gdb.find_pc_line(address))
 
 
+def row_at(address):
+    """Where its row of the line table starts and ends."""
+    row = gdb.find_pc_line(address)
+    return (row.pc, row.last + 1) if row.last else (address, address)
+
+
 def symbol_at(address):
     match = re.search(r"<(.*?)(\+\d+)?>$", gdb.format_address(address))
     return match and match[1]

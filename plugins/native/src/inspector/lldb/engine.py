@@ -270,6 +270,12 @@ def place_of(address):
     return place_in(target().ResolveLoadAddress(address).GetLineEntry())
 
 
+def row_at(address):
+    """Where its row of the line table starts and ends."""
+    row = target().ResolveLoadAddress(address).GetLineEntry()
+    return (address_in_use(row.GetStartAddress()), address_in_use(row.GetEndAddress())) if row else (address, address)
+
+
 def symbol_at(address):
     return target().ResolveLoadAddress(address).GetSymbol().GetName()
 

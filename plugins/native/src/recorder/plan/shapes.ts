@@ -35,6 +35,8 @@ function describe(type: Die): Shape {
   if (type.tag === TAG.base) {
     const kind = ENCODINGS[type.number(AT.encoding) ?? 0];
     if (!kind || sizeOf(type) === 0) return { kind: KIND.label, name: unit.isRust ? name : `<${name}>` };
+    // Rust's is no number, so it shows only in quotes.
+    if (unit.isRust && kind === KIND.char) return { kind, numbers: [1] };
     return { kind: !unit.isRust && /^(char|wchar_t)$/.test(name) ? KIND.char : kind };
   }
   if (type.tag === TAG.enumeration) {

@@ -105,6 +105,7 @@ static void show_scalar(Shape *shape, word address, int bits, int shift) {
   Field *named = shape->kind == ENUM ? choose(shape, (word)value, shape->size) : NULL;
   if (named) return put(TEXT(named->name));
   if (shape->kind == BOOLEAN && value < 2) return put(value ? "true" : "false");
+  if (shape->kind == CHARACTER && shape->number[0] && value < 0x110000u) return put("'"), put_character((uint32_t)value, '\''), put("'");
   put_integer(value, bits ? bits : 8 * shape->size, shape->kind != UNSIGNED && (shape->kind != CHARACTER || shape->size != 2));
   if (shape->kind == CHARACTER && value < (shape->size == 1 ? 0x80u : 0x110000u)) put(" '"), put_character((uint32_t)value, '\''), put("'");
 }

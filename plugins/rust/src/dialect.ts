@@ -1,4 +1,5 @@
 import type { Dialect } from 'debugmcp-native';
+import { MODULES } from './inspector/modules.ts';
 import { explain } from './panics.ts';
 import python from './library_types.py';
 import panics from './panics.py';
@@ -6,7 +7,8 @@ import returns from './returns.py';
 
 export const dialect: Dialect = {
   python,
-  pythonModules: { panics, returns },
+  pythonModules: { panics, returns, ...MODULES },
+  evaluatesCalls: true,
   explain,
   followsForks: true,
   // A breakpoint in `rust_panic` would have gdb read all of the standard library's debug information at every start.

@@ -3,26 +3,38 @@ Rust's values. The toolchain's own printers are not at hand for a built program,
 reach one page of it. Where a layout is not as expected, the value shows as the struct that it is.
 """
 
+import contextlib
 import re
 
 from . import engine
+from . import rust_summaries as summaries
 from .panics import describe_trap
 from .returns import returned_value
+from .rust_summaries import inside as _first
+from .rust_variables import coroutine_in, coroutine_made_by, frame_name, locals_of
 from .shapes import Fields, Holder, Items, Leaf, Pairs, Text, contiguous, indexed, word
 
 __all__ = [
     "CR_ENDS_LINE",
+    "ENTERS_CALLBACKS",
     "FOLLOWS_POINTERS",
     "GENERATED_NAMES",
     "HAS_C_CHARS",
     "KEEPS_COPIES",
     "KEEP_IN_MEMORY",
     "READS_CODE",
+    "coroutine_in",
+    "coroutine_made_by",
     "describe_trap",
+    "evaluate",
+    "frame_name",
     "is_optimized",
     "is_generated",
+    "locals_of",
+    "passes_over",
     "returned_value",
     "shape_of",
+    "shape_of_elements",
     "shorten",
     "type_name",
 ]
@@ -32,9 +44,12 @@ HAS_C_CHARS = False
 CR_ENDS_LINE = False
 READS_CODE = True
 KEEPS_COPIES = True
+ENTERS_CALLBACKS = True
 KEEP_IN_MEMORY = "Add `std::hint::black_box(&%s);` where it is declared and restart, or set what it is computed from."
-# Those of `for`, `?` and `.await`.
-GENERATED_NAMES = "iter", "val", "residual", "pinned"
+# Those of `for`, `?`, `.await` and the standard macros.
+GENERATED_NAMES = "iter", "val", "residual", "pinned", "result", "_task_context", "left_val", "right_val", "kind", "args"
+# What a library does for any type is not what a step into it is after.
+ROUTINE = re.compile(r"\b(?:fmt|clone|hash|hashbrown|raw_vec|ptr|panicking|ub_checks|alloc::alloc|std::io)\b|precondition")
 
 STANDARD = re.compile(r"(?:std|core|alloc)::(?:\w+::)*(\w+)(?:<|$)")
 TEXT_SLICE = re.compile(r"(?:^&(?:mut )?|^\*\w+ |Box<)(?:str|std::path::Path|std::ffi::\w+::OsStr|core::ffi::\w+::CStr)(?:$|[,>])")
@@ -43,30 +58,51 @@ NOISE = re.compile(r"::h[0-9a-f]{16}$|, ?(?:alloc::alloc::Global|std::\w+::(?:\w
 C_TYPE = re.compile(r"\b(unsigned )?((?<=unsigned )char|signed char|short|int|long long|long|__int128|float|double|char32_t)\b(?!::)")
 BITS = {"char": 8, "signed char": 8, "short": 16, "int": 32, "long": 64, "long long": 64, "__int128": 128}
 NOT_WHOLE = {"float": "f32", "double": "f64", "char32_t": "char"}
-# LLDB leaves these in the names of functions.
-ESCAPE = re.compile(r"(?:(?<!\w)_)?\$(LT|GT|RF|BP|LP|RP|C|u[0-9a-f]{2})\$")
-ESCAPES = {"LT": "<", "GT": ">", "RF": "&", "BP": "*", "LP": "(", "RP": ")", "C": ","}
 POINTER = "pointer to "
 CONTROL_GROUP = 4096
 
 
 def shape_of(value):
     name = value.real_name
+    standard = STANDARD.match(name)
+    read = standard and (summaries.atomic if standard[1].startswith("Atomic") else LAYOUTS.get(standard[1]))
+    try:
+        shape = read and read(value)
+    except (AttributeError, LookupError, StopIteration, TypeError):
+        shape = None
+    if shape:
+        return shape
     variant = value.variant()
     if variant:
         return _record(variant)
     fields = dict(value.fields())
     if fields.keys() == {"data_ptr", "length"}:
         return _slice(name, fields["data_ptr"], fields["length"].number())
-    standard = STANDARD.match(name)
-    read = standard and LAYOUTS.get(standard[1])
-    return read(value) if read else _record(value)
+    if fields.keys() == {"pointer", "vtable"} and "dyn " in name:
+        return summaries.trait_object(value)
+    return _record(value)
+
+
+def shape_of_elements(value):
+    if value.kind == "pointer" and value.scalar() and not _is_readable(value.number()):
+        return Leaf(hex(value.number()))
+    if value.kind == "array" and value.address and value.size and _is_byte(value.element(0)):
+        return contiguous(value.address, value.size, value.element(0).type, True)
+    return None
+
+
+def evaluate(text, frame, timeout):
+    from . import rust_evaluator
+
+    return rust_evaluator.evaluate(text, frame, timeout)
+
+
+def passes_over(name, is_on_line):
+    return "drop_in_place" in name or (not is_on_line and bool(ROUTINE.search(summaries.unescaped(name))))
 
 
 def shorten(name):
-    if "$" in name:
-        name = ESCAPE.sub(lambda each: ESCAPES.get(each[1]) or chr(int(each[1][1:], 16)), name).replace("..", "::")
-    return NOISE.sub("", name)
+    return NOISE.sub("", summaries.unescaped(name))
 
 
 def type_name(name):
@@ -84,7 +120,7 @@ def type_name(name):
 
 def is_generated(name, declaration):
     """The user's own is named on its line, and not just in what a loop goes over."""
-    return not re.search(r"(?<![\w.:])%s\b(?!\s*(\(|::))" % name, re.sub(r"\bin\b.*|//.*", "", declaration))
+    return not re.search(r"(?<![\w.:])%s\b(?!\s*(\(|::))" % name, re.sub(r"\bin\b.*|//.*|\w+!.*", "", declaration))
 
 
 def is_optimized(_function):
@@ -107,13 +143,6 @@ def _without_arguments(name):
     return re.sub(r":\d+$", "", name)
 
 
-def _first(value, kind):
-    """What lies inside wrappers such as Unique, NonNull and Cell, whose nesting changes between releases."""
-    while value.kind != kind:
-        value = next(field for _, field in value.fields() if field.size)
-    return value
-
-
 def _number(value):
     return _first(value, "scalar").number()
 
@@ -126,8 +155,28 @@ def _at(value, *names):
 
 def _slice(name, pointer, length):
     if TEXT_SLICE.search(name):
-        return Text(pointer.number(), length)
-    return contiguous(pointer.number(), length, pointer.type.pointee())
+        return Text(pointer.number(), length - ("::CStr" in name))
+    return _items(pointer.number(), length, pointer.type.pointee())
+
+
+def _items(address, count, item_type):
+    return contiguous(address, count, item_type, item_type.size == 1 and _is_byte(item_type.at(address)))
+
+
+def _is_readable(address):
+    """A raw pointer need not be."""
+    with contextlib.suppress(Exception):
+        return bool(engine.read(address, 1))
+    return False
+
+
+def _is_byte(value):
+    return value.real_name in ("u8", "unsigned char")
+
+
+def _c_string(value):
+    bytes = value.field("inner")
+    return Text(bytes.field("data_ptr").number(), bytes.field("length").number() - 1)
 
 
 def _buffer(value):
@@ -137,7 +186,7 @@ def _buffer(value):
 
 
 def _vec(value):
-    return contiguous(_buffer(value)[0], _number(value.field("len")), value.type.argument(0))
+    return _items(_buffer(value)[0], _number(value.field("len")), value.type.argument(0))
 
 
 def _string(value):
@@ -213,19 +262,12 @@ def _tree_set(value):
     return Items(pairs.count, lambda index: pairs.pair(index)[0], "{}")
 
 
-def _counted(value):
-    pointer = _at(value, "ptr", "pointer")
-    if pointer.kind == "pointer":
-        return Holder(pointer.target().fields()[-1][1])
-    start, length = pointer.field("data_ptr").number() + 2 * engine.word_size(), pointer.field("length").number()
-    return Text(start, length) if re.search(r"c<str[,>]", value.real_name) else _record(value)
-
-
 def _holding(*names):
     return lambda value: Holder(_at(value, *names))
 
 
 LAYOUTS = {
+    **summaries.LAYOUTS,
     "Vec": _vec,
     "VecDeque": _deque,
     "BinaryHeap": _holding("data"),
@@ -234,7 +276,7 @@ LAYOUTS = {
     "HashSet": _hash_set,
     "BTreeMap": _tree_map,
     "BTreeSet": _tree_set,
-    **dict.fromkeys(("Rc", "Arc"), _counted),
+    "CString": _c_string,
     **dict.fromkeys(("Cell", "RefCell", "UnsafeCell"), _holding("value")),
     **dict.fromkeys(("Mutex", "RwLock"), _holding("data")),
     **dict.fromkeys(("Ref", "RefMut"), _holding("value", "pointer")),

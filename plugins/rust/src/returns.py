@@ -7,17 +7,25 @@ from typing import Any, List, Tuple
 
 # The module is installed in the inspector's package, beside these.
 from . import engine, flow, sources, steps  # pyright: ignore[reportMissingImports]
+from .rust_variables import coroutine_in  # pyright: ignore[reportMissingImports]
 
 # The offset, size and register of each piece of a value.
 Layout = List[Tuple[int, int, str]]
 
 REGISTERS = {"whole": ("rax", "rdx"), "float": ("xmm0", "xmm1")}
-EPILOGUE = re.compile(r"popq?\s|leave|vzeroupper|(?:add|mov|lea)q?\s.*, ?%rsp")
 LOAD = re.compile(r"v?(mov\w*)\s+[^,]*\(%r[sb]p\), ?%(\w+)\s*$")
 WIDTHS = {"rax": 8, "eax": 4, "ax": 2, "movsd": 8, "movq": 8, "movss": 4, "movd": 4}
 
 
 def returned_value(return_type: Any, frame: Any) -> Any:
+    """An `async fn` returns what its last poll is ready with."""
+    value, function = _in_registers(return_type, frame), flow.function_at(steps.origin())
+    if value is None or value.kind != "struct" or not function or not coroutine_in(function):
+        return value
+    return value.variant().field("__0")
+
+
+def _in_registers(return_type: Any, frame: Any) -> Any:
     scalars = sorted(return_type.scalars())
     path = engine.place_of(steps.origin())[0] or ""
     if not scalars or not return_type.is_compound or return_type.size > 16 or not path.endswith(".rs"):
@@ -60,10 +68,7 @@ def _layout(scalars: list[tuple[int, int, str]], size: int, function: flow.Funct
 def _last_loads(function: flow.Function) -> list[tuple[str, str]]:
     """Unoptimised code puts a packed result together on the stack, and loads it just before it returns."""
     loads = []
-    for address in function.returns:
-        address = function.preceding.get(address)
-        while address and EPILOGUE.match(function.texts[address]):
-            address = function.preceding.get(address)
+    for address in map(function.preceding.get, function.exits):
         load = address and LOAD.match(function.texts[address])
         loads.extend([(load[1], load[2])] if load else [])
     return loads

@@ -6,6 +6,7 @@ export const declaration: Declaration = {
   sample: new URL('fixtures/kit', import.meta.url),
   program: 'main.rs',
   cannot: [],
+  hasCommonPreviews: true,
   test: { program: 'checks.rs', name: 'adds' },
   expected: { endless: 'forever()' },
   command: 'rustc -g --edition=2021 main.rs -o "$PWD-main" && "$PWD-main"',

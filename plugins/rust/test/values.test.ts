@@ -18,7 +18,7 @@ onEachEngine([...(await engines(await rust())), await debiansEngine(await rust()
       text: '"héllo \\"you\\""',
       word: '"plain"',
       path: '"/a/b"',
-      tuple: "(1, 120 'x', true, -2)",
+      tuple: "(1, 'x', true, -2)",
       array: '[1, 2, 3]',
       numbers: '[1, 2, 3]',
       slice: '[2, 3]',

@@ -4,6 +4,7 @@ import {
   type ChildrenPage,
   type ChildrenQuery,
   type DebugProtocol,
+  type EvaluationFacts,
   type Variable,
 } from 'debugmcp-plugin-api';
 import pLimit from 'p-limit';
@@ -12,6 +13,7 @@ import type { Outcome } from './control/return-catcher.ts';
 import type { Debuggee } from './debuggee.ts';
 import { evaluationFailed } from './expressions/errors.ts';
 import { Evaluator } from './expressions/evaluator.ts';
+import { Printed } from './expressions/printed.ts';
 import type { Expression } from './expressions/syntax.ts';
 import { describeFrame } from './frames.ts';
 import { isGateFrame } from './gates/placement.ts';
@@ -19,7 +21,8 @@ import { lazy, remember } from './lazy.ts';
 import { Thrown } from './mirrors/calls.ts';
 import type { Frame } from './mirrors/frame.ts';
 import type { JavaThread } from './mirrors/thread.ts';
-import { previewText, VALUE_ROOM } from './values/preview.ts';
+import { VALUE_ROOM } from './values/preview.ts';
+import { previewText } from './values/texts.ts';
 import { describeThrowable } from './values/throwable.ts';
 import { Variables } from './values/variables.ts';
 import type { JavaObject } from './wire/value.ts';
@@ -40,11 +43,13 @@ export class Inspection {
   readonly #parsed = new Map<string, Expression>();
   readonly #frames = new Handles<Frame>();
   readonly #variables: Variables;
+  readonly #printed: Printed;
 
   constructor(debuggee: Debuggee, exceptionIn: (thread: bigint) => JavaObject | undefined) {
     this.#exceptionIn = exceptionIn;
     this.#debuggee = debuggee;
     this.#variables = new Variables(debuggee);
+    this.#printed = new Printed(debuggee.vm);
   }
 
   /** Ends any evaluation, and settles when all requests are through. */
@@ -56,6 +61,7 @@ export class Inspection {
   forget(): void {
     this.#frames.clear();
     this.#variables.forget();
+    this.#printed.forget();
   }
 
   stackTrace(thread: JavaThread, levels: number | undefined): Promise<DebugProtocol.StackFrame[]> {
@@ -91,7 +97,7 @@ export class Inspection {
     source: string,
     frameId: number | undefined,
     limits: { timeout?: number; maxLength?: number },
-  ): Promise<Variable> {
+  ): Promise<Variable & EvaluationFacts> {
     return this.#show(await this.#parse(source), frameId, limits);
   }
 
@@ -115,15 +121,19 @@ export class Inspection {
   #show(
     expression: Expression,
     frameId: number | undefined,
-    { timeout = DEFAULT_TIMEOUT_MS, maxLength: room = VALUE_ROOM }: { timeout?: number; maxLength?: number },
-  ): Promise<Variable> {
+    { timeout = DEFAULT_TIMEOUT_MS, maxLength }: { timeout?: number; maxLength?: number },
+  ): Promise<Variable & EvaluationFacts> {
     const frame = this.#frames.get(frameId);
     return this.#withEvaluator(frame, timeout, async (evaluator) => {
       const result = await evaluator.evaluate(expression);
+      const printed = await this.#printed.take();
       if (result.type !== 'text')
-        return this.#variables.describe('', result, { room, declared: result.declared?.name });
-      const { text, truncated } = previewText(result.value, room);
-      return { name: '', value: text, truncated, type: 'String', variablesReference: 0 };
+        return {
+          ...(await this.#variables.describe('', result, { maxLength, declared: result.declared?.name })),
+          printed,
+        };
+      const { text, truncated } = previewText(result.value, maxLength ?? VALUE_ROOM);
+      return { name: '', value: text, truncated, type: 'String', variablesReference: 0, printed };
     });
   }
 
@@ -132,7 +142,7 @@ export class Inspection {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeout);
     this.#deadlines.add(deadline);
-    const call = debuggee.calls.caller(debuggee.vm.thread(frame.threadId), deadline.signal);
+    const call = this.#printed.catching(debuggee.calls.caller(debuggee.vm.thread(frame.threadId), deadline.signal));
     const run = async (): Promise<T> => {
       try {
         return await use(
@@ -148,6 +158,8 @@ export class Inspection {
         if (!(error instanceof Thrown)) throw error;
         const { typeName, message } = await describeThrowable(debuggee.vm, error.exception, { call });
         throw evaluationFailed(`${error.message}: ${typeName}${message && `: ${message}`}`);
+      } finally {
+        await this.#printed.take();
       }
     };
     return this.enqueue(run).finally(() => {

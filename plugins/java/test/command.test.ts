@@ -154,6 +154,8 @@ describe('commands', { skip: jdk.skip }, async () => {
       );
       t.after(() => plainly('gradle --stop', gradleEnv));
       sample.assertAt(await run('gradle --offline test --tests JupiterTest', { env: gradleEnv }), 'jupiter');
+      const printing = await host.call('evaluate_expression', { expression: 'System.out.print("é" + each)' });
+      assert.equal(printing.output, 'é2');
       assert.equal((await resume()).exitCode, 1);
       await host.call('close_debug_session');
 

@@ -90,7 +90,7 @@ for (const [title, jdk] of await bothJdks()) {
           'partial/Partial.java',
           lines(
             'import java.util.List;',
-            'class Partial { static Absent field; static int other(List<Absent> all) { return Absent.size(); }',
+            'class Partial { static Absent field; private static int offset = 1; static int other(List<Absent> all) { return Absent.size(); }',
             '  @Absent.Mark public static void main(String[] args) throws Exception {',
             '    int size = args.length > 0 ? Absent.size() : 2; if (size == 1) field = new Absent();',
             '    for (List<Integer> list = List.of(1, 2, 3); ; )',
@@ -119,6 +119,12 @@ for (const [title, jdk] of await bothJdks()) {
         await host.call('set_breakpoint', { file, line: 6, condition: 'list.stream().anyMatch(n -> n == size)' });
         await proceed();
         assert.equal(await evaluate(expression), '[3]');
+        await host.call('close_debug_session');
+
+        await host.call('attach_to_process', { ...attach, sourcePaths: [path('tour')] });
+        await host.call('set_breakpoint', { file: 'Partial', line: 6 });
+        await proceed();
+        assert.equal(await evaluate('list.stream().map(n -> n * size + offset).toList()'), '[3, 5, 7]');
       },
     );
 
@@ -133,6 +139,7 @@ for (const [title, jdk] of await bothJdks()) {
           '  Object pair = new Pair(3, List.of("a"));',
           '  show(pair instanceof Pair(Integer n, var rest) && n > rest.size());',
           '  show(switch (pair) { case Pair(Integer k, _) when k > 5 -> "big"; case Pair p -> p.right(); default -> 0; });',
+          '  show(Duration.ofMinutes(90));',
           '  if (pair instanceof Pair(_, var names) &&',
           '    show(names.stream().map(String::toUpperCase).toList())) return;',
           '}',

@@ -14,6 +14,7 @@ export const declaration: Declaration = {
   test: { program: 'MainTest.java', name: 'adds' },
   command: 'LC_ALL=C.UTF-8 java Main.java',
   interactive: true,
+  hasCommonPreviews: true,
   async target({ port, folder, env: { JAVA_HOME } }) {
     const tool = (name: string) => (JAVA_HOME ? join(JAVA_HOME, 'bin', name) : name);
     const env = { LC_ALL: 'C.UTF-8' };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { byName } from '../../../test/support.ts';
+import { byName, lines, write } from '../../../test/support.ts';
 import { openTour } from './support.ts';
 import { jdk25, junit } from './toolchains.ts';
 
@@ -44,6 +44,30 @@ describe('JUnit', { skip: jdk.skip ?? jars.skip }, async () => {
     sample.assertAt(stop, 'vintage');
     assert.equal(byName(stop.locals).name, '"ann"');
     assert.match((await host.move('continue_execution')).output, /Tests run: 2, failed: 1\n$/);
+  });
+
+  it("the text of JUnit's comparisons is its own, and is read without running its code", async () => {
+    const file = write(
+      host,
+      'texts/Texts.java',
+      lines(
+        'import static org.junit.Assert.*;',
+        'public class Texts {',
+        '  static class Kept extends Error { String text = "kept"; public String getMessage() { return text; } }',
+        '  @org.junit.Test public void a() { assertEquals("why", "x".repeat(30) + "ab" + "y".repeat(30), "x".repeat(30) + "b" + "y".repeat(30)); }',
+        '  @org.junit.Test public void b() { assertEquals("aa", "aaa"); }',
+        '  @org.junit.Test public void c() { assertArrayEquals(new int[][] {{1, 2}}, new int[][] {{1, 3}}); }',
+        '  @org.junit.Test public void d() { throw new Kept(); }',
+        '}',
+      ),
+    );
+    const texts: string[] = [];
+    for (let stop = await run(file, '*'); stop.state === 'paused'; stop = await host.move('continue_execution')) {
+      const { result } = await host.call('evaluate_expression', { expression: '$exception.getMessage()' });
+      assert.equal(stop.lastStop.text.replace(/^\S+ /, ''), JSON.parse(result));
+      texts.push(result);
+    }
+    assert.equal(new Set(texts).size, 4);
   });
 
   it("JUnit's own main class can be launched too", async () => {

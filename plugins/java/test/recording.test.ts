@@ -83,7 +83,7 @@ for (const [title, jdk] of await bothJdks()) {
     it("shows values without running the program's code", async () => {
       assert.equal((await hostile('values')).output, 'touched 0\n');
       const shown = ((await query({ function: 'show' })).calls as Reply[]).map(({ args }): string => args.value);
-      assert.deepEqual(shown.slice(0, 13), [
+      assert.deepEqual(shown.slice(0, 14), [
         '["é\\n\\""]',
         'UnmodifiableList',
         'Point[x=1, y=0.1]',
@@ -95,8 +95,15 @@ for (const [title, jdk] of await bothJdks()) {
         'true',
         '[1, 2]',
         '"ж"',
-        `{"a"=['b']}`,
+        '{"a"="b"}',
         'IllegalStateException: "bad"',
+        '{"self"=[Circular]}',
+      ]);
+      assert.deepEqual(shown.slice(16), [
+        'b"naïve"',
+        'HeapByteBuffer[pos=1 lim=3 cap=3] [1, 2]',
+        '1970-01-01T00:00:01.500Z',
+        'RuntimeException, caused by Error: "deep"',
       ]);
     });
 

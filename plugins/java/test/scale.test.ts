@@ -14,8 +14,8 @@ describe('scale, and evaluations that do not return', { skip: jdk.skip }, async 
     const stop = await start('huge', ['huge']);
     assert.ok(JSON.stringify(stop).length < 8000);
     const { list, text } = byName(stop.locals);
-    assert.match(list, /^\[0, 1, 2, .*, … 9999\d\d more\]$/);
-    assert.match(text, /^"x+"… \(50000000 chars\)$/);
+    assert.match(list, /^\[0, 1, 2, .*, … 1000000 items\]$/);
+    assert.match(text, /^"x+…"$/);
     const lastOf = async (name: string) => {
       const scope = stop.locals.find((each: Reply) => each.name === name).variablesReference;
       const { variables, total } = await host.call('get_variables', { scope, start: 999_999 });

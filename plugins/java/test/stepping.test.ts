@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import type { Reply } from 'debugmcp-plugin-api/testing';
+import { byName } from '../../../test/support.ts';
 import { openTour } from './support.ts';
 import { bothJdks } from './toolchains.ts';
 
@@ -30,6 +31,21 @@ for (const [title, jdk] of await bothJdks()) {
 
       await host.move('continue_execution', { to: sample.at('recurse') });
       assert.equal((await host.move('step_out')).returnValue.value, '3');
+    });
+
+    it("a step off the end of a callback goes to the next one, and off a task's to the thread that goes on", async () => {
+      await start('callbacks', ['names', 'stage']);
+      await host.call('remove_breakpoint', { breakpointId: 'b1' });
+      await host.move('step_out');
+      const again = await host.move('step_over');
+      assert.deepEqual([again.location.line, byName(again.locals).item], [sample.at('twice').line, '2']);
+      sample.assertAt(await host.move('step_over'), 'pool');
+
+      const stage = await host.move('continue_execution');
+      const next = await host.move('step_over');
+      sample.assertAt(next, 'async');
+      assert.notEqual(next.lastStop.threadId, stage.lastStop.threadId);
+      sample.assertAt(await host.move('step_over'), 'failed');
     });
 
     it('with justMyCode off, a step enters the JDK', async () => {

@@ -38,6 +38,15 @@ for (const [title, jdk] of await bothJdks()) {
         error: 'IllegalStateException: "bad"',
         date: '1970-01-02T00:00:00.123Z',
         task: "Values$$Lambda{arg$1='\\n'}",
+        chars: '"hé"',
+        bytes: 'b"naïve\\n" + 3 zeros',
+        binary: '[1, -2, 65]',
+        buffer: 'HeapByteBuffer[pos=1 lim=5 cap=5] b"ET /"',
+        written: '[1, -2, 65]',
+        wrapped: 'RuntimeException, caused by Exception: "outer", caused by NoSuchFileException: "a.txt"',
+        futures:
+          '[CompletableFuture[pending], CompletableFuture[done: 1], CompletableFuture[failed: IllegalStateException: "bad"]]',
+        deep: '[[[[… 1 item]]]]',
       });
       assert.deepEqual(JSON.parse(unordered).sort(), [1, 2, 3]);
       assert.match(pairs, /^\{(1=2, 3=4|3=4, 1=2)\}$/);
@@ -70,7 +79,17 @@ for (const [title, jdk] of await bothJdks()) {
 
     it("looking runs none of the program's code", async () => {
       assert.deepEqual(await children('trap'), { name: '"trap"', next: '[Circular]' });
-      assert.equal((await host.move('continue_execution')).output, 'touched 0\n');
+      assert.equal((await host.move('step_over')).output, 'touched 0\n');
+    });
+
+    it('a change that a preview hides marks its variable, and an evaluation shows it', async () => {
+      const changed = async (): Promise<string[]> =>
+        (await host.move('step_over')).locals.flatMap((each: Reply) => (each.changed ? each.name : []));
+      assert.deepEqual([await changed(), await changed()], [['deep'], []]);
+      assert.equal((await host.call('evaluate_expression', { expression: 'deep' })).result, '[[[[[2]]]]]');
+      const cut = await host.call('evaluate_expression', { expression: 'longOnes(0)', maxLength: 100 });
+      assert.match(cut.result, /^\[[-\d, ]{60,}… 1200 items]$/);
+      assert.equal(cut.truncated, true);
     });
   });
 }

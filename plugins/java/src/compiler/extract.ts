@@ -46,9 +46,18 @@ const USE_OF: Record<number, Use> = {
   [OP.invokeinterface]: 'Virtual',
 };
 
-/** `name` is the new class's, and the start of the others' names. No class is newer than `version`. */
-export function extract({ home, classes, restricted }: Compiled, name: string, version: number): Extracted {
+interface Target {
+  /** The new class's, and the start of the others' names. */
+  name: string;
+  /** The frame's class. */
+  home: string;
+  /** The newest class file that the JVM takes. */
+  version: number;
+}
+
+export function extract({ home, classes, restricted }: Compiled, { name, version, ...target }: Target): Extracted {
   const names = new Map(classes.map((bytes, index) => [parse(bytes).name, `${name}$${index + 1}`]));
+  names.set(parse(home).name, target.home);
   const [file, ...others] = [home, ...classes].map((bytes) => renamed(parse(bytes), names, version)) as [ClassFile];
   const accessors = new Accessors(`${name}$Access`, file.name);
   const through = (use: Use, member: MemberRef): MemberRef | undefined =>

@@ -12,12 +12,13 @@ import type { Frame } from '../mirrors/frame.ts';
 import type { Method } from '../mirrors/method.ts';
 import { enclosingNamesOf, packageOf, shortName } from '../mirrors/type-names.ts';
 import type { Options } from '../options.ts';
-import { readSource } from '../sources/source-text.ts';
+import { codeOnly, readSource } from '../sources/source-text.ts';
 import { sourceRootOf } from '../sources/tree.ts';
 import type { JdkSearch } from '../toolchain.ts';
 import { classPathOf } from './class-path.ts';
 import { ENTRY, extract, type Extracted } from './extract.ts';
 import { CompileServer, type Reply, type Request } from './server.ts';
+import { standInFor } from './stand-in.ts';
 
 /** An expression that javac has compiled for one place in the program. */
 export interface Snippet extends Pick<Extracted, 'parameters'> {
@@ -85,24 +86,20 @@ export class Snippets {
     const { type } = frame;
     const path = await sources.pathOf(type);
     const text = path && readSource(path)?.replace(/\r\n?/g, '\n');
-    if (!path || !text) {
-      throw evaluationFailed(
-        `${source.what} is compiled in the source of the paused line, and that of ${shortName(type.name)} is not here`,
-        'Evaluate it in a frame of your own code, or give sourcePaths.',
-      );
-    }
+    const standIn = text ? undefined : await this.#standIn(frame, method, source);
     const [server, place] = await Promise.all([this.#start(source), this.#placeOf(frame, method)]);
     const expression = { expression: source.source, declaration: source.declarations ?? [] };
-    const reply = await server.ask({ ...place, ...expression, text, sourcepath: sourceRootOf(path) });
-    refuseFailure(reply, basename(path));
-    if (statSync(path).mtimeMs > sources.readSince) {
+    const file = standIn ?? { text: text ?? '', sourcepath: sourceRootOf(path ?? '') };
+    const reply = await server.ask({ ...place, ...expression, ...file });
+    refuseFailure(reply, standIn ? undefined : basename(path ?? ''));
+    if (path && !standIn && statSync(path).mtimeMs > sources.readSince) {
       warn(`${basename(path)} has changed since the program started, and javac takes constants from the new text.`);
     }
     const texts = (key: string): string[] => reply(key).map(String);
     texts('method').forEach(refuseExit);
     const name = [packageOf(type.name), this.#prefix + ++this.#count].filter(Boolean).join('.');
     const compiled = { home: reply('home')[0] as Buffer, classes: reply('class'), restricted: texts('restricted') };
-    const extracted = extract(compiled, name, (await this.#release()) + VERSION_BASE);
+    const extracted = extract(compiled, { name, home: type.name, version: (await this.#release()) + VERSION_BASE });
     return {
       type: texts('type').join(),
       argumentTypes: texts('argumentType'),
@@ -111,6 +108,17 @@ export class Snippets {
       parameters: extracted.parameters,
       load: this.#loader(extracted, type),
     };
+  }
+
+  /** No other class can extend one without a name, or lie in a package of the JDK's. */
+  async #standIn(frame: Frame, method: Method, { source, what }: Source): Promise<Request> {
+    const { type } = frame;
+    if ((await type.loader()) !== 0n && !/\$\d/.test(type.name) && !/\bsuper\b/.test(codeOnly(source)))
+      return standInFor(frame, method);
+    throw evaluationFailed(
+      `${what} takes the source of ${shortName(type.name)}, which is not here`,
+      'Evaluate it in a frame of your own code, or give sourcePaths.',
+    );
   }
 
   async #start({ what }: Source): Promise<CompileServer> {
@@ -169,7 +177,8 @@ export class Snippets {
   }
 }
 
-function refuseFailure(reply: Reply, fileName: string): void {
+/** `fileName` is absent if the source is. */
+function refuseFailure(reply: Reply, fileName: string | undefined): void {
   const [syntax, error, file, crash] = ['syntax', 'error', 'file', 'crash'].map((key) =>
     reply(key)[0]
       ?.toString()
@@ -177,6 +186,12 @@ function refuseFailure(reply: Reply, fileName: string): void {
       .replace(/\s+/g, ' '),
   );
   if (syntax) throw notAnExpression(`javac says ${syntax}`);
+  if (!fileName && (error ?? file)) {
+    throw evaluationFailed(
+      `javac refuses it: ${error ?? file}`,
+      "Without the class's source, its imports are not known. sourcePaths gives it.",
+    );
+  }
   if (error) throw evaluationFailed(`javac refuses it: ${error}`);
   if (crash) throw evaluationFailed(`javac failed on it: ${crash}`);
   if (!file) return;

@@ -85,8 +85,9 @@ export class Execution {
     const { reason, oldValue, newValue, isHandled } = first;
     const hitBreakpointIds = hits.flatMap(({ breakpointId }) => breakpointId ?? []);
     const ruled = hits.flatMap((hit) => hit.ruled ?? []);
+    const steppedFrom = first.steppedFrom === undefined ? undefined : this.threads.numberOf(first.steppedFrom);
     await gates.flush();
-    this.#report(set.thread, { reason, hitBreakpointIds, ruled, oldValue, newValue, isHandled });
+    this.#report(set.thread, { reason, steppedFrom, hitBreakpointIds, ruled, oldValue, newValue, isHandled });
   }
 
   /** The best time to give a class gates is as it loads, when none of its methods is under way. */

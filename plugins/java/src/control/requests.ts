@@ -15,6 +15,8 @@ export interface Hit extends Pick<Events['stopped'], 'oldValue' | 'newValue' | '
   breakpointId?: number;
   /** The key of the rule that has said to stop. */
   ruled?: string;
+  /** The thread that the step began in, if that is another. */
+  steppedFrom?: bigint;
 }
 
 export interface EventRequest<Kind extends EventKind> {

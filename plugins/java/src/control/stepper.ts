@@ -7,6 +7,7 @@ import { isInternal } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import { filters } from '../wire/events.ts';
 import { onJdwpError } from '../wire/protocol.ts';
+import { Departure } from './departure.ts';
 import { cancelAll, OUTSIDE_INTERNALS, type Cancel, type Scope } from './requests.ts';
 import { ReturnCatcher, type Outcome } from './return-catcher.ts';
 
@@ -24,6 +25,7 @@ export class Stepper {
   /** The frame that `#catcher` watches, while its outcome has not been read. */
   #origin: Frame | undefined;
   #reportsVoid = false;
+  #isTracing = false;
 
   constructor(debuggee: Debuggee) {
     this.#debuggee = debuggee;
@@ -41,6 +43,7 @@ export class Stepper {
     const { requests, justMyCode } = this.#debuggee;
     if (!step) {
       this.#catcher = this.#origin = undefined;
+      this.#isTracing = false;
       return;
     }
     const { thread, direction, catchReturn = false } = step;
@@ -74,7 +77,13 @@ export class Stepper {
         return undefined;
       },
     });
-    this.#cancels.push(cancel);
+    const keep = (each: Cancel): void => void this.#cancels.push(each);
+    keep(cancel);
+    // A trace has to see each call end.
+    this.#isTracing = catchReturn || (this.#isTracing && direction === 'out');
+    if (!justMyCode || !frame || this.#isTracing) return;
+    const isOut = direction === 'out';
+    await new Departure(this.#debuggee, { frame, depth, isOut, scope, keep, cancel }).watch(direction === 'over');
   }
 
   /** Any stop ends the step. */

@@ -89,7 +89,7 @@ export class Evaluator {
       case 'class':
         return (await this.#types.require(node.typeName)).classObject();
       case 'cast':
-        return this.#cast(node);
+        return this.#operations.cast(await this.evaluate(node.operand), await this.#types.nameFor(node.typeName));
       case 'instanceof':
         return this.#instanceOf(node);
       case 'unary':
@@ -209,15 +209,6 @@ export class Evaluator {
       const { argumentTypes } = await this.#askCompiler(node, error);
       return choose(argumentTypes.map((name) => ({ actual: name, declared: { name } })));
     });
-  }
-
-  async #cast(node: Of<'cast'>): Promise<Operand> {
-    const operand = await this.evaluate(node.operand);
-    const naming = this.#types.nameFor(node.typeName);
-    return this.#operations.cast(
-      operand,
-      await naming.catch(async (error: unknown) => (await this.#askCompiler(node, error)).type),
-    );
   }
 
   /** Throws `error` again, unless the compiler can settle it. */

@@ -1,3 +1,5 @@
+import { isDebugError } from 'debugmcp-plugin-api';
+import type { Compiler } from '../compiler/compiler.ts';
 import type { Debuggee } from '../debuggee.ts';
 import { lazy, remember } from '../lazy.ts';
 import { Thrown, type Caller } from '../mirrors/calls.ts';
@@ -9,7 +11,7 @@ import type { Vm } from '../mirrors/vm.ts';
 import type { LocalName } from '../sources/outline.ts';
 import type { Sources } from '../sources/sources.ts';
 import { isPrimitiveType, type JavaObject } from '../wire/value.ts';
-import { evaluationFailed, NeedsCompiler } from './errors.ts';
+import { evaluationFailed } from './errors.ts';
 import { isMemberOf } from './members.ts';
 
 /** For convenience, their classes need no import. */
@@ -19,6 +21,7 @@ const UNIMPORTED = ['java.util', 'java.util.stream', 'java.util.function'].map((
 export class TypeFinder {
   readonly #vm: Vm;
   readonly #sources: Sources;
+  readonly #compiler: Compiler;
   readonly #frame: Frame;
   readonly #home: ClassType;
   readonly #call: Caller;
@@ -26,9 +29,10 @@ export class TypeFinder {
   /** The frame's class, and those that it is nested in, innermost first. */
   readonly enclosingNames: string[];
 
-  constructor({ vm, sources }: Debuggee, frame: Frame, call: Caller) {
+  constructor({ vm, sources, compiler }: Debuggee, frame: Frame, call: Caller) {
     this.#vm = vm;
     this.#sources = sources;
+    this.#compiler = compiler;
     this.#frame = frame;
     this.#home = frame.type;
     this.#call = call;
@@ -64,14 +68,28 @@ export class TypeFinder {
     return remember(this.#found, written, async () => {
       const [first = '', ...rest] = written.split('.');
       const start = await this.#simple(first);
-      return start ? this.#inside(start, rest) : this.#qualified([first, ...rest]);
+      const found = await (start ? this.#inside(start, rest) : this.#qualified([first, ...rest]));
+      return found ?? (!start && isCapitalized(first) ? this.#askCompiler(written) : undefined);
     });
+  }
+
+  /** It knows type parameters too, and what an import of a module brings in. */
+  async #askCompiler(written: string): Promise<ClassType | undefined> {
+    if (!(await this.#sources.pathOf(this.#home))) return undefined;
+    try {
+      return await this.exactly(
+        (await this.#compiler.compile(this.#frame, { source: `(${written}) null`, what: written })).type,
+      );
+    } catch (error) {
+      if (isDebugError(error, 'evaluation_failed')) return undefined;
+      throw error;
+    }
   }
 
   async require(written: string): Promise<ClassType> {
     const type = written.endsWith('[]') ? await this.exactly(await this.nameFor(written)) : await this.find(written);
     if (type) return type;
-    throw new NeedsCompiler(`There is no class ${written} here`, 'Try its qualified name.');
+    throw evaluationFailed(`There is no class ${written} here`, 'Try its qualified name.');
   }
 
   /** The JVM's name for any type that can be written. */
@@ -103,7 +121,9 @@ export class TypeFinder {
       const outer = await this.enclosing(level);
       const declared = localNames?.[level]?.find((each) => each.name === name && !/^(var|pat)/.test(each.kind));
       if (declared?.kind === 'type parameter') {
-        throw new NeedsCompiler(`${name} is a type parameter, which the JVM knows nothing of`, 'Name a class.');
+        const bound = await this.#askCompiler(name);
+        if (bound) return bound;
+        throw evaluationFailed(`${name} is a type parameter, which the JVM knows nothing of`, 'Name a class.');
       }
       const local = outer && (declared || !localNames) && (await this.#localClass(outer, name, declared));
       const found = local || (outer && (await this.#member(outer, name)));

@@ -23,7 +23,7 @@ export async function classFileOf(
   if (stream.type !== 'object') return undefined;
   const array = await runtime.invoke(call, stream, 'readAllBytes', '()');
   await runtime.invoke(call, stream, 'close', '()');
-  const file = parseClassFile(await vm.heap.bytes(array, 0, await vm.heap.length(array)));
+  const file = parseClassFile(await vm.heap.raw(array, 0, await vm.heap.length(array)));
   return file && (await isLoadedFrom(vm, type, file)) ? file : undefined;
 }
 

@@ -6,7 +6,7 @@ import type { Field } from '../mirrors/class-type.ts';
 import type { Caller } from '../mirrors/calls.ts';
 import { simpleName, STRING } from '../mirrors/type-names.ts';
 import { showPrimitive } from '../values/format.ts';
-import { previewText } from '../values/preview.ts';
+import { previewText } from '../values/texts.ts';
 import { int, type JavaObject } from '../wire/value.ts';
 import type { Code } from './code.ts';
 import type { Runtime } from './runtime.ts';
@@ -114,7 +114,7 @@ export class Ledger {
     const buffer = this.#buffer as JavaObject;
     const fields = await vm.heap.fields(buffer);
     const end = fields.number('count');
-    const bytes = await vm.heap.bytes(fields.object('value'), 2 * this.#read, 2 * (end - this.#read));
+    const bytes = await vm.heap.raw(fields.object('value'), 2 * this.#read, 2 * (end - this.#read));
     this.#read = empties ? 1 : end;
     if (empties) await vm.heap.write((await (await vm.heap.typeOf(buffer)).field('count')) as Field, buffer, int(1));
     const hits = this.#parse(bytes.toString('utf16le'));

@@ -31,14 +31,14 @@ export class Heap {
 
   async fields(object: JavaObject): Promise<Fields> {
     const fields = await (await this.typeOf(object)).instanceFields();
-    const values = fields.length > 0 ? await this.#values(object, fields) : [];
+    const values = fields.length > 0 ? await this.values(object, fields) : [];
     return new Fields(values.map((value, index) => ({ field: fields[index] as Field, value })));
   }
 
   /** `object` is left out for a static field. */
   async read(field: Field, object: JavaObject | undefined): Promise<Value> {
     const [value] = await (object && !field.isStatic
-      ? this.#values(object, [field])
+      ? this.values(object, [field])
       : field.owner.staticValues([field]));
     return value as Value;
   }
@@ -62,11 +62,13 @@ export class Heap {
     return (await this.#wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count))).region();
   }
 
-  async bytes({ id }: JavaObject, start: number, count: number): Promise<Buffer> {
+  /** The items of an array of primitives, each with its highest byte first. */
+  async raw({ id }: JavaObject, start: number, count: number): Promise<Buffer> {
     if (count <= 0) return Buffer.alloc(0);
     const data = await this.#wire.send('Array.GetValues', (out) => out.id('object', id).int(start).int(count));
     data.byte();
-    return data.bytes();
+    data.int();
+    return data.rest();
   }
 
   async writeItems({ id }: JavaObject, start: number, values: Value[]): Promise<void> {
@@ -126,7 +128,7 @@ export class Heap {
     this.#types.clear();
   }
 
-  async #values({ id }: JavaObject, fields: Field[]): Promise<Value[]> {
+  async values({ id }: JavaObject, fields: Field[]): Promise<Value[]> {
     const data = await this.#wire.send('Object.GetValues', (out) =>
       out.id('object', id).list(fields, (field) => out.id('field', field.id)),
     );

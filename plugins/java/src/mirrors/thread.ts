@@ -57,6 +57,10 @@ export class JavaThread {
     );
   }
 
+  async locationOf(index: number): Promise<Location | undefined> {
+    return (await this.#readFrames(index, 1))[0]?.location;
+  }
+
   frameId(index: number): Promise<bigint> {
     return remember(this.#frameIds, index, async () => (await this.#readFrames(index, 1))[0]?.id ?? 0n);
   }

@@ -4,7 +4,18 @@ import type { Heap } from '../mirrors/heap.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import { linked } from './far-pages.ts';
-import { arrayItems, listed, sliced, viewOf, walked, wrapped, type Items } from './items.ts';
+import {
+  arrayItems,
+  listed,
+  reversed,
+  sliced,
+  slotsOf,
+  viewOf,
+  walked,
+  wrapped,
+  type Entry,
+  type Items,
+} from './items.ts';
 import { buckets, chain, doublyLinked, entriesOf, filledSlots, inOrder, pairedSlots, unmasked } from './walks.ts';
 
 interface Subject {
@@ -124,7 +135,19 @@ const LAYOUTS: [RegExp, Layout][] = [
       ),
   ],
   [/^EnumMap$/, enumMap],
-  [/^RegularEnumSet$/, enumSet],
+  [/^(Regular|Jumbo)EnumSet$/, enumSet],
+  [/^WeakHashMap$/, weakMap],
+  [/^Collections\$CopiesList$/, copies],
+  [/^concurrent\.DelayQueue$/, within('q')],
+  [/^concurrent\.ConcurrentHashMap\$ValuesView$/, sideOf('map', 'value')],
+  [/^concurrent\.ConcurrentHashMap\$EntrySetView$/, within('map')],
+  [/^(AbstractMap\$(1|KeySet)|(Hashtable|EnumMap|IdentityHashMap|WeakHashMap)\$KeySet)$/, sideOf('this$0', 'key')],
+  [
+    /^(AbstractMap\$(2|Values)|Hashtable\$ValueCollection|(EnumMap|IdentityHashMap|WeakHashMap)\$Values)$/,
+    sideOf('this$0', 'value'),
+  ],
+  [/^(ImmutableCollections\$MapN\$1|(Hashtable|EnumMap|IdentityHashMap|WeakHashMap)\$EntrySet)$/, within('this$0')],
+  [/^ReverseOrderListView$/, async ({ inner }) => reversed(await inner('base'))],
 ];
 
 const layouts = new WeakMap<ClassType, Layout | undefined>();
@@ -232,5 +255,33 @@ async function enumMap({ heap, fields, type }: Subject): Promise<Items> {
 
 async function enumSet({ heap, fields }: Subject): Promise<Items> {
   const members = await wholeArray(heap, fields.object('universe'));
-  return listed(members.filter((_, bit) => (fields.long('elements') >> BigInt(bit)) & 1n).map((value) => ({ value })));
+  const elements = fields.get('elements');
+  const words = elements.type === 'object' ? await wholeArray(heap, elements) : [elements];
+  const has = (bit: number): boolean => {
+    const word = words[bit >> 6];
+    return word?.type === 'long' && ((word.value >> BigInt(bit & 63)) & 1n) === 1n;
+  };
+  return listed(members.filter((_, bit) => has(bit)).map((value) => ({ value })));
+}
+
+function copies({ fields }: Subject): Items {
+  const entry = { value: fields.get('element') };
+  return { size: fields.number('n'), read: (_, count) => Promise.resolve(Array.from({ length: count }, () => entry)) };
+}
+
+/** An entry is a weak reference to its key, and counts in the size until the map notices that the key is gone. */
+async function weakMap({ heap, fields, type }: Subject): Promise<Items> {
+  if (fields.number('size') > MAX_COUNTED) throw new UnknownLayout('it is too long to count');
+  const mask = await constant(heap, type, 'NULL_KEY');
+  const entries: Entry[] = [];
+  for await (const slot of slotsOf(heap, fields.link('table'), true)) {
+    for (let next: Value | undefined = slot; next?.type === 'object';) {
+      const node: Fields = await heap.fields(next);
+      const key = node.link('referent');
+      if (key) entries.push({ key: unmasked(key, mask), value: node.get('value') });
+      // Its superclass has a `next` too.
+      next = node.all.find(({ field }) => field.name === 'next')?.value;
+    }
+  }
+  return listed(entries, true);
 }

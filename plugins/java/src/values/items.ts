@@ -35,6 +35,11 @@ export function sliced(whole: Items, offset: number, size: number): Items {
   return { size, read: (start, count) => whole.read(offset + start, count) };
 }
 
+export function reversed(whole: Items): Items {
+  const { size } = whole;
+  return { size, read: async (start, count) => (await whole.read(size - start - count, count)).reverse() };
+}
+
 /** Items that start at `head`, and go on at the array's start when they reach its end. */
 export function wrapped(slots: Items, head: number, size: number): Items {
   return {

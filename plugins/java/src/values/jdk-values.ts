@@ -1,29 +1,17 @@
 import { UnknownLayout, type Fields } from '../mirrors/fields.ts';
+import { simpleName } from '../mirrors/type-names.ts';
 import type { Vm } from '../mirrors/vm.ts';
-import { PRIMITIVE_TAGS, type JavaObject, type Value } from '../wire/value.ts';
-
-interface Subject {
-  vm: Vm;
-  object: JavaObject;
-  fields: Fields;
-  /** The preview of a value inside it. */
-  show: (value: Value) => Promise<string>;
-}
-
-type Format = (subject: Subject) => string | Promise<string>;
+import { PRIMITIVE_TAGS } from '../wire/value.ts';
+import { inField, textIn, type Format, type Subject } from './jdk-format.ts';
+import { TIME_FORMATS } from './jdk-times.ts';
 
 /** Longer numbers, in words of 32 bits, are shown by their fields. */
 const MAX_MAGNITUDE = 1000;
-const MAX_TEXT = 2000;
+const MAX_BITS = 4096;
+const FUTURE_STATES = ['pending', 'completing', 'done', 'failed', 'cancelled'];
 
-const inField =
-  (name: string): Format =>
-  ({ fields, show }) =>
-    show(fields.get(name));
-const textIn =
-  (name: string): Format =>
-  async ({ vm, fields }) =>
-    (await vm.heap.textStart(fields.object(name), MAX_TEXT)).text;
+const written: Format = ({ fields, span }) =>
+  span({ array: fields.object('buf'), start: 0, count: fields.number('count') });
 const entry =
   (value: string): Format =>
   async ({ fields, show }) =>
@@ -39,7 +27,28 @@ export const JDK_FORMATS = new Map<string, Format>([
   ['java.lang.Class', classText],
   ['java.lang.Thread', async ({ fields, show }) => `Thread[${await show(fields.get('name'))}]`],
   ['java.io.File', textIn('path')],
-  ['java.net.URI', textIn('string')],
+  ['java.io.ByteArrayOutputStream', written],
+  ['java.io.CharArrayWriter', written],
+  ['java.io.StringWriter', inField('buf')],
+  ['java.nio.ByteBuffer', buffer],
+  ['java.nio.CharBuffer', buffer],
+  ['java.net.URI', uri],
+  ['java.net.URL', url],
+  ['java.util.Currency', textIn('currencyCode')],
+  ['java.util.Locale', locale],
+  ['java.util.BitSet', bitSet],
+  ...['Int', 'Long', 'Double'].map((kind): [string, Format] => [
+    `java.util.Optional${kind}`,
+    async ({ fields, show }) =>
+      `Optional${kind}${fields.number('isPresent') ? `[${await show(fields.get('value'))}]` : '.empty'}`,
+  ]),
+  ...['Integer', 'Long', 'Reference'].map((kind): [string, Format] => [
+    `java.util.concurrent.atomic.Atomic${kind}Array`,
+    inField('array'),
+  ]),
+  ['java.util.concurrent.atomic.LongAdder', longAdder],
+  ['java.util.concurrent.CompletableFuture', completableFuture],
+  ['java.util.concurrent.FutureTask', futureTask],
   ['java.util.regex.Pattern', textIn('pattern')],
   ['java.nio.charset.Charset', textIn('name')],
   ['sun.nio.fs.WindowsPath', textIn('path')],
@@ -62,19 +71,7 @@ export const JDK_FORMATS = new Map<string, Format>([
   ['java.util.UUID', uuid],
   ['java.math.BigInteger', async ({ vm, fields }) => String(await bigInteger(vm, fields))],
   ['java.math.BigDecimal', bigDecimal],
-  ['java.util.Date', legacyDate],
-  ['java.time.Instant', ({ fields }) => instant(fields.number('seconds'), fields.number('nanos'))],
-  ['java.time.Duration', duration],
-  ['java.time.LocalDate', localDate],
-  ['java.time.LocalTime', localTime],
-  [
-    'java.time.LocalDateTime',
-    async ({ fields, show }) => `${await show(fields.get('date'))}T${await show(fields.get('time'))}`,
-  ],
-  ['java.time.ZoneOffset', textIn('id')],
-  ['java.time.ZoneRegion', textIn('id')],
-  ['java.time.OffsetDateTime', offsetDateTime],
-  ['java.time.ZonedDateTime', zonedDateTime],
+  ...TIME_FORMATS,
 ]);
 
 async function classText({ vm, object }: Subject): Promise<string> {
@@ -85,6 +82,84 @@ async function classText({ vm, object }: Subject): Promise<string> {
 async function unixPath({ vm: { heap }, fields }: Subject): Promise<string> {
   const bytes = fields.object('path');
   return Buffer.from(await heap.numbers(bytes, await heap.length(bytes))).toString();
+}
+
+/** With what lies between its position and its limit. A direct one keeps that where a debugger cannot read. */
+async function buffer({ vm, object, fields, span }: Subject): Promise<string> {
+  const [position, limit, capacity] = ['position', 'limit', 'capacity'].map((name) => fields.number(name)) as [
+    number,
+    number,
+    number,
+  ];
+  const head = `${simpleName((await vm.heap.typeOf(object)).name)}[pos=${position} lim=${limit} cap=${capacity}]`;
+  const array = fields.link('hb');
+  if (!array || position >= limit) return head;
+  return `${head} ${await span({ array, start: fields.number('offset') + position, count: limit - position }, head.length + 1)}`;
+}
+
+/** Its parts, of which those that are null are empty. */
+async function textsIn({ fields, text }: Subject, ...names: string[]): Promise<string[]> {
+  const parts: string[] = [];
+  for (const string of names.map((name) => fields.link(name))) parts.push(string ? await text(string) : '');
+  return parts;
+}
+
+/** One that was put together from parts has no text until it is asked for that. */
+async function uri(subject: Subject): Promise<string> {
+  const [whole, scheme, authority, path, query, fragment] = await textsIn(
+    subject,
+    'string',
+    'scheme',
+    'authority',
+    'path',
+    'query',
+    'fragment',
+  );
+  if (subject.fields.link('string')) return whole ?? '';
+  if (!subject.fields.link('path')) throw new UnknownLayout('it is opaque');
+  return `${scheme && `${scheme}:`}${authority && `//${authority}`}${path}${query && `?${query}`}${fragment && `#${fragment}`}`;
+}
+
+async function url(subject: Subject): Promise<string> {
+  const [protocol, authority, file, ref] = await textsIn(subject, 'protocol', 'authority', 'file', 'ref');
+  return `${protocol}:${authority && `//${authority}`}${file}${ref && `#${ref}`}`;
+}
+
+async function locale(subject: Subject): Promise<string> {
+  const fields = await subject.vm.heap.fields(subject.fields.object('baseLocale'));
+  const [script, ...parts] = await textsIn({ ...subject, fields }, 'script', 'language', 'region', 'variant');
+  if (script || subject.fields.link('localeExtensions')) throw new UnknownLayout('it has more than the usual parts');
+  return parts.join('_').replace(/_+$/, '');
+}
+
+async function bitSet({ vm, fields }: Subject): Promise<string> {
+  if (64 * fields.number('wordsInUse') > MAX_BITS) throw new UnknownLayout('it is too long');
+  const bytes = await vm.heap.raw(fields.object('words'), 0, fields.number('wordsInUse'));
+  const bits = Array.from({ length: 8 * bytes.length }, (_, bit) => bit);
+  return `{${bits.filter((bit) => (bytes.readBigUInt64BE(8 * (bit >> 6)) >> BigInt(bit & 63)) & 1n).join(', ')}}`;
+}
+
+async function longAdder({ vm: { heap }, fields }: Subject): Promise<string> {
+  const cells = fields.link('cells');
+  let sum = fields.long('base');
+  for (const cell of cells ? await heap.items(cells, 0, await heap.length(cells)) : []) {
+    if (cell.type === 'object') sum += (await heap.fields(cell)).long('value');
+  }
+  return String(BigInt.asIntN(64, sum));
+}
+
+/** A failure, and a result of null, are in a holder. */
+async function completableFuture({ vm: { heap }, fields, show }: Subject): Promise<string> {
+  const result = fields.link('result');
+  if (!result) return 'CompletableFuture[pending]';
+  const isHeld = (await heap.typeOf(result)).name.endsWith('CompletableFuture$AltResult');
+  const outcome = isHeld ? (await heap.fields(result)).get('ex') : result;
+  return `CompletableFuture[${isHeld && outcome.type !== 'null' ? 'failed' : 'done'}: ${await show(outcome)}]`;
+}
+
+async function futureTask({ fields, show }: Subject): Promise<string> {
+  const state = FUTURE_STATES[fields.number('state')] ?? 'cancelled';
+  return `FutureTask[${state}${state === 'done' || state === 'failed' ? `: ${await show(fields.get('outcome'))}` : ''}]`;
 }
 
 function uuid({ fields }: Subject): string {
@@ -111,64 +186,4 @@ async function bigDecimal({ vm, fields }: Subject): Promise<string> {
   }
   const padded = digits.padStart(scale + 1, '0');
   return `${sign}${padded.slice(0, -scale)}.${padded.slice(-scale)}`;
-}
-
-function pad(number: number, width = 2): string {
-  return String(number).padStart(width, '0');
-}
-
-/** In groups of three digits. */
-function fraction(nanos: number): string {
-  return nanos === 0 ? '' : `.${pad(nanos, 9).replace(/(000)+$/, '')}`;
-}
-
-function instant(seconds: number, nanos: number): string {
-  const date = new Date(seconds * 1000);
-  if (Number.isNaN(date.getTime())) throw new UnknownLayout('the time is too far away');
-  return date.toISOString().replace('.000', fraction(nanos));
-}
-
-/** In UTC. Once a setter has been called, the time is kept elsewhere. */
-async function legacyDate({ vm, fields }: Subject): Promise<string> {
-  const calendar = fields.link('cdate');
-  if (calendar && !(await vm.heap.fields(calendar)).number('normalized')) throw new UnknownLayout('it has changed');
-  const seconds = Math.floor(fields.number('fastTime') / 1000);
-  const millis = fields.number('fastTime') - seconds * 1000;
-  return instant(seconds, millis * 1e6 + (fields.has('nanos') ? fields.number('nanos') : 0));
-}
-
-function duration({ fields }: Subject): string {
-  const total = fields.long('seconds') * 1_000_000_000n + fields.long('nanos');
-  const [sign, nanos] = total < 0n ? ['-', -total] : ['', total];
-  const seconds = nanos / 1_000_000_000n;
-  const decimals = fraction(Number(nanos % 1_000_000_000n)).replace(/0+$/, '');
-  const parts = [`${seconds / 3600n}H`, `${(seconds / 60n) % 60n}M`, `${seconds % 60n}${decimals}S`];
-  return `PT${
-    parts
-      .filter((part) => !/^0[HMS]/.test(part))
-      .map((part) => sign + part)
-      .join('') || '0S'
-  }`;
-}
-
-function localDate({ fields }: Subject): string {
-  const year = fields.number('year');
-  const sign = year < 0 ? '-' : year > 9999 ? '+' : '';
-  return `${sign}${pad(Math.abs(year), 4)}-${pad(fields.number('month'))}-${pad(fields.number('day'))}`;
-}
-
-function localTime({ fields }: Subject): string {
-  const [second, nano] = [fields.number('second'), fields.number('nano')];
-  const rest = second || nano ? `:${pad(second)}${fraction(nano)}` : '';
-  return `${pad(fields.number('hour'))}:${pad(fields.number('minute'))}${rest}`;
-}
-
-async function offsetDateTime({ fields, show }: Subject): Promise<string> {
-  return (await show(fields.get('dateTime'))) + (await show(fields.get('offset')));
-}
-
-async function zonedDateTime(subject: Subject): Promise<string> {
-  const { fields, show } = subject;
-  const zone = fields.object('zone').id === fields.object('offset').id ? '' : `[${await show(fields.get('zone'))}]`;
-  return (await offsetDateTime(subject)) + zone;
 }

@@ -1,9 +1,8 @@
 import { isDebugError } from 'debugmcp-plugin-api';
 import type { Caller } from '../mirrors/calls.ts';
-import { UnknownLayout } from '../mirrors/fields.ts';
 import type { Vm } from '../mirrors/vm.ts';
 import type { JavaObject } from '../wire/value.ts';
-import { JDK_MESSAGES } from './jdk-messages.ts';
+import { causeOf, clipped, knownMessage } from './messages.ts';
 import { isWorthShowing, preview } from './preview.ts';
 
 export interface ThrowableText {
@@ -38,33 +37,13 @@ export async function describeThrowable(vm: Vm, exception: JavaObject, options: 
       (await knownMessage(vm, link, limit)) ??
       (await fieldsInstead(vm, link, limit, options.expression && options.expression + '.getCause()'.repeat(depth)));
     const { name } = await vm.heap.typeOf(link);
+    // A wrapper's message is often its cause's text.
+    const repeated = name === 'java.lang.AssertionError' ? message : `${name}: ${message}`;
+    if (message && lines.at(-1)?.endsWith(repeated)) continue;
     if (depth > 0) lines.push(`Caused by: ${name}${message && `: ${message}`}`);
     else lines.push(message || (chain.length > 1 ? '(no message)' : ''));
   }
   return { typeName: (await vm.heap.typeOf(exception)).name, message: lines.join('\n') };
-}
-
-export async function causeOf({ heap }: Vm, exception: JavaObject): Promise<JavaObject | undefined> {
-  const [type, fields] = await Promise.all([heap.typeOf(exception), heap.fields(exception)]);
-  const cause = fields.link(type.name === 'java.lang.reflect.InvocationTargetException' ? 'target' : 'cause');
-  // An exception without a cause has itself there.
-  return cause?.id === exception.id ? undefined : cause;
-}
-
-/** Nothing if only the class's own code can tell. */
-async function knownMessage(vm: Vm, exception: JavaObject, limit: number): Promise<string | undefined> {
-  const [type, fields] = await Promise.all([vm.heap.typeOf(exception), vm.heap.fields(exception)]);
-  const message = JDK_MESSAGES.get((await type.method('getMessage')).owner.name);
-  const text = async (field: string): Promise<string | undefined> => {
-    const string = fields.link(field);
-    return string && clipped(vm, string, limit);
-  };
-  try {
-    return message && ((await message({ vm, exception, fields, text })) ?? '');
-  } catch (error) {
-    if (error instanceof UnknownLayout) return undefined;
-    throw error;
-  }
 }
 
 async function fieldsInstead(vm: Vm, exception: JavaObject, limit: number, expression?: string): Promise<string> {
@@ -89,9 +68,4 @@ async function askedMessage(vm: Vm, exception: JavaObject, call: Caller, limit: 
     if (isDebugError(error, 'engine_lost')) throw error;
     return undefined;
   }
-}
-
-async function clipped({ heap }: Vm, string: JavaObject, limit: number): Promise<string> {
-  const { text, length } = await heap.textStart(string, limit);
-  return length > limit ? `${text}…` : text;
 }

@@ -5,29 +5,39 @@ import type { FieldValue } from '../mirrors/fields.ts';
 import type { Frame } from '../mirrors/frame.ts';
 import type { Local } from '../mirrors/method.ts';
 import { isInternal, shortName, simpleName } from '../mirrors/type-names.ts';
-import { JdwpError } from '../wire/protocol.ts';
+import { JdwpError, onJdwpError } from '../wire/protocol.ts';
 import type { JavaObject, Value } from '../wire/value.ts';
 import { itemsOf } from './collections.ts';
+import { Digests } from './digest.ts';
 import type { Entry } from './items.ts';
 import { JDK_FORMATS } from './jdk-values.ts';
-import { preview, VALUE_ROOM } from './preview.ts';
+import { preview, VALUE_ROOM, wholePreview } from './preview.ts';
 
 type Children = (start: number, count: number) => Promise<ChildrenPage>;
 
 /** A child that is read only if its page is asked for. */
 type Pending = () => Promise<Variable>;
 
+interface Manner {
+  /** For the result of an evaluation, which is whole if it fits. */
+  maxLength?: number;
+  declared?: string;
+  isLocal?: boolean;
+}
+
 /** The preview says all that there is to say about these. */
-const PLAIN = /^java\.(lang\.(?!Enum$|Thread$)|math\.|time\.|io\.File$|util\.UUID$)/;
+const PLAIN = /^java\.(lang\.(?!Enum$|Thread$|ref\.)|math\.|time\.|io\.File$|util\.UUID$)/;
 const KEY_ROOM = 80;
 
 /** Scopes and values, as DAP's variables. */
 export class Variables {
   readonly #debuggee: Debuggee;
   readonly #parents = new Handles<Children>();
+  readonly #digests: Digests;
 
   constructor(debuggee: Debuggee) {
     this.#debuggee = debuggee;
+    this.#digests = new Digests(debuggee.vm.heap);
   }
 
   async scopes(frame: Frame): Promise<DebugProtocol.Scope[]> {
@@ -52,13 +62,18 @@ export class Variables {
     this.#parents.clear();
   }
 
-  async describe(name: string, value: Value, how: { room?: number; declared?: string } = {}): Promise<Variable> {
+  async describe(name: string, value: Value, how: Manner = {}): Promise<Variable> {
     const { vm } = this.#debuggee;
     const [{ text, truncated }, type] = await Promise.all([
-      preview(vm, value, how.room ?? VALUE_ROOM),
+      how.maxLength ? wholePreview(vm, value, how.maxLength) : preview(vm, value, VALUE_ROOM),
       value.type === 'object' ? vm.heap.typeOf(value) : undefined,
     ]);
-    const shown = { name, value: text, truncated, variablesReference: 0 };
+    // A preview that is whole shows every change by itself.
+    const isHidden = how.isLocal && truncated && value.type === 'object';
+    const digest = isHidden ? await this.#digests.of(value).catch(onJdwpError(undefined)) : undefined;
+    // In a list of variables, the marks in a collection or an object say enough.
+    const isFlagged = truncated && (how.maxLength !== undefined || text.endsWith('…"'));
+    const shown = { name, value: text, truncated: isFlagged || undefined, digest, variablesReference: 0 };
     if (value.type !== 'object' || !type) {
       return { ...shown, type: value.type === 'null' ? how.declared && simpleName(how.declared) : value.type };
     }
@@ -87,18 +102,18 @@ export class Variables {
         : [];
     const argumentSlots = new Set(frame.method?.unnamedArguments.map(({ slot }) => slot));
     const readLocal = async (local: Local): Promise<Variable> =>
-      this.describe(local.name, await frame.read(local), { declared: local.typeName });
+      this.describe(local.name, await frame.read(local), { declared: local.typeName, isLocal: true });
     const marked =
       (isArgument: boolean, read: Pending): Pending =>
       async () => ({ ...(await read()), isArgument });
     return [
-      ...(self ? [marked(false, () => this.describe('this', self))] : []),
+      ...(self ? [marked(false, () => this.describe('this', self, { isLocal: true }))] : []),
       ...locals.map((local) =>
         marked(argumentSlots.has(local.slot), () =>
           readLocal(local).catch((error: unknown) => unreadable(local.name, error)),
         ),
       ),
-      ...captured.map((each) => marked(false, () => this.#field(each))),
+      ...captured.map((each) => marked(false, () => this.#field(each, { isLocal: true }))),
     ];
   }
 
@@ -111,14 +126,18 @@ export class Variables {
         object.tag === '[' ? undefined : vm.heap.fields(object),
       ]);
       const size = items?.size ?? 0;
-      const named = (fields?.all ?? []).filter(({ field }) => !items || !isInternal(field.owner.name));
+      const named = (fields?.all ?? []).filter((each) =>
+        items ? !isInternal(each.field.owner.name) : !isBookkeeping(each, object),
+      );
       const wanted = Math.min(count, size - start);
       const entries = items && wanted > 0 ? await items.read(start, wanted) : [];
       const variables = await Promise.all([
         ...entries.map((entry, index) => this.#item(entry, start + index)),
         ...named
           .slice(Math.max(0, start - size), Math.max(0, start + count - size))
-          .map((each) => this.#field(each, named.find(({ field }) => field.name === each.field.name) !== each)),
+          .map((each) =>
+            this.#field(each, { isHidden: named.find(({ field }) => field.name === each.field.name) !== each }),
+          ),
       ]);
       return { variables, total: size + named.length };
     };
@@ -130,10 +149,18 @@ export class Variables {
   }
 
   /** A superclass's field that a subclass hides is named with its class. */
-  #field({ field, value }: FieldValue, isHidden = false): Promise<Variable> {
+  #field({ field, value }: FieldValue, { isHidden = false, isLocal = false } = {}): Promise<Variable> {
     const name = field.name.replace(/^val\$/, '') + (isHidden ? ` (${simpleName(field.owner.name)})` : '');
-    return this.describe(name, value, { declared: field.typeName }).catch((error: unknown) => unreadable(name, error));
+    return this.describe(name, value, { declared: field.typeName, isLocal }).catch((error: unknown) =>
+      unreadable(name, error),
+    );
   }
+}
+
+/** An exception without a cause has itself there, and its stack is in the JVM's own form. */
+function isBookkeeping({ field, value }: FieldValue, owner: JavaObject): boolean {
+  const isSelf = value.type === 'object' && value.id === owner.id;
+  return field.owner.name === 'java.lang.Throwable' && (isSelf || /^(backtrace|depth|stackTrace)$/.test(field.name));
 }
 
 function isCaptured({ name }: Field): boolean {

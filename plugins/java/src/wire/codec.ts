@@ -139,6 +139,11 @@ export class Reader {
     return this.#data.subarray(this.#advance(this.int()), this.#offset);
   }
 
+  /** All that has not been read yet. */
+  rest(): Buffer {
+    return this.#data.subarray(this.#advance(this.#data.length - this.#offset));
+  }
+
   string(): string {
     return this.#data.toString('utf8', this.#advance(this.int()), this.#offset);
   }

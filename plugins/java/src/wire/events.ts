@@ -9,6 +9,7 @@ interface Details {
   classPrepare: { type: TypeRef; signature: string };
   fieldAccess: { location: Location; object: JavaObject | undefined };
   fieldModification: Details['fieldAccess'] & { value: Value };
+  methodEntry: { location: Location };
   methodExit: { location: Location; value: Value };
   vmStart: object;
   vmDeath: object;
@@ -44,6 +45,7 @@ const DETAILS: { [K in EventKind]: (data: Reader) => Details[K] } = {
     return { location, object };
   },
   fieldModification: (data) => ({ ...DETAILS.fieldAccess(data), value: data.value() }),
+  methodEntry: (data) => ({ location: data.location() }),
   methodExit: (data) => ({ location: data.location(), value: data.value() }),
   vmStart: () => ({}),
   vmDeath: () => ({}),

@@ -71,6 +71,7 @@ export const EVENT_KINDS = {
   classPrepare: 8,
   fieldAccess: 20,
   fieldModification: 21,
+  methodEntry: 40,
   methodExit: 42,
   vmStart: 90,
   vmDeath: 99,

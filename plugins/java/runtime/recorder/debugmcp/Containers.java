@@ -44,6 +44,14 @@ final class Containers {
     return found.fill(value) ? found : null;
   }
 
+  /** A part of an array. */
+  static Containers of(Object array, int start, int count) {
+    Containers found = new Containers();
+    found.size = count;
+    for (int at = 0; at < Math.min(count, MOST); at++) found.items.add(java.lang.reflect.Array.get(array, start + at));
+    return found;
+  }
+
   private boolean fill(Object value) {
     Fields fields = Fields.of(value);
     String name = fields.base.startsWith("java.util.") ? fields.base.substring(10) : "";

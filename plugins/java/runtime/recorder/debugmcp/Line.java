@@ -7,6 +7,8 @@ import jdk.internal.vm.annotation.DontInline;
 final class Line {
   byte[] bytes = new byte[256];
   int length;
+  /** For Previews: the objects that the part being written lies inside, by depth. */
+  final Object[] path = new Object[8];
 
   Line clear() {
     length = 0;

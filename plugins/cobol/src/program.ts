@@ -1,6 +1,8 @@
 // What the plugin knows of a COBOL program, read from the files that cobc leaves beside it.
-import type { Encoding } from './data/encoding.ts';
+import type { Dialect, Encoding } from './data/encoding.ts';
+import type { Constant } from './source/declarations.ts';
 import type { FileItems } from './source/files.ts';
+import type { SpecialNames } from './source/special-names.ts';
 import type { Token } from './source/tokens.ts';
 
 /** A PROGRAM-ID or a FUNCTION-ID, which is one C function. */
@@ -16,6 +18,8 @@ export interface Program {
   variables: Record<'statics' | 'locals', Map<string, number>>;
   /** Its PROGRAM COLLATING SEQUENCE, unless that is the native one. */
   collation?: Collation;
+  dialect: Dialect;
+  specialNames?: SpecialNames;
 }
 
 export interface SourcePlace {
@@ -107,7 +111,9 @@ export interface Data {
   records: Item[];
   /** Everything that has a name, by that name in capitals. */
   named: Map<string, Item[]>;
-  constants: Map<string, Token[]>;
+  /** The special registers that have storage. */
+  registers: Item[];
+  constants: Map<string, Constant>;
   /** By the file's name in capitals. */
   files: Map<string, FileItems>;
   /** The C variables whose places are fixed in the program's binary. */
@@ -117,7 +123,7 @@ export interface Data {
 export interface Item {
   name: string;
   level: number;
-  /** RETURN-CODE has none. */
+  /** A special register has none. */
   section?: Section;
   /** The FD that a record belongs to. */
   file?: string;

@@ -15,6 +15,7 @@ export const declaration: Declaration = {
     memory: { address: 'WS-ITEM (2)', hex: '0a00' },
   },
   command: 'COB_CC=gcc cobc -x -free kit.cob -o "$PWD-kit" && "$PWD-kit"',
+  hasCommonPreviews: true,
   interactive: true,
   target({ folder, env }) {
     const built = `${folder}-built`;

@@ -10,7 +10,7 @@ import { decodeInteger, encodeInteger, rangeOf, type FixedPoint } from '../src/d
 import { decodeNumber, encodeNumber, showNumber } from '../src/data/numbers.ts';
 import { DataError } from '../src/data/place.ts';
 import { showBytes } from '../src/data/show.ts';
-import { showText } from '../src/data/text.ts';
+import { showText, showTextWithin } from '../src/data/text.ts';
 import { Evaluator } from '../src/expressions/evaluator.ts';
 import { parseExpression } from '../src/expressions/parser.ts';
 
@@ -52,9 +52,9 @@ const stored = fixedPoints.chain(([encoding, size]) =>
 
 /** For expressions that name no data. */
 const evaluate = (text: string) =>
-  new Evaluator({ program: { name: 'P', data: { named: new Map(), constants: new Map() } } } as never).value(
-    parseExpression(text),
-  );
+  new Evaluator({
+    program: { name: 'P', dialect: {}, data: { named: new Map(), constants: new Map() } },
+  } as never).value(parseExpression(text));
 
 describe('numbers', () => {
   it('what is shown can be set, and gives the same bytes', () =>
@@ -116,6 +116,29 @@ describe('expressions', () => {
       assert.deepEqual(value.kind === 'text' && value.bytes, Buffer.from(content));
     }));
 
+  it('a text that is cut fits its room, and is the start of the whole in closed quotes', () =>
+    check(
+      fc.tuple(fc.oneof(fc.uint8Array(), fc.string({ unit: 'binary' }), fc.string()), fc.integer({ min: 6, max: 30 })),
+      async ([content, room]) => {
+        const whole = showText(Buffer.from(content));
+        const { value, truncated } = showTextWithin(Buffer.from(content), room);
+        assert.ok(value.length <= room && value.split('"').length % 2 === 1, value);
+        if (truncated) assert.ok(value.endsWith('…"') && whole.startsWith(value.slice(0, -2)), value);
+        else if (!value.endsWith('SPACES')) assert.equal(value, whole);
+      },
+    ));
+
+  it('a day and its date lead to each other, and so do a power and its logarithm', () =>
+    check(fc.integer({ min: 1, max: 3_067_671 }), async (day) => {
+      for (const condition of [
+        `FUNCTION INTEGER-OF-DATE (FUNCTION DATE-OF-INTEGER (${day})) = ${day}`,
+        `FUNCTION INTEGER-OF-DAY (FUNCTION DAY-OF-INTEGER (${day})) = ${day}`,
+        `FUNCTION ABS (FUNCTION EXP (FUNCTION LOG (${day})) - ${day}) < 1.0E-30`,
+        `FUNCTION SQRT (${day} ** 2) = ${day}`,
+      ])
+        assert.deepEqual(await evaluate(condition), { kind: 'truth', holds: true }, condition);
+    }));
+
   it('arithmetic is exact, with the usual precedence', () =>
     check(fc.tuple(fc.bigInt(), fc.bigInt(), fc.bigInt()), async ([a, b, c]) => {
       assert.deepEqual(await evaluate(`${a} - ${b} * ${c} + (${a} - ${c}) ** 2 = ${a - b * c + (a - c) ** 2n}`), {
@@ -126,7 +149,7 @@ describe('expressions', () => {
 
   it('any text is evaluated or refused in plain words', () => {
     const words =
-      '( ) ( ) 1 0 .5 "a" X"4 N"é" A OF : , + - ** / & = < NOT AND OR IS ALL ZERO SPACES NULL TRUE NUMERIC FUNCTION MOD LENGTH ADDRESS';
+      '( ) ( ) 1 0 .5 "a" X"4 N"é" A OF : , + - ** / & = < NOT AND OR IS ALL ZERO SPACES NULL TRUE NUMERIC FUNCTION MOD TRIM MAX NUMVAL LOG SUBSTITUTE LENGTH ADDRESS OMITTED';
     const soup = fc.array(fc.constantFrom(...words.split(' ')), { maxLength: 7 }).map((all) => all.join(' '));
     return check(
       fc.oneof(soup, fc.string({ unit: 'binary' }), fc.constantFrom('('.repeat(9000), '- '.repeat(4000))),

@@ -13,6 +13,10 @@ export interface Dialect {
   hostSigns: boolean;
   /** National text is UTF-16, as it is from GnuCOBOL 3.2 on. */
   wideNationals: boolean;
+  /** NUMVAL overlooks a CR or DB at the very end of its text, as it does before GnuCOBOL 3.2. */
+  missesLastSign: boolean;
+  /** FUNCTION LENGTH overlooks a reference modification, as it does in GnuCOBOL 3.2. */
+  measuresWholeItem: boolean;
   /** The decimal point. */
   point: string;
 }

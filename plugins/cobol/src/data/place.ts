@@ -25,3 +25,8 @@ export function openDimension({ item, subscripts }: Place): Occurs | undefined {
 export function nameOf({ item, subscripts }: Place): string {
   return subscripts.length > 0 ? `${item.name}(${subscripts.join()})` : item.name;
 }
+
+/** GnuCOBOL 3.1 stores it as other text, but counts two bytes for a character. */
+export function isNationalItem({ encoding, type }: Item): boolean {
+  return encoding.kind === 'national' || type.startsWith('PIC N');
+}

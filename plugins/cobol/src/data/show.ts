@@ -1,6 +1,6 @@
 import { isNumeric, type Encoding } from './encoding.ts';
 import { decodeNumber, showNumber } from './numbers.ts';
-import { fromNational, showHex, showText } from './text.ts';
+import { cutLiteral, fromNational, showHex, showText, showTextWithin, type Preview } from './text.ts';
 
 /** An elementary item's bytes as the agent reads them. A group's are shown as text. */
 export function showBytes(bytes: Buffer, encoding: Encoding): string {
@@ -15,6 +15,24 @@ export function showBytes(bytes: Buffer, encoding: Encoding): string {
   if (!text) return showInvalid(bytes);
   const shown = showText(text);
   return /\p{Cc}/u.test(text.toString()) ? `N${showHex(bytes)}` : shown;
+}
+
+/** The same, with a text cut to `room` characters. `bytes` may be only the start of a text of `size`. */
+export function showWithin(bytes: Buffer, encoding: Encoding, room: number, size = bytes.length): Preview {
+  if (isNumeric(encoding) || encoding.kind === 'pointer' || encoding.kind === 'unknown')
+    return { value: showBytes(bytes, encoding) };
+  if (encoding.kind !== 'national') return showTextWithin(bytes, room, size);
+  // A cut may fall inside a character, or between the two halves of one.
+  let end = bytes.length < size ? bytes.length & ~1 : size;
+  if (end < size && ((bytes[end - 2] ?? 0) & 0xfc) === 0xd8) end -= 2;
+  const shown = showBytes(bytes.subarray(0, end), encoding);
+  const text = shown.startsWith('"') ? fromNational(bytes.subarray(0, end)) : undefined;
+  if (text) return showTextWithin(text, room, end < size ? Infinity : text.length);
+  if (end === size && shown.length <= room) return { value: shown };
+  return {
+    value: shown.startsWith('<') ? `${cutLiteral(shown, room - 1)}>` : cutLiteral(shown, room),
+    truncated: true,
+  };
 }
 
 export function showInvalid(bytes: Buffer): string {

@@ -20,6 +20,32 @@ export function showText(bytes: Buffer): string {
   return literals.join(' & ') || '""';
 }
 
+/** A value as the agent reads it. */
+export interface Preview {
+  value: string;
+  truncated?: boolean;
+}
+
+/** In at most `room` characters. `bytes` may be only the start of a text of `size`. */
+export function showTextWithin(bytes: Buffer, room: number, size = bytes.length): Preview {
+  // A character has at most four bytes.
+  const start = bytes.subarray(0, 4 * room);
+  const shown = showText(start);
+  if (start.length === size && shown.length <= room) return { value: shown };
+  // A long item is mostly padding, which a comparison takes no notice of.
+  const filled = bytes.length === size ? withoutTrailingSpaces(bytes) : bytes;
+  const padded = filled.length === 0 ? 'SPACES' : `${showText(filled.subarray(0, 4 * room))} & SPACES`;
+  if (filled.length < bytes.length && padded.length <= room) return { value: padded };
+  return { value: cutLiteral(shown, room), truncated: true };
+}
+
+/** The start of what `showText` gave, with the mark of a cut inside its last quotes. */
+export function cutLiteral(shown: string, room: number): string {
+  const start = shown.slice(0, Math.max(3, room - 2)).replace(/(…"?|[\uD800-\uDBFF])$/, '');
+  const isOpen = start.split('"').length % 2 === 0;
+  return `${isOpen ? start : start.slice(0, start.lastIndexOf('"'))}…"`;
+}
+
 export function showHex(bytes: Buffer): string {
   return `X"${bytes.toString('hex').toUpperCase()}"`;
 }

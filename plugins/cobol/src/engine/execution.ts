@@ -1,5 +1,4 @@
 import { messageOf, type DapEvent, type Events } from 'debugmcp-plugin-api';
-import { parseExpression } from '../expressions/parser.ts';
 import type { Breakpoints } from './breakpoints.ts';
 import { Stop, type Debuggee } from './stop.ts';
 import { isShallowEnough, type StepPlan } from './step-plan.ts';
@@ -134,7 +133,7 @@ export class Execution {
     const { key = '', condition, ignoresErrors } = point?.rule ?? {};
     if (!call || !condition || others.length > 0 || this.#breakpoints.halted) return false;
     const isFalse = async (): Promise<boolean> => {
-      const value = await call.evaluator.value(parseExpression(condition));
+      const value = await call.evaluator.value(call.evaluator.parse(condition));
       return value.kind === 'truth' && !value.holds;
     };
     if (!(await isFalse().catch(() => ignoresErrors))) return false;

@@ -136,7 +136,7 @@ export class ProgramRules {
 
   #compile({ key, condition, logged, ignoresErrors }: Rule, slot: number, program: Program): Code {
     const compiler = new Compiler(program, true);
-    const test = condition ? compileCondition(compiler, parseExpression(condition)) : constant(1);
+    const test = condition ? compileCondition(compiler, parseExpression(condition, program)) : constant(1);
     const form = logged && new LogForm(key, logged, compiler);
     const head = [SITE.RULE, slot, Number(ignoresErrors === true), form ? this.#forms.push(form) : 0];
     return [...head, ...piece([...(compiler.usesPointers ? [OP.FORGET] : []), ...test]), ...piece(form?.code ?? [])];

@@ -5,10 +5,11 @@ import { Storage, type Memory } from '../data/storage.ts';
 import { Evaluator } from '../expressions/evaluator.ts';
 import { parseExpression } from '../expressions/parser.ts';
 import type { Expression } from '../expressions/syntax.ts';
+import { dataOperands } from '../functions/intrinsics.ts';
 import { bytesOf, constant, OP, readCaptured, type Captured, type Code } from '../probes/code.ts';
-import { attempt, type Compiler, type Named } from '../probes/compiler.ts';
+import { attempt, unsupported, type Compiler, type Named } from '../probes/compiler.ts';
 import type { Item, Program } from '../program.ts';
-import { show, typeOf } from '../variables/view.ts';
+import { showWhole, typeOf } from '../variables/view.ts';
 import { showValue } from '../expressions/operations.ts';
 
 const MAX_LENGTH = 1024;
@@ -30,7 +31,7 @@ export class LogForm {
     this.#compiler = compiler;
     this.#expressions = sources.map((source) => {
       try {
-        return parseExpression(source);
+        return parseExpression(source, compiler.program);
       } catch (error) {
         return { error: messageOf(error) };
       }
@@ -56,9 +57,15 @@ export class LogForm {
   #copyAll(given: Expression): void {
     const expression = this.#compiler.resolve(given);
     if ('left' in expression) [expression.left, expression.right].forEach((each) => this.#copyAll(each));
-    else if ('operand' in expression) this.#copyAll(expression.operand);
-    else if (expression.kind === 'function') expression.operands.forEach((each) => this.#copyAll(each));
-    else if (expression.kind === 'reference') {
+    else if (expression.kind === 'part') {
+      for (const each of [expression.operand, expression.part.start, expression.part.length])
+        if (each) this.#copyAll(each);
+    } else if ('operand' in expression) this.#copyAll(expression.operand);
+    else if (expression.kind === 'function') {
+      // A pass is evaluated later than it happened.
+      if (expression.name === 'CURRENT-DATE') unsupported();
+      for (const each of dataOperands(expression.name, expression.operands)) this.#copyAll(each);
+    } else if (expression.kind === 'reference') {
       const { subscripts, part } = expression;
       for (const each of [...subscripts, part?.start, part?.length]) if (each) this.#copyAll(each);
       // A name that is not defined is the evaluator's to tell of.
@@ -97,7 +104,7 @@ export class LogForm {
 async function evaluate(expression: Expression, evaluator: Evaluator): Promise<LoggedValue> {
   const place = await evaluator.placeOf(expression);
   if (!place) return showValue(await evaluator.value(expression), MAX_LENGTH);
-  return { value: (await show(place, evaluator, MAX_LENGTH)).value, type: typeOf(place) };
+  return { value: (await showWhole(place, evaluator, MAX_LENGTH)).value, type: typeOf(place) };
 }
 
 function evaluatorOver(program: Program, copies: Captured[], variables: string[]): Evaluator {

@@ -2,7 +2,6 @@ import type { Arguments, Body, Dap, Events } from 'debugmcp-plugin-api';
 import { DataError } from '../data/place.ts';
 import { showBytes } from '../data/show.ts';
 import { readCell, type Cell } from '../data/storage.ts';
-import { parseExpression } from '../expressions/parser.ts';
 import type { Program } from '../program.ts';
 import type { Call } from './call.ts';
 import type { Stop } from './stop.ts';
@@ -35,7 +34,7 @@ export class Watchpoints {
 
   async describe(expression: string, call: Call, { calls }: Stop): Promise<Body<'dataBreakpointInfo'>> {
     const { evaluator, memory, program } = call;
-    const place = await evaluator.placeOf(parseExpression(expression));
+    const place = await evaluator.placeOf(evaluator.parse(expression));
     if (!place) throw new DataError('Only a data item can be watched');
     const cell = await evaluator.storage.locate(place);
     const bytesThere = { name: hex(cell.address), asAddress: true, bytes: cell.size, frameId: memory.frameId };

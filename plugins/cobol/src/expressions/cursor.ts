@@ -15,6 +15,22 @@ export class Cursor {
     return this.#tokens[this.at];
   }
 
+  /** The token that comes so many after the next. */
+  ahead(count: number): Token | undefined {
+    return this.#tokens[this.at + count];
+  }
+
+  /** Whether a parenthesis opens here that has one of these directly inside it. */
+  opensOn(...texts: string[]): boolean {
+    for (let count = 0, depth = 0; this.sees('(') && (count === 0 || depth > 0); count++) {
+      const token = this.ahead(count);
+      if (!token) break;
+      depth += Number(token.text === '(') - Number(token.text === ')');
+      if (depth === 1 && texts.includes(token.text)) return true;
+    }
+    return false;
+  }
+
   sees(...texts: string[]): boolean {
     return texts.includes(this.next?.text ?? '');
   }

@@ -1,26 +1,20 @@
 import Big from 'big.js';
 import { isNumeric } from '../data/encoding.ts';
 import { decodeNumber, isInteger } from '../data/numbers.ts';
-import { DataError, dimensionsOf, nameOf, openDimension, type Place } from '../data/place.ts';
+import { DataError, dimensionsOf, isNationalItem, nameOf, openDimension, type Place } from '../data/place.ts';
 import { decodePointer, showInvalid } from '../data/show.ts';
 import { NoStorage, readCell, type Cell, type Storage } from '../data/storage.ts';
 import { fromNational } from '../data/text.ts';
-import { findConstant, findItem, itemsNamed } from './names.ts';
-import { asNumber, asText, asTruth, calculate, callFunction, compare, isTextual } from './operations.ts';
-import { parseExpression, parseValues } from './parser.ts';
-import type { Comparison, Expression, Range, Reference, Relation, Value } from './syntax.ts';
+import { callIntrinsic } from '../functions/intrinsics.ts';
+import { findItem } from './names.ts';
+import { asNumber, asText, asTruth, calculate, compare, isTextual } from './operations.ts';
+import { constantNamed, parseExpression, parseValues } from './parser.ts';
+import type { Comparison, Expression, Part, Range, Reference, Relation, Value } from './syntax.ts';
 
 /** A data item, which can be read as a number or as characters, or else a value. */
 type Operand = Value | { kind: 'cell'; cell: Cell };
 
 const FLOAT_TOLERANCE = 1e-6;
-
-export const CLASS_PATTERNS = {
-  NUMERIC: /^\d+$/,
-  ALPHABETIC: /^[A-Za-z ]+$/,
-  'ALPHABETIC-UPPER': /^[A-Z ]+$/,
-  'ALPHABETIC-LOWER': /^[a-z ]+$/,
-};
 
 /** Evaluates expressions by reading the program's storage. It runs none of the program's code. */
 export class Evaluator {
@@ -28,6 +22,10 @@ export class Evaluator {
 
   constructor(storage: Storage) {
     this.storage = storage;
+  }
+
+  parse(text: string): Expression {
+    return parseExpression(text, this.storage.program);
   }
 
   /** The data that an expression names, if it is a reference to some. */
@@ -78,14 +76,18 @@ export class Evaluator {
         return { kind: 'text', bytes: Buffer.concat(parts.map(asText)) };
       }
       case 'length':
-        return this.#length(expression.operand);
+        return { kind: 'number', number: Big(await this.#length(expression.operand, false)) };
       case 'address':
         return this.#address(expression.operand);
-      case 'function': {
-        const { name, operands } = expression;
-        if (name === 'LENGTH' && operands[0]) return this.#length(operands[0], true);
-        return callFunction(name, await Promise.all(operands.map((each) => this.value(each))));
-      }
+      case 'function':
+        return callIntrinsic(expression.name, expression.operands, {
+          program: this.storage.program,
+          value: (operand) => this.value(operand),
+          characters: (operand) => this.#characters(operand),
+          length: (operand, inCharacters) => this.#length(operand, inCharacters),
+        });
+      case 'part':
+        return this.#part(expression.operand, expression.part);
       default:
         return { kind: 'truth', holds: await this.#condition(expression) };
     }
@@ -107,7 +109,7 @@ export class Evaluator {
       case 'comparison':
         return this.#comparison(expression);
       case 'class':
-        return this.#isOfClass(expression.name, await this.#operand(expression.operand));
+        return this.#isOfClass(expression, await this.#operand(expression.operand));
       default:
         return asTruth(await this.value(expression));
     }
@@ -115,16 +117,17 @@ export class Evaluator {
 
   async #reference(reference: Reference): Promise<Operand> {
     const place = await this.placeOf(reference);
-    if (!place) return this.#operand(this.#constantOf(reference) ?? reference);
+    if (!place) {
+      const constant = this.#constantOf(reference) ?? reference;
+      return reference.part ? this.#part(constant, reference.part) : this.#operand(constant);
+    }
     requireSubscripts(place);
     if (place.item.values) return { kind: 'truth', holds: await this.holds(place) };
     return { kind: 'cell', cell: await this.storage.locate(place) };
   }
 
   #constantOf({ name }: Reference): Expression | undefined {
-    const { program } = this.storage;
-    const tokens = itemsNamed(program, name).length === 0 ? findConstant(program, name[0]) : undefined;
-    return tokens && parseExpression(tokens);
+    return constantNamed(name, this.storage.program);
   }
 
   async #comparison({ relation, left, right, isAbbreviated }: Comparison): Promise<boolean> {
@@ -143,21 +146,45 @@ export class Evaluator {
     return compare(relation, a, b, this.storage.program.collation);
   }
 
-  async #isOfClass(name: keyof typeof CLASS_PATTERNS, operand: Operand): Promise<boolean> {
+  async #isOfClass({ name, members }: Expression & { kind: 'class' }, operand: Operand): Promise<boolean> {
     if (name === 'NUMERIC' && operand.kind === 'number') return true;
     if (name === 'NUMERIC' && operand.kind === 'cell' && isNumeric(operand.cell.encoding)) {
       return decodeNumber(await readCell(this.storage.memory, operand.cell), operand.cell.encoding) !== undefined;
     }
-    return CLASS_PATTERNS[name].test(asText(await this.#load(operand, true)).toString('latin1'));
+    return members.test(asText(await this.#load(operand, true)).toString('latin1'));
   }
 
-  async #length(expression: Expression, inCharacters = false): Promise<Value> {
+  async #length(expression: Expression, inCharacters: boolean): Promise<number> {
     const place = await this.placeOf(expression);
+    if (!place) {
+      const { bytes, isNational } = await this.#characters(expression);
+      if (!isNational) return bytes.length;
+      if (inCharacters && expression.kind === 'literal') return bytes.toString().length;
+      throw new DataError('The length of this national text differs between versions of GnuCOBOL');
+    }
     // The length of a table's item is that of one occurrence.
-    const subscripts = place ? dimensionsOf(place.item).map((_, index) => place.subscripts[index] ?? 1) : [];
-    const cell = place && (await this.storage.locate({ ...place, subscripts }));
-    const size = cell?.size ?? asText(await this.value(expression)).length;
-    return { kind: 'number', number: Big(inCharacters && cell?.encoding.kind === 'national' ? size / 2 : size) };
+    const subscripts = dimensionsOf(place.item).map((_, index) => place.subscripts[index] ?? 1);
+    const { size, encoding } = await this.storage.locate({ ...place, subscripts });
+    const isWide = place.part ? encoding.kind === 'national' : isNationalItem(place.item);
+    return inCharacters && isWide ? size / 2 : size;
+  }
+
+  async #characters(expression: Expression): Promise<Value & { kind: 'text' }> {
+    const value = await this.#load(await this.#operand(expression), true);
+    if (value.kind === 'text') return value;
+    if (value.kind !== 'number') return { kind: 'text', bytes: asText(value) };
+    if (/^\d+$/.test(value.written ?? '')) return { kind: 'text', bytes: Buffer.from(value.written ?? '') };
+    throw new DataError(`Which characters the program makes of ${value.number.toFixed()} cannot be told`);
+  }
+
+  async #part(operand: Expression, part: Part): Promise<Value> {
+    const { bytes, isNational } = await this.#characters(operand);
+    if (isNational) throw new DataError('A part of national text can be taken only from an item');
+    const start = await this.#integer(part.start);
+    const length = part.length ? await this.#integer(part.length) : bytes.length - start + 1;
+    if (start < 1 || length < 1 || start + length - 1 > bytes.length)
+      throw new DataError(`(${start}:${length}) is outside the text, whose length is ${bytes.length}`);
+    return { kind: 'text', bytes: bytes.subarray(start - 1, start - 1 + length) };
   }
 
   async #address(expression: Expression): Promise<Value> {

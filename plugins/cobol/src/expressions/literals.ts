@@ -1,3 +1,4 @@
+import Big from 'big.js';
 import { DataError } from '../data/place.ts';
 import { fromUtf16 } from '../data/text.ts';
 import { fromBytes } from '../source/tokens.ts';
@@ -24,6 +25,12 @@ export function figurative(word: string): Value | undefined {
 export function quoted(literal: string): Value {
   const [, written = '', quote = '', body = ''] = /^(\w*)(.)(.*).$/s.exec(literal) ?? [];
   const prefix = written.toUpperCase();
+  if (/^(H|BX?)$/.test(prefix)) {
+    const isBinary = prefix === 'B';
+    if (!(isBinary ? /^[01]+$/ : /^[\da-f]+$/i).test(body))
+      throw new DataError(`${fromBytes(literal)} is not a number`);
+    return { kind: 'number', number: Big(String(BigInt(`0${isBinary ? 'b' : 'x'}${body}`))) };
+  }
   if (!prefix.endsWith('X')) {
     const text = body.replaceAll(quote + quote, quote) + (prefix === 'Z' ? '\0' : '');
     return { kind: 'text', bytes: Buffer.from(text, 'latin1'), isNational: prefix === 'N' };

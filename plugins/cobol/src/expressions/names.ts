@@ -1,7 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { DataError } from '../data/place.ts';
+import { REGISTERS } from '../generated/registers.ts';
 import type { Item, Program } from '../program.ts';
-import type { Token } from '../source/tokens.ts';
+import type { Constant } from '../source/declarations.ts';
 import type { Name } from './syntax.ts';
 
 const MAX_CANDIDATES = 10;
@@ -11,7 +12,7 @@ export class AmbiguousName extends DataError {}
 /** The one item that a name means in a program. */
 export function findItem(program: Program, name: Name): Item {
   const [item, ...others] = itemsNamed(program, name);
-  if (!item) throw new DataError(`${name.join(' OF ')} is not defined in ${program.name}${hintFor(program, name)}`);
+  if (!item) throw new DataError(`${name.join(' OF ')} ${whyAbsent(program, name)}`);
   if (others.length === 0) return item;
   const candidates = [item, ...others]
     .slice(0, MAX_CANDIDATES)
@@ -30,7 +31,7 @@ export function itemsNamed(program: Program, [word, ...qualifiers]: Name): Item[
   return [];
 }
 
-export function findConstant(program: Program | undefined, word: string): Token[] | undefined {
+export function findConstant(program: Program | undefined, word: string): Constant | undefined {
   return program && (program.data.constants.get(word) ?? findConstant(program.parent, word));
 }
 
@@ -44,6 +45,15 @@ function isWithin(item: Item, qualifiers: string[]): boolean {
   let matched = 0;
   for (const name of qualifiersOf(item)) if (name.toUpperCase() === qualifiers[matched]) matched++;
   return matched === qualifiers.length;
+}
+
+function whyAbsent(program: Program, name: Name): string {
+  const [word] = name;
+  if (program.specialNames?.switches.has(word)) return 'tests a switch, which only the runtime can read';
+  if (word === 'WHEN-COMPILED') return 'is a literal of the compiler, and has no storage';
+  if (REGISTERS.has(word) && !program.data.named.has(word))
+    return `is a special register, and has no storage since ${program.name} never uses it`;
+  return `is not defined in ${program.name}${hintFor(program, name)}`;
 }
 
 function hintFor({ data }: Program, [word, ...qualifiers]: Name): string {

@@ -1,9 +1,10 @@
-// What operators and functions do to values.
+// What operators do to values.
 import Big from 'big.js';
 import { isInteger, MAX_DIGITS, showNumber } from '../data/numbers.ts';
 import { DataError } from '../data/place.ts';
 import { showPointer } from '../data/show.ts';
-import { showText, withoutTrailingSpaces } from '../data/text.ts';
+import { showTextWithin } from '../data/text.ts';
+import { exp, ln, rounded } from '../functions/series.ts';
 import type { Collation } from '../program.ts';
 import type { Arithmetic, Relation, Value } from './syntax.ts';
 
@@ -19,10 +20,15 @@ export function calculate(operator: Arithmetic, left: Big, right: Big): Big {
   if (operator === '*') return left.times(right);
   if (operator === '/') return Quotient(left).div(divisor(right));
   const digits = right.abs().times(left.c.length + Math.abs(left.e));
-  if (!isInteger(right) || digits.gt(MAX_POWER_DIGITS)) {
-    throw new DataError(`A power needs a whole exponent, and a result of at most ${MAX_POWER_DIGITS} digits`);
-  }
-  return Quotient(right.lt(0) ? divisor(left) : left).pow(right.toNumber());
+  if (isInteger(right) && digits.lte(MAX_POWER_DIGITS))
+    return Quotient(right.lt(0) ? divisor(left) : left).pow(right.toNumber());
+  // A rate with many decimals, raised to many periods, has a small result and a long fraction.
+  const magnitude = left.gt(0) ? Math.abs(Math.log10(left.toNumber()) * right.toNumber()) : Infinity;
+  if (magnitude <= MAX_DIGITS) return rounded(exp(ln(left).times(right)));
+  if (left.eq(0) && right.gt(0)) return left;
+  throw new DataError(
+    `A power needs a result of at most ${MAX_POWER_DIGITS} digits, and a root one of at most ${MAX_DIGITS} from a positive number`,
+  );
 }
 
 export function compare(relation: Relation, left: Value, right: Value, collation?: Collation): boolean {
@@ -54,46 +60,21 @@ export function asTruth(value: Value): boolean {
   throw new DataError(`${showValue(value)} is not a condition`);
 }
 
-/** Of a text, only a little more than `limit` characters. */
+/** A text is cut to `limit` characters. */
 export function showValue(value: Value, limit = 80): string {
   if (value.kind === 'number') return showNumber(value.number);
   if (value.kind === 'truth') return String(value.holds);
   if (value.kind === 'pointer') return showPointer(value.address);
-  if (value.kind === 'text') return showText(value.bytes.subarray(0, limit * 4));
-  return value.isZero ? '0' : `ALL ${showText(value.bytes)}`;
+  if (value.kind === 'text') return showTextWithin(value.bytes, limit).value;
+  return value.isZero ? '0' : `ALL ${showTextWithin(value.bytes, limit).value}`;
 }
 
-const text = (bytes: Buffer): Value => ({ kind: 'text', bytes });
-const number = (value: Big): Value => ({ kind: 'number', number: value });
-const replaced = (value: Value, pattern: RegExp, change: (found: string) => string): Value =>
-  text(Buffer.from(asText(value).toString('latin1').replace(pattern, change), 'latin1'));
-
-const FUNCTIONS = new Map<string, (first: Value, second: Value) => Value>([
-  ['ABS', (value): Value => number(asNumber(value).abs())],
-  ['INTEGER-PART', (value): Value => number(asNumber(value).round(0, Big.roundDown))],
-  ['LOWER-CASE', (value): Value => replaced(value, /[A-Z]+/g, (letters) => letters.toLowerCase())],
-  ['MOD', (left, right): Value => number(modulo(asNumber(left), divisor(asNumber(right))))],
-  ['TRIM', (value): Value => replaced(text(withoutTrailingSpaces(asText(value))), /^ +/, () => '')],
-  ['UPPER-CASE', (value): Value => replaced(value, /[a-z]+/g, (letters) => letters.toUpperCase())],
-]);
-
-export function callFunction(name: string, operands: Value[]): Value {
-  const apply = FUNCTIONS.get(name);
-  if (!apply) throw new DataError(`FUNCTION ${name} is not among LENGTH, ${[...FUNCTIONS.keys()].join(', ')}`);
-  if (operands.length !== apply.length) throw new DataError(`FUNCTION ${name} takes ${apply.length} argument(s)`);
-  return apply(...(operands as [Value, Value]));
-}
-
-function modulo(left: Big, right: Big): Big {
-  return left.mod(right).plus(right).mod(right);
-}
-
-function divisor(value: Big): Big {
+export function divisor(value: Big): Big {
   if (value.eq(0)) throw new DataError('The expression divides by zero');
   return value;
 }
 
-function orderOf(left: Value, right: Value, collation: Collation | undefined): number {
+export function orderOf(left: Value, right: Value, collation: Collation | undefined): number {
   if (left.kind === 'pointer' && right.kind === 'pointer') return Math.sign(Number(left.address - right.address));
   if (left.kind === 'truth' && right.kind === 'truth') return Number(left.holds) - Number(right.holds);
   if (!isTextual(left) && !isTextual(right)) return asNumber(left).cmp(asNumber(right));

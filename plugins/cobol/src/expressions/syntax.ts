@@ -16,13 +16,17 @@ export interface Reference {
   kind: 'reference';
   name: Name;
   subscripts: Expression[];
-  part?: { start: Expression; length?: Expression };
+  part?: Part;
 }
 
 export type Arithmetic = '+' | '-' | '*' | '/' | '**';
 export type Relation = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
-export const CLASSES = ['NUMERIC', 'ALPHABETIC', 'ALPHABETIC-UPPER', 'ALPHABETIC-LOWER'] as const;
+/** A reference modification. */
+export interface Part {
+  start: Expression;
+  length?: Expression;
+}
 
 export interface Comparison {
   kind: 'comparison';
@@ -40,9 +44,12 @@ export type Expression =
   | { kind: 'arithmetic'; operator: Arithmetic; left: Expression; right: Expression }
   | { kind: 'concatenation' | 'and' | 'or'; left: Expression; right: Expression }
   | { kind: 'not'; operand: Expression }
-  | { kind: 'class'; name: (typeof CLASSES)[number]; operand: Expression }
+  /** `members` matches a text that has only the characters of the class. */
+  | { kind: 'class'; name: string; members: RegExp; operand: Expression }
   | { kind: 'length' | 'address'; operand: Expression }
-  | { kind: 'function'; name: string; operands: Expression[] };
+  | { kind: 'function'; name: string; operands: Expression[] }
+  /** A part of a function's result. An item's is in its reference. */
+  | { kind: 'part'; operand: Expression; part: Part };
 
 /** One entry of an 88-level's VALUE clause. */
 export interface Range {

@@ -4,6 +4,7 @@ import type { Declaration, Declarations } from '../source/declarations.ts';
 import type { DumpEntry } from './dump.ts';
 import type { Headers } from './headers.ts';
 import { completeLocalLayout, type Clauses } from './local-layout.ts';
+import { REGISTERS } from './registers.ts';
 import { typeOf } from './type-name.ts';
 
 export interface DataSources {
@@ -26,11 +27,14 @@ const NATIVE_INT = { type: 0x1b, digits: 9, scale: 0, flags: 0x41 };
 /** Joins the compiler's layout with the source's pictures and 88-levels. */
 export function readData(sources: DataSources): Data {
   const builder = new DataBuilder(sources);
-  const entries = sources.entries.filter(({ section, name }) => isSection(section) && name !== 'RETURN-CODE');
+  // GnuCOBOL 3.2 lists registers as if the program had declared them.
+  const isRegister = ({ name, level }: DumpEntry): boolean =>
+    level === 77 && REGISTERS.has(name) && !sources.declarations.records.some((record) => record.name === name);
+  const entries = sources.entries.filter((entry) => isSection(entry.section) && !isRegister(entry));
   // A size can depend on a table that is listed after it, so the tables of a record come first.
   for (const record of splitIntoRecords(entries)) builder.addRecord(record);
   builder.addMissingIndexes(sources.declarations.records);
-  if (sources.returnCode) builder.addReturnCode(sources.returnCode);
+  builder.addRegisters();
   completeLocalLayout(builder.data.records, sources.localSize, builder.clauses);
   return builder.data;
 }
@@ -45,7 +49,14 @@ class DataBuilder {
   constructor(sources: DataSources) {
     const { records, constants } = sources.declarations;
     this.#sources = sources;
-    this.data = { records: [], named: new Map(), constants, files: sources.files, statics: sources.headers.statics };
+    this.data = {
+      records: [],
+      named: new Map(),
+      registers: [],
+      constants,
+      files: sources.files,
+      statics: sources.headers.statics,
+    };
     for (const name of SECTIONS)
       this.#unclaimed.set(
         name,
@@ -84,8 +95,24 @@ class DataBuilder {
     }
   }
 
-  addReturnCode(variable: string): void {
-    this.#addInteger(variable, { name: 'RETURN-CODE', level: 77, type: 'BINARY-LONG' });
+  addRegisters(): void {
+    const { headers, returnCode, dialect } = this.#sources;
+    const declared = new Set(this.data.named.keys());
+    const others = headers.registers.filter(({ name }) => name !== 'RETURN-CODE');
+    for (const { name, file, variable } of [
+      ...(returnCode ? [{ name: 'RETURN-CODE', variable: returnCode }] : []),
+      ...others,
+    ] as typeof others) {
+      if (declared.has(name)) continue;
+      const item = this.#addInteger(variable, { name, level: 77, type: REGISTERS.get(name) ?? '' });
+      // One that is not a plain C integer has a field, which has its variable's number.
+      const field = headers.fields.get(variable.replace('b_', 'f_'));
+      if (field) {
+        item.encoding = encodingOf(headers.attributes.get(field.attributes), dialect);
+        item.size = { fixed: Number(field.size), varying: [] };
+      }
+      this.data.registers.push(Object.assign(item, { file }));
+    }
   }
 
   #addInteger(variable: string, head: Pick<Item, 'name' | 'level' | 'type'>): Item {

@@ -57,7 +57,9 @@ export function readDump(text: string, headers: Headers): Dump {
     const area = (!field.address.includes('&') && scope.area) || variable;
     if (area !== variable) dump.recordAreas.set(variable, area);
     const stride = Number(/, (\d+)UL$/.exec(strides)?.[1]);
-    const table = count === undefined ? undefined : { count, max, stride };
+    // A table of one is listed with no loop.
+    const single = /OCCURS \d+ 1\b/.test(note) ? { count: '1', max: 1, stride: Number(field.size) } : undefined;
+    const table = count === undefined ? single : { count, max, stride };
     dump.entries.push({
       ...scope,
       ...field,

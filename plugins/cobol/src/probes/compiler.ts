@@ -1,10 +1,10 @@
 // Turns references and arithmetic into code that gives what the evaluator would.
 import type Big from 'big.js';
 import { isNumeric, type Encoding } from '../data/encoding.ts';
-import { DataError, dimensionsOf } from '../data/place.ts';
-import { findConstant, findItem, itemsNamed } from '../expressions/names.ts';
+import { DataError, dimensionsOf, isNationalItem } from '../data/place.ts';
+import { findItem } from '../expressions/names.ts';
 import { asNumber } from '../expressions/operations.ts';
-import { parseExpression, parseName } from '../expressions/parser.ts';
+import { constantNamed, parseName } from '../expressions/parser.ts';
 import type { Expression, Reference } from '../expressions/syntax.ts';
 import type { Amount, Item, Occurs, Program } from '../program.ts';
 import { constant, OP, type Code } from './code.ts';
@@ -46,9 +46,9 @@ export class Compiler {
 
   /** A constant's name gives way to its value. */
   resolve(expression: Expression): Expression {
-    if (expression.kind !== 'reference' || itemsNamed(this.program, expression.name).length > 0) return expression;
-    const tokens = findConstant(this.program, expression.name[0]);
-    return tokens ? this.resolve(parseExpression(tokens)) : expression;
+    const value = expression.kind === 'reference' && constantNamed(expression.name, this.program);
+    if (!value) return expression;
+    return expression.part ? { kind: 'part', operand: value, part: expression.part } : this.resolve(value);
   }
 
   /** The index that the machine knows a C variable by. */
@@ -118,7 +118,10 @@ export class Compiler {
   #function(name: string, operands: Expression[]): Scaled {
     const [first, second, third] = operands;
     if (!first || third || (name === 'MOD') !== Boolean(second)) unsupported();
-    if (name === 'LENGTH') return this.#length(first);
+    if (name === 'LENGTH') {
+      const isPart = first.kind === 'reference' && first.part;
+      return isPart && this.program.dialect.measuresWholeItem ? unsupported() : this.#length(first);
+    }
     const value = this.number(first);
     if (second) return combine(value, this.number(second), OP.MODULO);
     if (name === 'ABS') return { ...value, code: [...value.code, OP.ABSOLUTE] };
@@ -130,7 +133,7 @@ export class Compiler {
     const isTrimmed = operand.kind === 'function' && operand.name === 'TRIM' && operand.operands.length === 1;
     const named = this.named(isTrimmed ? (operand.operands[0] as Expression) : operand) ?? unsupported();
     const { kind } = named.item.encoding;
-    if (kind === 'national' || (isTrimmed && kind !== 'text' && !named.part)) unsupported();
+    if (isNationalItem(named.item) || (isTrimmed && kind !== 'text' && !named.part)) unsupported();
     const cell = [...this.cell(named), ...(isTrimmed ? [OP.TRIM] : [])];
     // The address is multiplied away.
     return { code: [...cell, OP.SWAP, ...constant(0), OP.MULTIPLY, OP.ADD], scale: 0, digits: 10 };

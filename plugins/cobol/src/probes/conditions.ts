@@ -1,6 +1,5 @@
 // Turns a condition into code that gives what the evaluator would, and that fails where the evaluator does.
 import { isNumeric } from '../data/encoding.ts';
-import { CLASS_PATTERNS } from '../expressions/evaluator.ts';
 import { asText, asTruth, isTextual } from '../expressions/operations.ts';
 import { parseValues } from '../expressions/parser.ts';
 import type { Expression, Relation } from '../expressions/syntax.ts';
@@ -24,7 +23,7 @@ export function compileCondition(compiler: Compiler, given: Expression): Code {
       return compare(compiler, relation, operandOf(compiler, left), operandOf(compiler, right));
     }
     case 'class':
-      return isOfClass(compiler, expression.name, operandOf(compiler, expression.operand));
+      return isOfClass(compiler, expression, operandOf(compiler, expression.operand));
     case 'literal':
       return constant(Number(asTruth(expression.value)));
     default:
@@ -91,13 +90,12 @@ function textOf(compiler: Compiler, operand: Operand): Code {
   return isText(trimmed) ? [...textOf(compiler, trimmed), OP.TRIM] : unsupported();
 }
 
-function isOfClass(compiler: Compiler, name: keyof typeof CLASS_PATTERNS, operand: Operand): Code {
+function isOfClass(compiler: Compiler, { name, members }: Expression & { kind: 'class' }, operand: Operand): Code {
   if (!('item' in operand)) unsupported();
   if (name === 'NUMERIC' && !isText(operand))
     return [...compiler.cell(operand), OP.VALID, ...decoderOf(operand.item.encoding)];
   const set = new Int32Array(8);
   for (let byte = 0; byte < 256; byte++)
-    if (CLASS_PATTERNS[name].test(String.fromCharCode(byte)))
-      set[byte >> 5] = (set[byte >> 5] ?? 0) | (1 << (byte % 32));
+    if (members.test(String.fromCharCode(byte))) set[byte >> 5] = (set[byte >> 5] ?? 0) | (1 << (byte % 32));
   return [...textOf(compiler, operand), OP.ALL_IN, ...set];
 }

@@ -1,9 +1,9 @@
 // An item's value from bytes that were copied, in the notation of the debugger's variables.
 import { isNumeric, type Encoding } from '../data/encoding.ts';
-import { showBytes } from '../data/show.ts';
+import { showWithin } from '../data/show.ts';
 import { greatest } from '../generated/local-layout.ts';
 import type { Item } from '../program.ts';
-import { shorten } from '../variables/view.ts';
+import { cutTable, shorten } from '../variables/view.ts';
 import { membersOf, offsetOf } from './layout.ts';
 
 export const GROUP_ROOM = 200;
@@ -14,9 +14,9 @@ const TEXT: Encoding = { kind: 'text', isJustified: false };
 export function preview(item: Item | undefined, bytes: Buffer, size: number, room = GROUP_ROOM): string | undefined {
   const { encoding } = item ?? { encoding: TEXT };
   if (item && encoding.kind === 'group') return previewGroup(item, bytes.subarray(0, size), size, room);
-  if (bytes.length >= size && size <= TEXT_ROOM) return showBytes(bytes.subarray(0, size), encoding);
-  if (bytes.length < 2 || isNumeric(encoding) || encoding.kind === 'pointer') return undefined;
-  return `${showBytes(bytes.subarray(0, Math.min(bytes.length, TEXT_ROOM) & ~1), encoding)}… (${size} bytes)`;
+  if (bytes.length < size && (bytes.length < 2 || isNumeric(encoding) || encoding.kind === 'pointer')) return undefined;
+  // The room has its quotes too.
+  return showWithin(bytes.subarray(0, size), encoding, TEXT_ROOM + 2, size).value;
 }
 
 /** All occurrences, which fill `size` bytes. */
@@ -30,7 +30,7 @@ export function previewTable(item: Item, bytes: Buffer, size: number, room = GRO
     parts.push(value);
     left -= value.length + 2;
   }
-  return `[${[...parts, ...(parts.length < count ? [`… ${count - parts.length} more`] : [])].join(', ')}]`;
+  return `[${[...parts, ...(parts.length < count ? [cutTable(count)] : [])].join(', ')}]`;
 }
 
 function previewGroup(group: Item, bytes: Buffer, size: number, room: number): string | undefined {
@@ -53,5 +53,5 @@ function previewGroup(group: Item, bytes: Buffer, size: number, room: number): s
 
 function previewMember(item: Item, bytes: Buffer, size: number, room: number): string | undefined {
   const value = preview(item, bytes, size, room);
-  return value && shorten({ value: value.replace(/"… \(\d+ bytes\)$/, ''), truncated: value.endsWith('bytes)') });
+  return value && shorten({ value }).value;
 }

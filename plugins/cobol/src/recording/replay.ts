@@ -168,7 +168,7 @@ export class Replay {
     for (const [path, value] of [...own, ...others]) {
       if (parent) note(parent, path, value, false);
       if (text.endsWith('…')) continue;
-      const member = text.length > GROUP_ROOM ? '…' : `${path}: ${shorten({ value })}`;
+      const member = text.length > GROUP_ROOM ? '…' : `${path}: ${shorten({ value }).value}`;
       text += text ? `, ${member}` : member;
     }
     this.#out.write(['r', id, isSeen ? `{${text}}` : null]);

@@ -26,8 +26,14 @@ export interface Declaration {
 export interface Declarations {
   /** Levels 01, 66 and 77. */
   records: Declaration[];
-  /** Level 78 and CONSTANT entries, each with the tokens of its value. */
-  constants: Map<string, Token[]>;
+  constants: Map<string, Constant>;
+}
+
+/** A level 78 or CONSTANT entry. */
+export interface Constant {
+  value: Token[];
+  /** In a level 78, no operator binds more tightly than another. */
+  isLeftToRight: boolean;
 }
 
 const USAGE =
@@ -50,7 +56,10 @@ export function readDeclarations(tokens: Token[]): Declarations {
 
     if (level === 88) path.at(-1)?.conditions.push({ name, values: after(rest, 'VALUE', 'VALUES') ?? [] });
     else if (level === 78 || isWord(rest[0], 'CONSTANT')) {
-      declarations.constants.set(name, after(rest, 'VALUE', 'AS') ?? rest.slice(1));
+      declarations.constants.set(name, {
+        value: after(rest, 'VALUE', 'AS') ?? rest.slice(1),
+        isLeftToRight: level === 78,
+      });
     } else {
       const rank = level === 66 || level === 77 ? 1 : level;
       while (path.length > 0 && (rank === 1 || (path.at(-1)?.level ?? 0) >= rank)) path.pop();

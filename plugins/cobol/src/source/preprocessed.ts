@@ -1,5 +1,6 @@
 import { readDeclarations, type Declarations } from './declarations.ts';
 import { readFiles, type FileItems } from './files.ts';
+import { readSpecialNames, type SpecialNames } from './special-names.ts';
 import { fromBytes, isWord, Tokenizer, type Token } from './tokens.ts';
 
 export interface SourceToken extends Token {
@@ -16,6 +17,7 @@ export interface SourceProgram {
   parent?: SourceProgram;
   declarations: Declarations;
   files: Map<string, FileItems>;
+  specialNames?: SpecialNames;
   procedure: SourceToken[];
 }
 
@@ -58,6 +60,7 @@ export function readPreprocessed(text: string): Preprocessed {
   for (const { program, environment, data } of drafts) {
     program.declarations = readDeclarations(data);
     program.files = readFiles([...environment, ...data]);
+    program.specialNames = program.parent?.specialNames ?? readSpecialNames(environment);
   }
   return { programs: drafts.map(({ program }) => program), files };
 }
@@ -77,7 +80,7 @@ function tokenize(text: string): { tokens: SourceToken[]; files: string[] } {
     if (!content.startsWith('#')) {
       for (const token of tokenizer.split(content)) {
         if (isWord(token, 'DECIMAL-POINT')) tokenizer.useDecimalComma();
-        tokens.push({ kind: token.kind, text: token.text, file, line, row });
+        tokens.push({ kind: token.kind, text: token.text, isJoined: token.isJoined, file, line, row });
       }
     }
     line++;

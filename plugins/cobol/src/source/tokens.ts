@@ -2,12 +2,14 @@ export interface Token {
   kind: 'word' | 'number' | 'literal' | 'picture' | 'symbol';
   /** A word is in capitals. A literal keeps its prefix and quotes, with a character for each byte. */
   text: string;
+  /** No space comes before it. */
+  isJoined?: boolean;
   /** Of a token from a source. */
   file?: string;
   line?: number;
 }
 
-const LITERAL = /(?:NX|[XNZ])?(?:"(?:[^"]|"")*"|'(?:[^']|'')*')/;
+const LITERAL = /(?:NX|BX|[BHXNZ])?(?:"(?:[^"]|"")*"|'(?:[^']|'')*')/;
 const WORD = /(?:\d[\d-]*)?[a-z_\x80-\xff][\w\x80-\xff]*(?:-+[\w\x80-\xff]+)*/;
 const SYMBOL = /[<>=!]=|<>|\*\*|\S/;
 const PICTURE = /\s*(?:IS(?:\s+|$))?(\S*?)(?=[.,;]?(?:\s|$))/iy;
@@ -28,7 +30,8 @@ export class Tokenizer {
       pattern.lastIndex = at;
       const match = pattern.exec(line);
       const token = match && (this.#awaitsPicture ? pictureOf(match) : tokenOf(match));
-      if (!token) return tokens;
+      if (!match || !token) return tokens;
+      token.isJoined = at > 0 && !/^\s/.test(match[0]);
       at = pattern.lastIndex;
       this.#awaitsPicture = isWord(token, 'PIC', 'PICTURE');
       tokens.push(token);

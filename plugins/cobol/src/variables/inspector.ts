@@ -7,7 +7,7 @@ import {
   type Variable,
   type VariableMapper,
 } from 'debugmcp-plugin-api';
-import { DataError, openDimension, type Place } from '../data/place.ts';
+import { DataError, type Place } from '../data/place.ts';
 import type { Frame } from '../engine/call.ts';
 import type { Stop } from '../engine/stop.ts';
 import { hex } from '../engine/memory.ts';
@@ -15,12 +15,23 @@ import { assign } from '../expressions/assign.ts';
 import type { Evaluator } from '../expressions/evaluator.ts';
 import { AmbiguousName } from '../expressions/names.ts';
 import { showValue } from '../expressions/operations.ts';
-import { parseExpression } from '../expressions/parser.ts';
+import { showTextWithin } from '../data/text.ts';
 import type { Item } from '../program.ts';
 import { callOf, type StepOrigin } from './step-origin.ts';
 import { localsOf, sectionsOf } from './locals.ts';
 import type { Mention } from './mentions.ts';
-import { explain, hasMembers, labelOf, membersOf, show, showOrExplain, typeOf, type Shown } from './view.ts';
+import {
+  digestOf,
+  explain,
+  hasMembers,
+  isComposite,
+  labelOf,
+  membersOf,
+  showOrExplain,
+  showWhole,
+  typeOf,
+  type Shown,
+} from './view.ts';
 
 /** Variables that are read only when asked for. */
 interface Listing {
@@ -59,22 +70,26 @@ export class Inspector {
 
   async evaluate({ expression, frameId, maxLength = TEXT_ROOM }: Arguments<'evaluate'>): Promise<Body<'evaluate'>> {
     const { evaluator } = this.frame(frameId).call;
-    const parsed = parseExpression(expression);
+    const parsed = evaluator.parse(expression);
     const place = await evaluator.placeOf(parsed);
-    if (!place) return { result: showValue(await evaluator.value(parsed), maxLength), variablesReference: 0 };
-    const { value, ...rest } = this.#variable(place, await show(place, evaluator, maxLength), evaluator);
-    return { ...rest, result: value };
+    if (place) {
+      const { value, ...rest } = this.#variable(place, await showWhole(place, evaluator, maxLength), evaluator);
+      return { ...rest, result: value };
+    }
+    const value = await evaluator.value(parsed);
+    const shown: Shown = value.kind === 'text' ? showTextWithin(value.bytes, maxLength) : { value: showValue(value) };
+    return { result: shown.value, truncated: shown.truncated, variablesReference: 0 };
   }
 
   async assign({ expression, value, frameId }: Arguments<'setExpression'>): Promise<Body<'setExpression'>> {
     const { evaluator } = this.frame(frameId).call;
-    return this.#read(await assign(evaluator, parseExpression(expression), parseExpression(value)), evaluator);
+    return this.#read(await assign(evaluator, evaluator.parse(expression), evaluator.parse(value)), evaluator);
   }
 
   /** Where a pointer points, or else where an item lies. */
   async addressOf({ expression, frameId }: Arguments<'addressOf'>): Promise<Body<'addressOf'>> {
     const { evaluator } = this.frame(frameId).call;
-    const parsed = parseExpression(expression);
+    const parsed = evaluator.parse(expression);
     const place = await evaluator.placeOf(parsed);
     const cell = place && (await evaluator.storage.locate(place));
     if (cell && cell.encoding.kind !== 'pointer') return { memoryReference: hex(cell.address) };
@@ -87,7 +102,7 @@ export class Inspector {
     const evaluator = callOf(origin, stop)?.evaluator;
     if (!evaluator) return [];
     return Promise.all(
-      origin.places.map(async ({ name, place }) => ({ ...(await this.#read(place, evaluator)), name })),
+      origin.places.map(async ({ name, place }) => ({ ...(await this.#read(place, evaluator, true)), name })),
     );
   }
 
@@ -120,7 +135,10 @@ export class Inspector {
 
   async #readMention({ name, item, subscripts }: Mention, evaluator: Evaluator): Promise<Variable> {
     try {
-      return { ...(await this.#read({ item, subscripts: await evaluator.subscripts(subscripts) }, evaluator)), name };
+      return {
+        ...(await this.#read({ item, subscripts: await evaluator.subscripts(subscripts) }, evaluator, true)),
+        name,
+      };
     } catch (error) {
       return { name, value: explain(error), type: item.type, variablesReference: 0 };
     }
@@ -128,7 +146,7 @@ export class Inspector {
 
   async #find(name: string, { call: { evaluator } }: Frame): Promise<Variable | undefined> {
     try {
-      const place = await evaluator.placeOf(parseExpression(name));
+      const place = await evaluator.placeOf(evaluator.parse(name));
       return place && (await this.#read(place, evaluator));
     } catch (error) {
       if (error instanceof AmbiguousName) return { name, value: explain(error), variablesReference: 0 };
@@ -146,13 +164,12 @@ export class Inspector {
     };
   }
 
-  async #read(place: Place, evaluator: Evaluator): Promise<Variable> {
-    const isComposite = hasMembers(place) && (place.item.encoding.kind === 'group' || openDimension(place));
-    return this.#variable(
-      place,
-      await showOrExplain(place, evaluator, isComposite ? PREVIEW_ROOM : TEXT_ROOM),
-      evaluator,
-    );
+  async #read(place: Place, evaluator: Evaluator, isLocal = false): Promise<Variable> {
+    const hasPreview = isComposite(place);
+    const shown = await showOrExplain(place, evaluator, hasPreview ? PREVIEW_ROOM : TEXT_ROOM);
+    // A value that is shown whole tells of its own changes. A preview has its marks, and its members are a call away.
+    const digest = isLocal && shown.truncated ? await digestOf(place, evaluator) : undefined;
+    return { ...this.#variable(place, { ...shown, truncated: shown.truncated && !hasPreview }, evaluator), digest };
   }
 
   #variable(place: Place, shown: Shown, evaluator: Evaluator): Variable {
@@ -164,7 +181,7 @@ export class Inspector {
     return {
       name: labelOf(place),
       value: shown.value,
-      truncated: shown.truncated,
+      truncated: shown.truncated || undefined,
       type: typeOf(place),
       variablesReference,
     };

@@ -1,13 +1,14 @@
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 
+/** On Windows, the names in a request's environment are in upper case. A new process gets each name once, in any case. */
 export type Environment = Record<string, string | undefined>;
 
 /** A plugin's way to the outside. The host owns what these create, and ends it with the run. */
 export interface Context<Options = unknown> {
   /** The plugin's options from the config, overlaid with those of this run, and checked against its schema. */
   options: Options;
-  /** Every executable of that name on the PATH of `env`, in order. A name with a slash is checked as a path. */
+  /** Every executable of that name on the PATH of `env`, in order. A name with a slash is checked as a path. On Windows the name may lack its ending, and the working folder is not searched. */
   which(name: string, env?: Environment): Promise<string[]>;
   /** Runs a command to its end. The hook's deadline does not run out while it works. */
   run(command: string, args: string[], options?: RunOptions): Promise<RunResult>;

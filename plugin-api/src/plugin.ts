@@ -18,6 +18,7 @@ export interface Plugin<Options = unknown, Tools extends Toolchain = Toolchain> 
   /**
    * Prepares to catch the language's processes under a command. Asked only if the manifest has `catchesProcesses`, and
    * then before every command, so leave all slow work, such as finding the toolchain, until a process turns up.
+   * Where this system cannot do it, throw `unsupported`: the agent is told if it waits for this language.
    */
   catchProcesses?(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook>;
   /** Records runs. Used only if the manifest has `records`. */

@@ -3,7 +3,10 @@ import type { Context, Environment } from './context.ts';
 
 /** Gets into a command's processes, and has each write an event file. It needs no debugger. */
 export interface Recorder<Options = unknown> {
-  /** Asked before every recorded command, in every plugin, so leave all slow work until a process turns up. */
+  /**
+   * Asked before every recorded command, in every plugin, so leave all slow work until a process turns up. Where this
+   * system cannot record the language, throw `unsupported`.
+   */
   prepare(request: RecordRequest, context: Context<Options>): Promise<EnvironmentHook>;
   /** Asked once the command has ended, in every plugin, before the folder is read. It may write event files. */
   finish?(request: RecordRequest, context: Context<Options>): Promise<void>;

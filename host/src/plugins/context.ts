@@ -1,9 +1,9 @@
 import { access, constants, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, type Context, type Environment } from 'debugmcp-plugin-api';
-import which from 'which';
+import { messageOf, type Context } from 'debugmcp-plugin-api';
 import { log } from '../common/log.ts';
 import { cacheFolder } from '../config/own-folders.ts';
+import { findPrograms } from '../processes/find-program.ts';
 import type { Resources } from '../processes/resources.ts';
 
 export function createContext(
@@ -16,7 +16,7 @@ export function createContext(
     warn: given.warn,
     signal: resources.signal,
     log: (message) => log('debug', `${given.name}: ${message}`),
-    which: findAll,
+    which: findPrograms,
     run: (command, args, options) => resources.run(command, args, options),
     spawn: (command, args, options) => resources.spawn(command, args, options),
     connect: (address) => resources.connect(address),
@@ -36,8 +36,4 @@ async function writableFolder(folder: string): Promise<string> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await access(folder, constants.W_OK);
   return folder;
-}
-
-async function findAll(name: string, env: Environment = process.env): Promise<string[]> {
-  return [...new Set(await which(name, { all: true, nothrow: true, path: env.PATH ?? env.Path }))];
 }

@@ -1,12 +1,10 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { DebugError, messageOf, type Child, type Exit, type SpawnOptions } from 'debugmcp-plugin-api';
 import { within } from '../common/deadline.ts';
 import { kindOf } from '../common/files.ts';
 import { brief } from '../common/text.ts';
-import { killGroup, killTree } from './kill-tree.ts';
-import { guardProcess, startWatchdog } from './watchdog.ts';
+import { cleanUp, type GuardedProcess, type GuardOptions } from './clean-up.ts';
+import { spawnProgram, type Spawned } from './spawn.ts';
 
 const LAST_OUTPUT_BYTES = 3000;
 /** How long a descendant that escaped may hold a dead process's pipes open. */
@@ -17,17 +15,13 @@ export async function startChild(
   command: string,
   args: string[],
   { cwd, env }: SpawnOptions,
-  mayDetach: boolean,
+  role?: GuardOptions['role'],
 ): Promise<Child> {
-  startWatchdog();
+  cleanUp.prepare();
+  const since = Date.now();
   try {
-    const isWindows = process.platform === 'win32';
-    // Node cannot start a batch file or a script by itself there.
-    const start = isWindows ? ((await import('cross-spawn')).default as typeof spawn) : spawn;
-    const started = start(command, args, { cwd, env, detached: !isWindows, windowsHide: true });
-    if (started.pid !== undefined) return supervise(started, started.pid, guardProcess(started.pid, mayDetach));
-    const [error] = await once(started, 'error');
-    throw error;
+    const started = await spawnProgram(command, args, { cwd, env, isLeader: true });
+    return supervise(started, cleanUp.guardProcess(started.pid, { since, role }));
   } catch (error) {
     const [cause, advice] = explainFailure(error as NodeJS.ErrnoException, cwd);
     throw new DebugError('launch_failed', `Could not run ${brief(command, 200)}: ${cause}`, advice);
@@ -37,14 +31,14 @@ export async function startChild(
 function explainFailure(error: NodeJS.ErrnoException, cwd: string | undefined): [cause: string, advice: string] {
   // Node reports a missing folder as if the command were missing.
   if (cwd && kindOf(cwd) !== 'folder') return [`there is no folder ${brief(cwd, 200)} to run it in`, 'Check the path.'];
-  if (error.code === 'E2BIG') {
+  if (error.code === 'E2BIG' || (error.code === 'ENAMETOOLONG' && process.platform === 'win32')) {
     return ['its arguments or environment are too long for this system', 'Pass large input in a file or on stdin.'];
   }
   if (error.code === 'ERR_INVALID_ARG_VALUE') return [brief(messageOf(error)), 'Correct that argument or variable.'];
   return [brief(messageOf(error), 200), 'Check its path and permissions.'];
 }
 
-function supervise(child: ChildProcessWithoutNullStreams, pid: number, release: () => void): Child {
+function supervise(child: Spawned, guarded: GuardedProcess): Child {
   let alive = true;
   let lastOutput = Buffer.alloc(0);
   // A program need not read its input.
@@ -58,13 +52,11 @@ function supervise(child: ChildProcessWithoutNullStreams, pid: number, release: 
   const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
   const ended = new Promise<Exit>((resolve) => {
     child.once('exit', (exitCode, signal) => resolve(signal ? { signal } : { exitCode: exitCode ?? undefined }));
-    // On Windows this comes in place of `exit` when the command is not found.
-    child.once('error', () => resolve({ exitCode: 1 }));
   });
   const exited = ended.then(async (exit) => {
     alive = false;
-    killGroup(pid);
-    release();
+    guarded.afterExit();
+    guarded.release();
     await within(DRAIN_MS, drained, () => {
       child.stdout.destroy();
       child.stderr.destroy();
@@ -73,14 +65,14 @@ function supervise(child: ChildProcessWithoutNullStreams, pid: number, release: 
   });
 
   return {
-    pid,
+    pid: child.pid,
     stdin: child.stdin,
     stdout,
     stderr,
     exited,
     lastWords: () => lastOutput.toString(),
     kill: () => {
-      if (alive) killTree(pid);
+      if (alive) guarded.kill();
       // Output that nobody read would hold the pipes open.
       for (const stream of [stdout, stderr]) stream.resume();
     },

@@ -1,4 +1,5 @@
 import { compileC, messageOf, type Context, type Environment, type EnvironmentHook } from 'debugmcp-plugin-api';
+import { mergeEnvironments, variableKey } from './environment.ts';
 
 type Entry = NonNullable<EnvironmentHook['prepend']>[number];
 
@@ -51,7 +52,7 @@ __attribute__((constructor)) static void restore(void) {
 /** A command's environment with every plugin's hook in it. */
 export async function withHooks(env: Environment, hooks: EnvironmentHook[], context: Context): Promise<Environment> {
   const entries = hooks.flatMap(({ prepend = [] }) => prepend);
-  const hooked: Environment = Object.assign({ ...env }, ...hooks.map(({ set }) => set));
+  const hooked = mergeEnvironments(env, ...hooks.map(({ set }) => set));
   const library = entries.length > 0 ? await buildLibrary(context) : undefined;
   // A search path that a tool has put together on purpose stays as it is.
   const kept = entries.filter(({ name }) => name !== 'PATH');
@@ -64,7 +65,8 @@ export async function withHooks(env: Environment, hooks: EnvironmentHook[], cont
 }
 
 function prepend(env: Environment, { name, separator, value }: Entry): void {
-  env[name] = env[name] ? `${value}${separator}${env[name]}` : value;
+  const key = variableKey(name);
+  env[key] = env[key] ? `${value}${separator}${env[key]}` : value;
 }
 
 /** Nothing where it cannot be had. The hooks then last until a command replaces their variables. */

@@ -1,7 +1,9 @@
-// The host's one way to learn of other processes: Linux's /proc, or else `ps`, as on macOS. Windows has neither.
+// The host's one way to learn of other processes: Linux's /proc, or else `ps`, as on macOS, or the watchdog on Windows.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { systemProgram } from './windows/system.ts';
+import { windowsWatchdog } from './windows/watchdog.ts';
 
 export interface ProcessTable {
   childrenOf(pid: number): number[];
@@ -9,7 +11,7 @@ export interface ProcessTable {
   nameOf(pid: number): string | undefined;
 }
 
-export const HAS_PROC = existsSync('/proc/self/task');
+export const HAS_PROC = process.platform !== 'win32' && existsSync('/proc/self/task');
 
 /** The same for the watchdog's shell: it prints the children of `$1`. */
 export const CHILDREN_SCRIPT = HAS_PROC
@@ -24,15 +26,15 @@ const PROC: ProcessTable = {
   nameOf: (pid) => read(`/proc/${pid}/comm`)?.trim(),
 };
 
-/** From `ps`, it is as things stood at this call. */
+/** From `ps`, it is as things stood at this call. On Windows it has only our own processes, as last seen. */
 export function processTable(): ProcessTable {
   if (HAS_PROC) return PROC;
-  const columns = ['pid=', 'ppid=', 'comm='].flatMap((column) => ['-o', column]);
-  const listing = process.platform === 'win32' ? '' : spawnSync('ps', ['-A', ...columns], { encoding: 'utf8' }).stdout;
-  const rows = [...(listing ?? '').matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)];
+  // Windows gives each program a process for its console.
+  const rows =
+    process.platform === 'win32' ? windowsWatchdog.members.filter(({ name }) => name !== 'conhost') : fromPs();
   return {
-    childrenOf: (pid) => rows.filter(([, , parent]) => Number(parent) === pid).map(([, child]) => Number(child)),
-    nameOf: (pid) => rows.filter(([, own]) => Number(own) === pid).map(([, , , path = '']) => basename(path))[0],
+    childrenOf: (pid) => rows.filter(({ parent }) => parent === pid).map((row) => row.pid),
+    nameOf: (pid) => rows.find((row) => row.pid === pid)?.name,
   };
 }
 
@@ -64,10 +66,20 @@ function ownProcesses(): { pid: number; names: string[]; line: string }[] {
   }
   const [command, args, row] =
     uid === undefined
-      ? ['tasklist', ['/fo', 'csv', '/nh'], /^"(?<line>[^"]*)","(?<pid>\d+)"/gm]
+      ? [systemProgram('tasklist'), ['/fo', 'csv', '/nh'], /^"(?<line>[^"]*)","(?<pid>\d+)"/gm]
       : ['ps', ['-x', '-U', String(uid), '-o', 'pid=', '-o', 'comm='], /^ *(?<pid>\d+) +(?<line>.*)$/gm];
-  const rows = (spawnSync(command, args, { encoding: 'utf8' }).stdout ?? '').matchAll(row);
+  const rows = (spawnSync(command, args, { encoding: 'utf8', windowsHide: true }).stdout ?? '').matchAll(row);
   return [...rows].map(({ groups: { pid, line = '' } = {} }) => ({ pid: Number(pid), names: [line], line }));
+}
+
+function fromPs(): { pid: number; parent: number; name: string }[] {
+  const columns = ['pid=', 'ppid=', 'comm='].flatMap((column) => ['-o', column]);
+  const listing = spawnSync('ps', ['-A', ...columns], { encoding: 'utf8' }).stdout;
+  return [...(listing ?? '').matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)].map(([, pid, parent, path = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    name: basename(path),
+  }));
 }
 
 function read(path: string): string | undefined {

@@ -13,14 +13,16 @@ import {
   type SpawnOptions,
 } from 'debugmcp-plugin-api';
 import { within } from '../common/deadline.ts';
+import { realPath } from '../common/files.ts';
 import { peerOf } from '../common/peer.ts';
 import { brief } from '../common/text.ts';
 import { startChild } from './child.ts';
-import { killTree } from './kill-tree.ts';
-import { guardFolder, guardProcess, DETACH_TIMEOUT_MS } from './watchdog.ts';
+import { cleanUp, type GuardedProcess, type GuardOptions } from './clean-up.ts';
+import { DETACH_TIMEOUT_MS } from './watchdog.ts';
 
 const RUN_TIMEOUT_MS = 600_000;
-const KILL_TIMEOUT_MS = 2000;
+/** Windows lists its processes slowly. */
+const KILL_TIMEOUT_MS = process.platform === 'win32' ? 10_000 : 2000;
 const LAST_OUTPUT_MS = 100;
 
 /** The processes, sockets and files of one run, which end together. */
@@ -28,6 +30,7 @@ export class Resources {
   readonly #ending = new AbortController();
   readonly #children = new Set<Child>();
   readonly #holdsTarget: boolean;
+  readonly #createdAt = Date.now();
   #tempDir: Promise<{ path: string; release: () => void }> | undefined;
   #released: Promise<void> | undefined;
   #runningCommands = 0;
@@ -48,12 +51,12 @@ export class Resources {
   }
 
   spawn(command: string, args: string[], options: SpawnOptions = {}): Promise<Child> {
-    return this.#start(command, args, options, this.#holdsTarget);
+    return this.#start(command, args, options, this.#holdsTarget ? 'holdsTarget' : undefined);
   }
 
   async run(command: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
     const { timeout = RUN_TIMEOUT_MS } = options;
-    const child = await this.#start(command, args, options, false);
+    const child = await this.#start(command, args, options, 'tool');
     child.stdin.end();
     this.#runningCommands++;
     try {
@@ -75,13 +78,13 @@ export class Resources {
 
   /** Takes charge of a program that an engine started. Returns the way to let go once it has ended. */
   adopt(pid: number): () => void {
-    let release: (() => void) | undefined = guardProcess(pid);
+    let guarded: GuardedProcess | undefined = cleanUp.guardProcess(pid, { since: this.#createdAt });
     const letGo = (): void => {
-      release?.();
-      release = undefined;
+      guarded?.release();
+      guarded = undefined;
     };
     this.#onRelease(() => {
-      if (release) killTree(pid);
+      guarded?.kill();
       letGo();
     });
     return letGo;
@@ -123,10 +126,18 @@ export class Resources {
   async tempDir(): Promise<string> {
     this.signal.throwIfAborted();
     this.#tempDir ??= mkdtemp(join(tmpdir(), 'debugmcp-')).then(
-      (path) => ({ path, release: guardFolder(path) }),
+      (made) => {
+        // Node's file watcher fails on the short names that Windows often has in TEMP.
+        const path = process.platform === 'win32' ? realPath(made) : made;
+        return { path, release: cleanUp.guardFolder(path) };
+      },
       (error: unknown) => {
         const cause = `No temporary folder can be made (${brief(messageOf(error), 200)})`;
-        throw new DebugError('launch_failed', cause, 'Start the server with TMPDIR set to a writable folder.');
+        throw new DebugError(
+          'launch_failed',
+          cause,
+          `Start the server with ${process.platform === 'win32' ? 'TEMP' : 'TMPDIR'} set to a writable folder.`,
+        );
       },
     );
     return (await this.#tempDir).path;
@@ -147,12 +158,12 @@ export class Resources {
     return (this.#released ??= this.#release());
   }
 
-  async #start(command: string, args: string[], options: SpawnOptions, mayDetach: boolean): Promise<Child> {
+  async #start(command: string, args: string[], options: SpawnOptions, role: GuardOptions['role']): Promise<Child> {
     this.signal.throwIfAborted();
-    const child = await startChild(command, args, options, mayDetach);
+    const child = await startChild(command, args, options, role);
     this.#children.add(child);
     this.#onRelease(() => {
-      if (!mayDetach) return child.kill();
+      if (role !== 'holdsTarget') return child.kill();
       child.stdin.end();
       void within<unknown>(DETACH_TIMEOUT_MS, child.exited, () => child.kill());
     });
@@ -161,8 +172,8 @@ export class Resources {
 
   async #release(): Promise<void> {
     this.#ending.abort(new DebugError('engine_lost', 'The run ended meanwhile', 'Call wait_for_stop to see how.'));
-    const exits = [...this.#children].map((child) => child.exited);
-    await within<unknown>(KILL_TIMEOUT_MS + (this.#holdsTarget ? DETACH_TIMEOUT_MS : 0), Promise.all(exits), () => {});
+    const ended = Promise.all([...this.#children].map((child) => child.exited)).then(() => cleanUp.untilIdle());
+    await within<unknown>(KILL_TIMEOUT_MS + (this.#holdsTarget ? DETACH_TIMEOUT_MS : 0), ended, () => {});
     const folder = await this.#tempDir?.catch(() => undefined);
     if (!folder) return;
     // If this fails, the watchdog tries again when the server ends.
@@ -175,8 +186,8 @@ export class Resources {
     return socket.setNoDelay().on('error', () => {});
   }
 
-  #onRelease(cleanUp: () => void): void {
-    if (this.signal.aborted) cleanUp();
-    else this.signal.addEventListener('abort', cleanUp, { once: true });
+  #onRelease(action: () => void): void {
+    if (this.signal.aborted) action();
+    else this.signal.addEventListener('abort', action, { once: true });
   }
 }

@@ -41,19 +41,8 @@ for item in $held; do case $item in d*) rm -rf -- "\${item#d}" ;; esac; done
 
 let pipe: Socket | undefined;
 
-/** Has the process, its group and its descendants killed if the host dies. Returns the way to call that off. */
-export function guardProcess(pid: number, mayDetach = false): () => void {
-  return guard(`${mayDetach ? 'w' : 'p'}${pid}`);
-}
-
-export function guardFolder(path: string): () => void {
-  return path.includes('\n') ? () => {} : guard(`d${path}`);
-}
-
-/** Call before spawning, so that the watchdog hears of a process at the earliest moment. */
 export function startWatchdog(): void {
-  // On Windows, Node puts its children in a job that the system ends with it.
-  if (pipe || process.platform === 'win32') return;
+  if (pipe) return;
   const shell = spawn('/bin/sh', ['-c', SCRIPT, 'debugmcp-watchdog'], {
     detached: true,
     cwd: '/',
@@ -64,7 +53,8 @@ export function startWatchdog(): void {
   pipe = (shell.stdin as Socket).on('error', report).unref();
 }
 
-function guard(item: string): () => void {
+/** Puts an item on the watchdog's list. Returns the way to take it off. */
+export function guard(item: string): () => void {
   startWatchdog();
   pipe?.write(`+${item}\n`);
   return () => void pipe?.write(`-${item}\n`);

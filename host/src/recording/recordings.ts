@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
 import { brief } from '../common/text.ts';
-import { guardFolder } from '../processes/watchdog.ts';
+import { cleanUp } from '../processes/clean-up.ts';
 import type { Recording } from './recording.ts';
 
 /** Where one recording's files are. */
@@ -52,7 +52,7 @@ export class Recordings {
           discard: async () => {},
         }));
       const path = await mkdtemp(join(tmpdir(), 'debugmcp-recording-'));
-      const release = guardFolder(path);
+      const release = cleanUp.guardFolder(path);
       const folder: RecordingFolder = {
         path,
         // If this fails, the watchdog tries again when the server ends.

@@ -1,5 +1,6 @@
 import type { CodeKind, DebugProtocol, StepPosition } from 'debugmcp-plugin-api';
 import type { Engine } from './engine.ts';
+import { asOnDisk } from './sources/paths.ts';
 
 export interface Frame {
   /** As the engine gave it. */
@@ -66,7 +67,7 @@ export class Stack {
     return stackFrames
       .filter((raw) => !isLabel(raw))
       .map((raw, index) => ({
-        raw,
+        raw: raw.source?.path ? { ...raw, source: { ...raw.source, path: asOnDisk(raw.source.path) } } : raw,
         index,
         isAsync: firstAsync >= 0 && index >= firstAsync,
         kind: this.#engine.classify({ path: raw.source?.path, function: raw.name }),

@@ -6,7 +6,7 @@ import {
   type Context,
   type EnvironmentHook,
 } from 'debugmcp-plugin-api';
-import type { Language } from '../plugins/catalog.ts';
+import { claimsFile, type Language } from '../plugins/catalog.ts';
 import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
 import { withHooks } from '../processes/keep-environment.ts';
@@ -26,6 +26,16 @@ export async function startCommand(spec: CommandSpec, parts: CommandParts): Prom
   const { resources, processes, progress, warn, breakpoints } = parts;
   const { argv, cwd, env, roots, justMyCode, interactive } = spec.request;
   let { stopOnEntry } = spec.request;
+
+  // That a language cannot be caught on this system matters only to one who waits for it.
+  const unable = new Map<Language, string>();
+  const warnOfUnable = (): void => {
+    for (const [language, warning] of unable) {
+      if (spec.languages.length > 1 && !breakpoints().some(({ file }) => file && claimsFile(language, file))) continue;
+      warn(warning);
+      unable.delete(language);
+    }
+  };
 
   const hookOf = async (language: Language): Promise<EnvironmentHook> => {
     // One plugin's fault must not end a command that may not even need it.
@@ -51,7 +61,9 @@ export async function startCommand(spec: CommandSpec, parts: CommandParts): Prom
       .catchProcesses(request, createContext(resources, { ...language, progress, warn }))
       .catch((error: unknown) => {
         if (isDebugError(error, 'engine_lost')) throw error;
-        warn(`No ${language.manifest.language} process will be debugged. ${messageOf(error)}`);
+        const warning = `No ${language.manifest.language} process will be debugged. ${messageOf(error)}`;
+        if (isDebugError(error, 'unsupported')) unable.set(language, warning);
+        else warn(warning);
         return {};
       });
   };
@@ -61,5 +73,7 @@ export async function startCommand(spec: CommandSpec, parts: CommandParts): Prom
   const [command = '', ...args] = argv;
   const child = await resources.spawn(command, args, { cwd, env: hooked });
   processes.watch(child.pid, resources.signal);
+  warnOfUnable();
+  void child.exited.then(warnOfUnable);
   return child;
 }

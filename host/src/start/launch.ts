@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { DebugError, upwardsFrom } from 'debugmcp-plugin-api';
 import { flag } from '../common/fields.ts';
 import { kindOf, realPath } from '../common/files.ts';
+import { mergeEnvironments } from '../processes/environment.ts';
 import { requireExisting, requireFolder, resolvePath } from '../session/sources/paths.ts';
 import type { CommandSpec, LaunchSpec } from '../session/start-spec.ts';
 import {
@@ -72,7 +73,7 @@ function planCommand(argv: string[], given: LaunchArguments, { catalog, sessions
   );
   const { args = [], cwd: givenCwd = '.', stopOnEntry = false, justMyCode = true } = { ...common, ...given };
   const cwd = requireFolder(resolvePath(givenCwd, [workspaceRoot]));
-  const env = { ...process.env, ...common.env, ...given.env };
+  const env = mergeEnvironments(process.env, common.env, given.env);
   const roots = [...new Set([workspaceRoot, cwd].map(realPath))];
   const mappings = resolveMappings(common.pathMappings, workspaceRoot);
   const spec: CommandSpec = {
@@ -139,7 +140,7 @@ async function planProgram(
   const markers = test ? [...rootMarkers, ...testRootMarkers] : rootMarkers;
   const isRoot = (folder: string): boolean => markers.some((marker) => kindOf(join(folder, marker)));
   const cwd = chosenCwd ?? (programFolder ? (upwardsFrom(programFolder).find(isRoot) ?? programFolder) : workspaceRoot);
-  const env = { ...process.env, ...common.env, ...given.env };
+  const env = mergeEnvironments(process.env, common.env, given.env);
   const mappings = resolveMappings(common.pathMappings, workspaceRoot);
   const spec: LaunchSpec = {
     mode: 'launch',

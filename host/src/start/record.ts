@@ -19,6 +19,7 @@ import { withoutColours } from '../common/noise.ts';
 import type { Catalog, Language } from '../plugins/catalog.ts';
 import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
+import { mergeEnvironments } from '../processes/environment.ts';
 import { withHooks } from '../processes/keep-environment.ts';
 import { ProcessList } from '../processes/process-list.ts';
 import { processTable } from '../processes/process-table.ts';
@@ -64,10 +65,11 @@ export async function record(spec: LaunchSpec | CommandSpec, options: RecordOpti
   const resources = new Resources();
   const processes = new ProcessList();
   const languages = recordersFor(spec, catalog);
+  const unable = new Set<Language>();
   try {
     const { child, finish } = await unlessAborted(
       signal,
-      start(spec, languages, { ...options, resources, run, roots: [...new Set([workspace, cwd])] }),
+      start(spec, languages, { ...options, resources, run, unable, roots: [...new Set([workspace, cwd])] }),
     );
     processes.watch(child.pid, resources.signal);
     Object.assign(run, await unlessAborted(signal, runToEnd(child, spec.request.stdin, options)));
@@ -81,7 +83,7 @@ export async function record(spec: LaunchSpec | CommandSpec, options: RecordOpti
     folder,
     run,
     (path, language) => tryReadLines(path, syntaxOf(language)),
-    whyEmpty(languages, processes),
+    whyEmpty(languages, unable, processes),
   );
 }
 
@@ -99,7 +101,7 @@ function recordersFor(spec: LaunchSpec | CommandSpec, catalog: Catalog): Languag
 async function start(
   spec: LaunchSpec | CommandSpec,
   languages: Language[],
-  options: RecordOptions & { resources: Resources; run: RunFacts; roots: string[] },
+  options: RecordOptions & { resources: Resources; run: RunFacts; roots: string[]; unable: Set<Language> },
 ): Promise<{ child: Child; finish: () => Promise<unknown> }> {
   const { resources, run, roots, folder, progress, redactor } = options;
   const warn = (reason: string): void => void run.notices.push({ reason });
@@ -114,7 +116,7 @@ async function start(
     spec.mode === 'command'
       ? { argv: spec.request.argv }
       : await hooksOf(spec.language).plainCommand({ ...spec.target, ...spec.request, scope }, contextOf(spec.language));
-  const env = { ...spec.request.env, ...plain.env };
+  const env = mergeEnvironments(spec.request.env, plain.env);
   redactor.learnLaunch({ env, args: plain.argv });
   const request: RecordRequest = {
     cwd,
@@ -131,7 +133,10 @@ async function start(
       .catch((error: unknown) => {
         // One plugin's fault must not end a command that may not even need it.
         if (isDebugError(error, 'engine_lost')) throw error;
-        warn(`No ${language.manifest.language} process was recorded. ${messageOf(error)}`);
+        if (!isDebugError(error, 'unsupported'))
+          warn(`No ${language.manifest.language} process was recorded. ${messageOf(error)}`);
+        else if (language === spec.language || languages.length === 1) throw error;
+        else options.unable.add(language);
         return {};
       });
   const hooked = await withHooks(env, await Promise.all(languages.map(hookOf)), contextOf(COMMAND));
@@ -177,11 +182,13 @@ function wake(root: number, folder: string): void {
   }
 }
 
-function whyEmpty(languages: Language[], processes: ProcessList): NoticeFacts {
+function whyEmpty(languages: Language[], unable: Set<Language>, processes: ProcessList): NoticeFacts {
   const ran = processes.groups.slice(0, 6).map(({ name }) => name);
-  const able = languages.map(({ manifest }) => manifest.language).join(', ') || 'no language';
+  const names = (some: Language[]): string => some.map(({ manifest }) => manifest.language).join(', ');
+  const able = names(languages.filter((each) => !unable.has(each))) || 'no language';
+  const notHere = unable.size > 0 ? `. On this system it does not cover ${names([...unable])}` : '';
   return {
-    reason: `None of your code was recorded${ran.length > 0 ? ` (seen: ${ran.join(', ')})` : ''}. Recording covers ${able}, under the workspace or \`cwd\``,
+    reason: `None of your code was recorded${ran.length > 0 ? ` (seen: ${ran.join(', ')})` : ''}. Recording covers ${able}, under the workspace or \`cwd\`${notHere}`,
     advice: 'Give `include` for code that is installed as a dependency, or use start_debugging.',
   };
 }

@@ -4,7 +4,7 @@ import { JavaEngine } from './engine.ts';
 import { translateLaunchEntry } from './launch-entry.ts';
 import { agentOption } from './launch/agent.ts';
 import { programFor } from './launch/program.ts';
-import { withUtf8 } from './launch/build-context.ts';
+import { STREAM_ARGS, withUtf8 } from './launch/build-context.ts';
 import type { Options } from './options.ts';
 import { recorder } from './recorder/recorder.ts';
 import { routineOutput } from './routine-output.ts';
@@ -24,7 +24,7 @@ export default definePlugin<Options, Jdk>({
   async launch(request, jdk, context) {
     const { cwd, pathMappings } = request;
     const [program, { port, connection }] = await Promise.all([programFor(request, jdk, context), context.listen()]);
-    const args = [agentOption(port), ...program.args];
+    const args = [agentOption(port), ...STREAM_ARGS, ...program.args];
     const launched = await context.spawn(jdk.java, args, { cwd, env: withUtf8(request.env) });
     const wire = await whileAlive(
       launched,

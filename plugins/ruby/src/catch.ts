@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { connectDap, messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
+import {
+  connectDap,
+  DebugError,
+  messageOf,
+  type CatchRequest,
+  type Context,
+  type EnvironmentHook,
+} from 'debugmcp-plugin-api';
 import type { Options } from './options.ts';
 import { LIBRARY, planFor } from './plan.ts';
 import { forkOf, hear, serveProcesses, tell, type Caller } from './process-server.ts';
@@ -7,7 +14,13 @@ import { ENGINE_PARTS, requireHook } from './runtime.ts';
 import { resolveToolchain } from './toolchain.ts';
 
 export async function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
-  if (process.platform === 'win32') return {};
+  if (process.platform === 'win32') {
+    throw new DebugError(
+      'unsupported',
+      'On Windows, Ruby is not debugged under a command',
+      'Give the file as `scriptPath`.',
+    );
+  }
   const address = await serveProcesses(context, async (caller) => {
     const { purpose, name, pid, socket } = caller;
     if (purpose === 'fork') return request.offer(forkOf(caller, request.justMyCode));

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import spawn from 'cross-spawn';
+import { spawnProgram } from '../../processes/spawn.ts';
 
 const FLAGS = [
   '--ignore-scripts',
@@ -28,12 +27,15 @@ const NEXT_STEPS: Record<string, string> = {
 /** Runs the user's own npm on a folder. It reads the user's .npmrc and that folder's, and never a project's. */
 export async function npm(action: 'install' | 'uninstall', packages: string[], folder: string): Promise<void> {
   const args = [action, '--prefix', folder, ...FLAGS, '--', ...packages];
-  const child = spawn('npm', args, { cwd: folder, stdio: ['ignore', 'ignore', 'pipe'] });
-  const [stderr, [status]] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]).catch(
-    (error: NodeJS.ErrnoException) => {
-      throw error.code === 'ENOENT' ? new Error('npm is not on the PATH. Install it; it comes with Node.js.') : error;
-    },
-  );
+  const run = async (): Promise<[string, unknown[]]> => {
+    const child = await spawnProgram('npm', args, { cwd: folder });
+    child.stdin.end();
+    child.stdout.resume();
+    return Promise.all([text(child.stderr), once(child, 'close')]);
+  };
+  const [stderr, [status]] = await run().catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new Error('npm is not on the PATH. Install it; it comes with Node.js.') : error;
+  });
   if (status !== 0) throw new Error(explain(action, stderr));
 }
 

@@ -38,7 +38,7 @@ export class EventFile {
     for (let offset = 0; ; offset += SCAN_BLOCK - text.length) {
       const bytes = this.#read(buffer, offset);
       if (bytes.includes(text)) return true;
-      if (bytes.length < SCAN_BLOCK) return false;
+      if (bytes.length < SCAN_BLOCK || bytes.includes(0)) return false;
     }
   }
 

@@ -2,14 +2,13 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DebugError, messageOf } from 'debugmcp-plugin-api';
-import { kindOf } from '../../common/files.ts';
+import { kindOf, realPath } from '../../common/files.ts';
 import { nearest } from '../../common/text.ts';
 
 /** An absolute path from a path or a file URL. A relative one takes the first base where it exists. */
 export function resolvePath(given: string, bases: string[]): string {
-  if (given.startsWith('file://')) return fromUrl(given);
-  const candidates = bases.map((base) => resolve(base, given));
-  return candidates.find(kindOf) ?? candidates[0] ?? resolve(given);
+  const candidates = given.startsWith('file://') ? [fromUrl(given)] : bases.map((base) => resolve(base, given));
+  return asOnDisk(candidates.find(kindOf) ?? candidates[0] ?? resolve(given));
 }
 
 export function requireExisting(path: string): string {
@@ -28,6 +27,14 @@ export function requireFile(path: string): string {
 export function requireFolder(path: string): string {
   if (kindOf(requireExisting(path)) === 'folder') return path;
   throw new DebugError('file_not_found', `${path} is not a folder`, 'Name a folder.');
+}
+
+/** Windows takes a path in any case, and a program names its files as it was given them. Links stay as they are. */
+export function asOnDisk(path: string): string {
+  if (process.platform !== 'win32') return path;
+  const real = realPath(path);
+  if (real.toLowerCase() === path.toLowerCase() && kindOf(path)) return real;
+  return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
 function fromUrl(url: string): string {

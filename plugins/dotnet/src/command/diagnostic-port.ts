@@ -69,7 +69,10 @@ export async function interceptRuntimes(
   context: Context,
   { onRuntime, onForeign }: { onRuntime: (runtime: PausedRuntime) => void; onForeign: (reason: string) => void },
 ): Promise<EnvironmentHook> {
-  if (process.platform !== 'linux') return {};
+  if (process.platform !== 'linux') {
+    const cause = '.NET is debugged under a command, or recorded, on Linux only';
+    throw new DebugError('unsupported', cause, 'Give the project to start_debugging as `scriptPath`.');
+  }
   const port: string = await openDiagnosticPort(context, (runtime) => {
     // In a container, the id that it gives is another process's here.
     if (readProc(runtime.pid, 'environ').includes(port)) return onRuntime(runtime);

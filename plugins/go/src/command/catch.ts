@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import {
+  DebugError,
   fileContains,
   messageOf,
   stampOf,
@@ -25,7 +26,8 @@ export async function catchProcesses(request: CatchRequest, context: Context<Opt
   const catcher = new Catcher(request, context);
   const gate = await openGate(context, (arrival, opened) => catcher.handle(arrival, opened));
   if (!gate) {
-    if (existsSync(join(request.cwd, 'go.mod'))) context.warn(NO_GATE);
+    if (!existsSync(join(request.cwd, 'go.mod'))) throw new DebugError('unsupported', NO_GATE);
+    context.warn(NO_GATE);
     return {};
   }
   return hookOf(gate, { DEBUGMCP_GO_RULES: await context.tempDir() });

@@ -33,7 +33,13 @@ import { planRecordedBuild } from './recorded-build.ts';
 
 export const recorder: Recorder<Options> = { prepare, command };
 
+function refuseWindows(): void {
+  if (process.platform === 'win32')
+    throw new DebugError('unsupported', 'Go is not recorded on Windows', 'Use start_debugging.');
+}
+
 async function prepare(request: RecordRequest, context: Context<Options>): Promise<EnvironmentHook> {
+  refuseWindows();
   const set = { DEBUGMCP_GO_RECORD: [request.deadline, request.maxBytes, request.folder].join() };
   const twins = new Twins((call) => planRecordedBuild(call, request, context), context);
   const link = new GateLink(context);
@@ -79,6 +85,7 @@ async function prepare(request: RecordRequest, context: Context<Options>): Promi
 }
 
 async function command(request: ProgramRequest, context: Context<Options>): Promise<PlainCommand> {
+  refuseWindows();
   const { program, env } = request;
   if (!program || !isSource(program))
     throw new DebugError(

@@ -1,24 +1,29 @@
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import { messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
+import { DebugError, messageOf, type CatchRequest, type Context, type EnvironmentHook } from 'debugmcp-plugin-api';
 import { JavaEngine } from '../engine.ts';
 import { agentOption } from '../launch/agent.ts';
 import type { Options } from '../options.ts';
+import { Sources } from '../sources/sources.ts';
+import { isJavaFile } from '../sources/tree.ts';
 import { Connection } from '../wire/connection.ts';
 import { roleOf } from './build-tools.ts';
 import { hookLaunchers, withoutHooks, type Launcher, type LauncherChanges } from './hook.ts';
 import { parseInvocation, type Invocation } from './invocation.ts';
+import { listenForJvms, requireSignOfJava, toolOptions } from './tool-options.ts';
 import { findUserCode, type UserCode } from './user-code.ts';
 
 const BUILD_TOOL = 'it is a build tool';
 const BUILD_TOOL_WITH_SHIM = `${BUILD_TOOL}, and some JVMs that it starts are reached only on Linux with a C compiler (cc)`;
 const NO_USER_CODE = 'it ran no class whose source is under the workspace or `cwd`';
 const OWN_AGENT = 'it has a JDWP agent of its own, and a JVM takes only one; remove that, or use attach_to_process';
+const HAS_AGENT = /-agentlib:jdwp|-Xrunjdwp|-agentpath:\S*libjdwp/;
 const NO_AGENT = 'its Java runtime lacks the module jdk.jdwp.agent';
 
 export function catchProcesses(request: CatchRequest, context: Context<Options>): Promise<EnvironmentHook> {
   const catcher = new JvmCatcher(request, context);
+  if (process.platform === 'win32') return catcher.hookAll();
   return hookLaunchers(request.env, context, (launcher, usesShim) => catcher.answer(launcher, usesShim));
 }
 
@@ -45,6 +50,28 @@ class JvmCatcher {
     return { ...changes, remove: [...remove, ...(changes?.remove ?? [])] };
   }
 
+  /** Each JVM gets the agent, and nothing is known of one but the classes that it loads. */
+  async hookAll(): Promise<EnvironmentHook> {
+    const request = this.#request;
+    await requireSignOfJava(request, request.breakpointFiles().some(isJavaFile));
+    if (HAS_AGENT.test(`${request.env.JAVA_TOOL_OPTIONS} ${request.env._JAVA_OPTIONS}`))
+      throw new DebugError('launch_failed', `Every JVM would fail, as ${OWN_AGENT}.`);
+    const invocation = { main: 'java', classpath: [], vmArgs: [], programArgs: [] };
+    const follow = async (socket: Socket): Promise<void> => {
+      // A JVM without any of the user's code still has to be let go.
+      const code = (await findUserCode(invocation, request.cwd, request)) ?? {
+        sources: new Sources([], []),
+        packages: [],
+      };
+      await this.#follow(socket, { name: 'java', launcher: { cwd: request.cwd }, invocation, code });
+    };
+    const onJvm = (socket: Socket): void =>
+      void follow(socket).catch((error: unknown) =>
+        request.skip({ name: 'java', reason: `the debugger could not start: ${messageOf(error)}` }),
+      );
+    return toolOptions([agentOption(await listenForJvms(onJvm, this.#context.signal))]);
+  }
+
   async #changesFor(launcher: Launcher, invocation: Invocation, usesShim: boolean): Promise<LauncherChanges> {
     const { name, kind, changes = {} } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program') {
@@ -69,7 +96,12 @@ class JvmCatcher {
 
   async #follow(
     socket: Socket,
-    { name, launcher, invocation, code }: { name: string; launcher: Launcher; invocation: Invocation; code: UserCode },
+    {
+      name,
+      launcher,
+      invocation,
+      code,
+    }: { name: string; launcher: Partial<Launcher> & { cwd: string }; invocation: Invocation; code: UserCode },
   ): Promise<void> {
     const request = this.#request;
     const options = {
@@ -103,7 +135,8 @@ class JvmCatcher {
 /** Why the JVM would refuse to start with our agent. */
 function obstacleTo({ executable, env }: Launcher, { vmArgs }: Invocation): string | undefined {
   const options = [...vmArgs, env.JAVA_TOOL_OPTIONS, env._JAVA_OPTIONS].join(' ');
-  if (/-agentlib:jdwp|-Xrunjdwp|-agentpath:\S*libjdwp/.test(options)) return OWN_AGENT;
+  if (HAS_AGENT.test(options)) return OWN_AGENT;
   const lib = join(dirname(dirname(executable)), 'lib');
-  return existsSync(join(lib, 'modules')) && !existsSync(join(lib, 'libjdwp.so')) ? NO_AGENT : undefined;
+  const hasLibrary = ['libjdwp.so', 'libjdwp.dylib'].some((name) => existsSync(join(lib, name)));
+  return existsSync(join(lib, 'modules')) && !hasLibrary ? NO_AGENT : undefined;
 }

@@ -15,6 +15,12 @@ export function withUtf8(env: Environment): Environment {
   return hasLocale || process.platform !== 'linux' ? env : { ...env, LC_CTYPE: 'C.UTF-8' };
 }
 
+/** On Windows, Java's pipes would get an old code page, where a terminal takes any character. */
+export const STREAM_ARGS =
+  process.platform === 'win32'
+    ? ['stdout', 'stderr', 'sun.stdout', 'sun.stderr'].map((stream) => `-D${stream}.encoding=UTF-8`)
+    : [];
+
 /** A compiler must read every path, whatever locale the program is meant to run in. */
 export function buildEnvironment({ env, jdk }: BuildContext): Environment {
   const isUtf8 = /utf-?8/i.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '') || process.platform !== 'linux';

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { digest, type RecordRequest } from 'debugmcp-plugin-api';
 import { Reader } from '../class-file.ts';
+import type { Launcher } from '../command/hook.ts';
 import type { UserCode } from '../command/user-code.ts';
 import { remember } from '../lazy.ts';
 import { u4 } from '../rewriter/assembler.ts';
@@ -49,6 +50,31 @@ export async function serveClasses(
     const fresh = lines.filter((line) => !told.has(line) && told.add(line));
     return encode([fresh.join(''), source, functions], bytes);
   };
+  await serveMessages(path, signal, async (message) =>
+    message.length > 0 ? remember(answers, digest(message), () => answer(message)) : encode(settings),
+  );
+}
+
+/** For JVMs that all got the same options. Each tells what it runs, and gets the address of its own server, or none. */
+export function serveAddresses(
+  path: string,
+  signal: AbortSignal,
+  addressFor: (jvm: Pick<Launcher, 'pid' | 'cwd' | 'args'>) => Promise<string>,
+): Promise<void> {
+  return serveMessages(path, signal, async (message) => {
+    const [pid, cwd = '', classpath = '', command = ''] = message.toString().split('\0');
+    // The JVM has joined its arguments with spaces, and a jar's path may have some.
+    const isJar = classpath.endsWith('.jar') && command.startsWith(classpath);
+    const args = isJar ? ['-jar', classpath] : ['-cp', classpath, ...command.split(' ')];
+    return encode([await addressFor({ pid: Number(pid), cwd, args })]);
+  });
+}
+
+async function serveMessages(
+  path: string,
+  signal: AbortSignal,
+  answer: (message: Buffer) => Promise<Buffer>,
+): Promise<void> {
   const serve = async (socket: Socket): Promise<void> => {
     let pending = Buffer.alloc(0);
     for await (const chunk of socket) {
@@ -56,9 +82,7 @@ export async function serveClasses(
       if (pending.length < 4 || pending.length < 4 + pending.readUInt32BE()) continue;
       const message = pending.subarray(4);
       pending = Buffer.alloc(0);
-      socket.write(
-        message.length > 0 ? await remember(answers, digest(message), () => answer(message)) : encode(settings),
-      );
+      socket.write(await answer(message));
     }
   };
   const server = createServer((socket) => void serve(socket).catch(() => socket.destroy()));

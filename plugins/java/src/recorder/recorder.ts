@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -8,14 +9,16 @@ import {
   messageOf,
   missingToolchain,
   type Context,
+  type EnvironmentHook,
   type Recorder,
   type RecordRequest,
 } from 'debugmcp-plugin-api';
 import { roleOf } from '../command/build-tools.ts';
 import { hookLaunchers, withoutHooks, type Launcher, type LauncherChanges } from '../command/hook.ts';
-import { parseInvocation } from '../command/invocation.ts';
+import { parseInvocation, type Invocation } from '../command/invocation.ts';
+import { requireSignOfJava, toolOptions } from '../command/tool-options.ts';
 import { findUserCode } from '../command/user-code.ts';
-import { buildEnvironment, withUtf8 } from '../launch/build-context.ts';
+import { buildEnvironment, STREAM_ARGS, withUtf8 } from '../launch/build-context.ts';
 import { QUICK_START } from '../launch/compile.ts';
 import { programFor } from '../launch/program.ts';
 import { RUNTIME } from '../launch/project.ts';
@@ -23,20 +26,26 @@ import { remember } from '../lazy.ts';
 import type { Options } from '../options.ts';
 import { INSTALL, resolveToolchain, type Jdk } from '../toolchain.ts';
 import { AGENT_FLAGS, OLDEST } from './agent-flags.ts';
+import type { Subject } from './class-server.ts';
 
 /** Recorded methods have larger frames and more code. An option of the user's comes later, and wins. */
 const VM_ARGS = ['-Xss8m', '-XX:-DontCompileHugeMethods'];
 
+/** The `java` of a run that is of a program, not of a command. */
+const launched = new WeakMap<AbortSignal, string>();
+
 export const recorder: Recorder<Options> = {
   prepare(request, context) {
     const agents = new Agents(request, context);
+    if (process.platform === 'win32') return agents.hookAll(launched.get(context.signal));
     return hookLaunchers(request.env, context, (launcher) => agents.answer(launcher));
   },
 
   async command(request, context) {
     const jdk = await resolveToolchain({ ...request, mode: 'launch' }, context);
+    launched.set(context.signal, jdk.java);
     const { args } = await programFor(request, jdk, context);
-    return { argv: [jdk.java, ...args], env: withUtf8(request.env) };
+    return { argv: [jdk.java, ...STREAM_ARGS, ...args], env: withUtf8(request.env) };
   },
 };
 
@@ -63,6 +72,39 @@ class Agents {
     return { ...changes, remove: [...remove, ...(changes?.remove ?? [])] };
   }
 
+  /** Each JVM gets the agent, which first asks for an address of its own. */
+  async hookAll(java: string | undefined): Promise<EnvironmentHook> {
+    const [request, context] = [this.#request, this.#context];
+    const { cwd, env } = request;
+    await requireSignOfJava(request, java !== undefined);
+    const executable = java ?? (await resolveToolchain({ mode: 'launch', cwd, env }, context)).java;
+    const [folder, { serveAddresses }] = await Promise.all([
+      this.#build({ executable, cwd }),
+      import('./class-server.ts'),
+    ]);
+    const pipe = newPipe();
+    await serveAddresses(pipe, context.signal, async ({ pid, cwd: own, args }) => {
+      const invocation = parseInvocation({ args, cwd: own, env });
+      const role = invocation && (await roleOf(invocation, own));
+      const code = role?.kind === 'program' && invocation && (await this.#userCodeOf(invocation, own));
+      return code ? this.#serve(newPipe(), { name: role.name, pid, ...code }) : '';
+    });
+    return toolOptions([...VM_ARGS, ...agentWords(folder, `?${pipe}`)]);
+  }
+
+  /** Nothing for a JVM that is not to be recorded. */
+  async #userCodeOf(invocation: Invocation, cwd: string): Promise<Pick<Subject, 'code'> | undefined> {
+    const { roots, include } = this.#request;
+    const code = await findUserCode(invocation, cwd, { roots, breakpointFiles: () => [] });
+    return code || include.length > 0 ? { code } : undefined;
+  }
+
+  async #serve(address: string, subject: Subject): Promise<string> {
+    const { serveClasses } = await import('./class-server.ts');
+    await serveClasses(address, subject, this.#request, this.#context.signal);
+    return address;
+  }
+
   async #changesFor(launcher: Launcher): Promise<LauncherChanges> {
     const [request, context] = [this.#request, this.#context];
     const invocation = parseInvocation(launcher);
@@ -70,21 +112,20 @@ class Agents {
     const { name, kind, changes = {} } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program')
       return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, request.env) } : changes;
-    const code = await findUserCode(invocation, launcher.cwd, { roots: request.roots, breakpointFiles: () => [] });
-    if (!code && request.include.length === 0) return {};
+    const code = await this.#userCodeOf(invocation, launcher.cwd);
+    if (!code) return {};
 
     const socket = join(await context.tempDir(), `java-${++this.#count}.sock`);
-    const [folder, { serveClasses }] = await Promise.all([
+    const [folder] = await Promise.all([
       remember(this.#builds, launcher.executable, () => this.#build(launcher)),
-      import('./class-server.ts'),
+      this.#serve(socket, { name, pid: launcher.pid, ...code }),
     ]);
-    await serveClasses(socket, { name, pid: launcher.pid, code }, request, context.signal);
-    const agent = [`-Xbootclasspath/a:${join(folder, 'classes')}`, `-javaagent:${join(folder, 'agent.jar')}=${socket}`];
+    const agent = agentWords(folder, socket);
     for (const word of agent) this.#given.add(word);
     return { add: [...VM_ARGS, ...agent] };
   }
 
-  async #build({ executable, cwd }: Launcher): Promise<string> {
+  async #build({ executable, cwd }: Pick<Launcher, 'executable' | 'cwd'>): Promise<string> {
     const context = this.#context;
     const target = { mode: 'launch', cwd, env: this.#request.env } as const;
     const own = await resolveToolchain({ ...target, executablePath: executable }, context);
@@ -97,28 +138,33 @@ class Agents {
   }
 }
 
+function agentWords(folder: string, address: string): string[] {
+  return [`-Xbootclasspath/a:${join(folder, 'classes')}`, `-javaagent:${join(folder, 'agent.jar')}=${address}`];
+}
+
+/** Node has no Unix sockets on Windows. */
+function newPipe(): string {
+  return `\\\\.\\pipe\\debugmcp-${randomUUID()}`;
+}
+
 /** The classes go on the boot class path, where every loader sees them. The jar has only a manifest. */
 async function buildAgent(jdk: Jdk, context: Context, { cwd, env }: RecordRequest): Promise<string> {
   const { javac } = jdk;
   if (!javac) throw missingToolchain({ what: 'javac', lookedIn: [dirname(jdk.java)], install: INSTALL });
   const sources = join(RUNTIME, 'recorder', 'debugmcp');
   const files = (await readdir(sources)).map((name) => join(sources, name));
-  const run = async (tool: string, args: string[]): Promise<void> => {
-    const options = { cwd, env: buildEnvironment({ jdk, context, cwd, env }) };
-    const { exitCode, stderr } = await context.run(join(dirname(javac), tool), [...QUICK_START, ...args], options);
-    if (exitCode !== 0) throw buildFailure(`${tool} could not build the recorder`, stderr);
-  };
   const { folder } = await cachedBuild(
     {
       key: digest('recorder', ...(await Promise.all(files.map((file) => readFile(file))))),
       async build(output) {
         context.progress('Building the recorder');
-        const manifest = join(output, 'manifest');
-        await writeFile(manifest, 'Premain-Class: debugmcp.Agent\nCan-Retransform-Classes: true\n');
-        await Promise.all([
-          run('javac', [...AGENT_FLAGS, '-d', join(output, 'classes'), ...files]),
-          run('jar', ['--create', '--file', join(output, 'agent.jar'), '--manifest', manifest]),
-        ]);
+        const args = [...QUICK_START, ...AGENT_FLAGS, '-d', join(output, 'classes'), ...files];
+        const { exitCode, stderr } = await context.run(javac, args, {
+          cwd,
+          env: buildEnvironment({ jdk, context, cwd, env }),
+        });
+        if (exitCode !== 0) throw buildFailure('javac could not build the recorder', stderr);
+        await writeFile(join(output, 'agent.jar'), (await import('./agent-jar.ts')).agentJar());
         return { inputs: [] };
       },
     },

@@ -11,7 +11,7 @@ import {
   type Skipped,
 } from './command-config.ts';
 import { forgetOwnModules } from './forget.ts';
-import { findEntry, LAUNCHERS, nodeBinding } from './node-process.ts';
+import { comparable, findEntry, LAUNCHERS, nodeBinding } from './node-process.ts';
 import { writeNote } from './notes.ts';
 import { createRunnerHooks, holdFileTimeouts, lendClocks } from './runner-hooks.ts';
 import { prepareRelays, waitForDebugger } from './start-relay.ts';
@@ -39,9 +39,9 @@ function main(config: CommandConfig): void {
   if (entry && LAUNCHERS.test(entry)) return skip('it only starts other programs');
 
   const withBreakpoints = JSON.parse(readFileSync(join(config.folder, BREAKPOINTS_FILE), 'utf8')) as string[];
-  const isOwn = (file: string): boolean => config.roots.some((root) => file.startsWith(root)) && !DEPENDENCY.test(file);
+  const isOwn = (file: string): boolean => config.roots.some((root) => isUnder(root, file)) && !DEPENDENCY.test(file);
   const isWanted = (file: string): boolean =>
-    withBreakpoints.includes(file) || (isOwn(file) && !TOOL_CONFIG.test(file));
+    withBreakpoints.some((each) => comparable(each) === comparable(file)) || (isOwn(file) && !TOOL_CONFIG.test(file));
   const returnClocks = ['vitest', 'tinypool'].includes(name) ? lendClocks() : undefined;
   const { pid, env, execArgv } = process;
   const debug = (file?: string): void => {
@@ -71,11 +71,15 @@ function main(config: CommandConfig): void {
   watchLoads(isWanted, debug);
 }
 
+function isUnder(root: string, file: string): boolean {
+  return comparable(file).startsWith(comparable(root));
+}
+
 /** A tool goes by its package's name, and the user's script by its path. */
 function nameOf(entry: string | undefined, { roots: [root = sep] }: CommandConfig): string {
   if (!entry) return process.execArgv.includes('--test') ? 'node --test' : 'node';
   const [, tool] = /.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(entry) ?? [];
-  return tool ?? (entry.startsWith(root) ? relative(root, entry) : basename(entry));
+  return tool ?? (isUnder(root, entry) ? relative(root, entry) : basename(entry));
 }
 
 try {

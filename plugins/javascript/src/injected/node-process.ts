@@ -1,6 +1,6 @@
 /** These only start the program that is meant. */
 export const LAUNCHERS =
-  /[\\/](np[mx]-cli\.js|(yarn|pnp[mx]|corepack)(-[\d.]+)?\.[cm]?js|tsx[\\/]dist[\\/]cli\.mjs|cross-env(-shell)?\.js)$/;
+  /[\\/](np[mx]-cli\.js|npm-prefix\.js|(yarn|pnp[mx]|corepack)(-[\d.]+)?\.[cm]?js|tsx[\\/]dist[\\/]cli\.mjs|cross-env(-shell)?\.js)$/;
 
 /** The script that the main thread starts with. */
 export function findEntry(): string | undefined {
@@ -10,6 +10,11 @@ export function findEntry(): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** On Windows, Node names a file in whatever case it was asked for. */
+export function comparable(path: string): string {
+  return process.platform === 'win32' ? path.toLowerCase() : path;
 }
 
 /** One of Node's bindings, without the warning that `--pending-deprecation` would print. */

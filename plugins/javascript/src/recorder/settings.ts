@@ -1,4 +1,5 @@
 import type { RecordRequest } from 'debugmcp-plugin-api';
+import { comparable } from '../injected/node-process.ts';
 
 /** The variable that tells each Node process of its recording. */
 export const SETTINGS_VARIABLE = 'DEBUGMCP_NODE_RECORD';
@@ -23,6 +24,7 @@ export type Selection = 'included' | 'user' | 'library' | 'excluded';
 
 const DEPENDENCIES = /\/(node_modules|bower_components|jspm_packages|\.yarn|\.pnp\.[\w.]+)(\/|$)/;
 const BUILDS = /\/(dist|\.next|\.nuxt|\.output)\//;
+const FLAGS = process.platform === 'win32' ? 'i' : '';
 
 export class FileFilter {
   readonly #roots: string[];
@@ -31,8 +33,8 @@ export class FileFilter {
 
   constructor({ roots, include, exclude }: Pick<Settings, 'roots' | 'include' | 'exclude'>) {
     this.#roots = roots.map((root) => slashed(root).replace(/\/$/, ''));
-    this.#include = include.map((pattern) => new RegExp(pattern));
-    this.#exclude = exclude.map((pattern) => new RegExp(pattern));
+    this.#include = include.map((pattern) => new RegExp(pattern, FLAGS));
+    this.#exclude = exclude.map((pattern) => new RegExp(pattern, FLAGS));
   }
 
   select(path: string): Selection {
@@ -52,7 +54,9 @@ export class FileFilter {
   }
 
   #belowRoots(path: string): string[] {
-    return this.#roots.filter((root) => path.startsWith(`${root}/`)).map((root) => path.slice(root.length));
+    return this.#roots
+      .filter((root) => comparable(path).startsWith(comparable(`${root}/`)))
+      .map((root) => path.slice(root.length));
   }
 }
 

@@ -14,7 +14,12 @@ export interface RecordedLanguage {
 
 /** The executable that a recorder's `command` is to run. */
 export function recordable(path: string | undefined): string {
-  if (process.platform === 'linux' && process.arch === 'x64') return requireExecutable(path);
+  requireLinux();
+  return requireExecutable(path);
+}
+
+function requireLinux(): void {
+  if (process.platform === 'linux' && process.arch === 'x64') return;
   throw new DebugError('unsupported', 'Machine code is recorded only on Linux on x86-64', 'Use start_debugging.');
 }
 
@@ -24,6 +29,7 @@ export async function recordBinaries(
   context: Context,
   recorded: RecordedLanguage,
 ): Promise<EnvironmentHook> {
+  requireLinux();
   let recorder: Promise<ProcessRecorder> | undefined;
   const answer = async ({ kind, pid, executable }: Question): Promise<Answer> => {
     const name = basename(executable);

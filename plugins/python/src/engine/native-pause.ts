@@ -39,7 +39,8 @@ export class NativePause {
 
   constructor(inner: Dap, reach: Reach | undefined, bootFolder: string | undefined) {
     this.#inner = inner;
-    this.#reach = reach;
+    // Windows has no signals.
+    this.#reach = process.platform === 'win32' ? undefined : reach;
     this.#bootFolder = bootFolder;
     inner.onEvent((event) => this.#onEvent(event));
     const request = async (command: string, args: object): Promise<unknown> =>

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { DebugError, digest, publish, type Context, type Recorder } from 'debugmcp-plugin-api';
 import type { Options } from '../options.ts';
 import { runtimeText } from '../runtime.ts';
-import { chooseInterpreter } from '../toolchain/interpreters.ts';
+import { chooseInterpreter, withUtf8Streams } from '../toolchain/interpreters.ts';
 
 const PACKAGE = '_debugmcp_recorder';
 
@@ -23,13 +23,14 @@ export const recorder: Recorder<Options> = {
   async command({ args, test, ...target }, context) {
     const { executable } = await chooseInterpreter({ ...target, mode: 'launch' }, context);
     const { program } = target;
+    const env = withUtf8Streams(target.env);
     const { module, testRunner = 'any', pythonArgs = [] } = context.options;
     if (program && test !== undefined) {
       const runner = join(await installLibrary(context), PACKAGE, 'run_tests.py');
-      return { argv: [executable, ...pythonArgs, runner, testRunner, program, test, ...args] };
+      return { argv: [executable, ...pythonArgs, runner, testRunner, program, test, ...args], env };
     }
-    if (module) return { argv: [executable, ...pythonArgs, '-m', module, ...args] };
-    if (program) return { argv: [executable, ...pythonArgs, program, ...args] };
+    if (module) return { argv: [executable, ...pythonArgs, '-m', module, ...args], env };
+    if (program) return { argv: [executable, ...pythonArgs, program, ...args], env };
     throw new DebugError(
       'invalid_argument',
       'Nothing says what to run',

@@ -99,7 +99,7 @@ export function shorten(commandLine: string): string {
   return (
     commandLine
       .replace(/^(-[uBOsb]+ |-X ?\S+ )+/, '')
-      .replace(/^\/\S*\/bin\//, '')
+      .replace(/^\/\S*\/bin\/|^\w:\\.*?\\Scripts\\/, '')
       .replace(/\n.*/s, '…') || 'python'
   );
 }

@@ -16,6 +16,7 @@ import { INITIALIZE } from '../engine/plan.ts';
 import { Signals } from '../engine/signals.ts';
 import type { Options } from '../options.ts';
 import { runtimeText } from '../runtime.ts';
+import { withUtf8Streams } from '../toolchain/interpreters.ts';
 import type { PythonToolchain } from '../toolchain/toolchain.ts';
 import { Boot, type Connection } from './boot.ts';
 import { adapterPlan, directPlan } from './children.ts';
@@ -36,7 +37,7 @@ export async function launch(
 
   async function start(route: 'direct' | 'adapter'): Promise<Connection & { program: Child }> {
     const PYTHONPATH = [boot.folder, request.env.PYTHONPATH].filter((each) => each !== undefined).join(delimiter);
-    const env = { ...request.env, PYTHONPATH, DEBUGMCP_ROUTE: route, DEBUGMCP_ENTRY: entry };
+    const env = { ...withUtf8Streams(request.env), PYTHONPATH, DEBUGMCP_ROUTE: route, DEBUGMCP_ENTRY: entry };
     const connection = boot.root();
     // Without our code in the program, nothing else shows its output at a stop, or finds the source of frozen modules.
     const flags = route === 'adapter' ? ['-u', '-Xfrozen_modules=off'] : [];

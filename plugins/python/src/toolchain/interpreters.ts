@@ -28,11 +28,16 @@ const known = new Map<string, Interpreter>();
 export async function chooseInterpreter(target: Target, context: Context<Options>): Promise<Interpreter> {
   const { env } = target;
   const named = target.executablePath ?? context.options.python ?? env.PYTHON_PATH;
-  const usual = [...environmentsOf(target).map(interpreterIn), ...namesOnPath()];
+  const usual = [...environmentsOf(target).map(interpreterIn), ...(await pythonsOnPath(env, context))];
   const candidates = named ? [named] : [...(await fromShebang(target, context)), ...usual];
   const lookedIn = named ? [named] : ['VIRTUAL_ENV', `.venv and venv from ${target.cwd} up`, 'CONDA_PREFIX', 'PATH'];
   const path = await findExecutable({ what: 'Python', candidates, env, lookedIn, install: INSTALL_PYTHON }, context);
   return inspect(path, target, context);
+}
+
+/** On Windows, Python's pipes would get an old code page, where a terminal takes any character. */
+export function withUtf8Streams(env: Environment): Environment {
+  return IS_WINDOWS ? { PYTHONIOENCODING: 'utf-8', ...env } : env;
 }
 
 /** An interpreter that the user chose overrules the program's `#!` line. */
@@ -43,7 +48,8 @@ export function usesShebang({ shebang, executablePath, env }: Target, options: O
 /** A name without a folder is looked up as if the project's environment were active. */
 async function fromShebang(target: Target, context: Context<Options>): Promise<string[]> {
   const [name] = target.shebang ?? [];
-  if (!name || !usesShebang(target, context.options)) return [];
+  // On Windows, `python3` is the Store's, and a path such as /usr/bin/python3 was meant for another system.
+  if (!name || IS_WINDOWS || !usesShebang(target, context.options)) return [];
   const inEnvironments = environmentsOf(target).map((each) => join(dirname(interpreterIn(each)), name));
   const candidates = name === basename(name) ? [...inEnvironments, name] : [name];
   const found = (await Promise.all(candidates.map((each) => context.which(each, target.env)))).flat();
@@ -80,6 +86,14 @@ function isOwnEnvironment(folder: string): boolean {
 function interpreterIn(environment: string): string {
   if (!IS_WINDOWS) return join(environment, 'bin', 'python');
   return join(environment, existsSync(join(environment, 'conda-meta')) ? '' : 'Scripts', 'python.exe');
+}
+
+/** Windows comes with a `python` that only opens its Store, unless Python was installed from there. So that one is last. */
+async function pythonsOnPath(env: Environment, context: Context): Promise<string[]> {
+  if (!IS_WINDOWS) return namesOnPath();
+  const paths = (await Promise.all(namesOnPath().map((name) => context.which(name, env)))).flat();
+  const isOfStore = (path: string): number => Number(/\\WindowsApps\\/i.test(path));
+  return paths.toSorted((a, b) => isOfStore(a) - isOfStore(b));
 }
 
 function namesOnPath(): string[] {

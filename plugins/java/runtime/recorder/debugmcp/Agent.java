@@ -2,11 +2,13 @@ package debugmcp;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.net.URL;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
@@ -25,15 +27,17 @@ public final class Agent implements ClassFileTransformer {
   private final String address;
   /** Packages and classes, or a star for all. */
   private final Set<String> wanted = new HashSet<>();
-  private SocketChannel server;
+  private ByteChannel server;
 
   private Agent(String address) {
     this.address = address;
   }
 
   public static void premain(String address, Instrumentation jvm) {
-    Agent agent = new Agent(address);
+    Agent agent;
     try {
+      agent = new Agent(address.startsWith("?") ? new Agent(address.substring(1)).askForAddress() : address);
+      if (agent.address.isEmpty()) return;
       Set<Module> us = Set.of(Agent.class.getModule());
       Map<String, Set<Module>> exports = Map.of("jdk.internal.misc", us, "jdk.internal.access", us);
       jvm.redefineModule(Object.class.getModule(), Set.of(), exports, Map.of(), Set.of(), Map.of());
@@ -103,16 +107,34 @@ public final class Agent implements ClassFileTransformer {
     }
   }
 
+  /** Where all JVMs get the same options, as on Windows. The answer is empty for one that is not to be recorded. */
+  private String askForAddress() throws IOException {
+    StringBuilder facts = new StringBuilder().append(ProcessHandle.current().pid());
+    for (String name : new String[] {"user.dir", "java.class.path", "sun.java.command"}) {
+      facts.append('\0').append(System.getProperty(name, ""));
+    }
+    byte[] bytes = facts.toString().getBytes(StandardCharsets.UTF_8);
+    String own = text(ask(ByteBuffer.allocate(4 + bytes.length).putInt(bytes.length).put(bytes)));
+    server.close();
+    return own;
+  }
+
+  private ByteChannel connect() throws IOException {
+    boolean isNamedPipe = address.startsWith("\\\\");
+    if (isNamedPipe) return new RandomAccessFile(address, "rw").getChannel();
+    return SocketChannel.open(UnixDomainSocketAddress.of(address));
+  }
+
   /** An interrupt closes a channel, so it is put off until the answer is here. */
   private synchronized ByteBuffer ask(ByteBuffer message) throws IOException {
     boolean wasInterrupted = false;
     try {
       while (true) {
         wasInterrupted |= Thread.interrupted();
-        SocketChannel channel = server;
+        ByteChannel channel = server;
         server = null;
         try {
-          if (channel == null) channel = SocketChannel.open(UnixDomainSocketAddress.of(address));
+          if (channel == null) channel = connect();
           for (message.clear(); message.hasRemaining(); ) channel.write(message);
           ByteBuffer reply = read(channel, read(channel, 4).getInt());
           server = channel;
@@ -126,7 +148,7 @@ public final class Agent implements ClassFileTransformer {
     }
   }
 
-  private static ByteBuffer read(SocketChannel channel, int size) throws IOException {
+  private static ByteBuffer read(ByteChannel channel, int size) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate(size);
     while (buffer.hasRemaining()) if (channel.read(buffer) < 0) throw new EOFException();
     return buffer.flip();

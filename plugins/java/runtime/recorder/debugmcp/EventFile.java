@@ -177,7 +177,8 @@ final class EventFile {
       made.setReadable(true);
       made.setWritable(true);
       map = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, maxBytes);
-      file.setLength(0);
+      // Windows cannot shorten a file that is mapped.
+      if (File.separatorChar == '/') file.setLength(0);
     } finally {
       if (wasInterrupted) Thread.currentThread().interrupt();
     }

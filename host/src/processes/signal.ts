@@ -1,0 +1,7 @@
+export function signal(target: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(target, name);
+  } catch {
+    // It is gone already.
+  }
+}

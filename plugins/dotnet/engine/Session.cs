@@ -199,6 +199,8 @@ internal sealed class Session(Wire wire, Mailbox mailbox, JitProfile? profile)
         {
             StopsOnEntry = request.Flag("stopOnEntry")
         };
+        // With the compiler's methods in the record, every later launch would prepare them.
+        execution.Compiler.Starting += () => profile?.Save();
     }
 
     private void Disconnect(bool terminate)

@@ -79,7 +79,6 @@ describe('commands', { skip }, () => {
     const breakpoints = [{ ...bench.sample.at('assert-later'), condition: 'new[] { total }.Distinct().Single() == 6' }];
     const stop = await run('dotnet test Shop --no-build', { breakpoints, breakOnExceptions: 'none' });
     bench.sample.assertAt(stop, 'assert-later');
-    // The engine cannot evaluate that itself.
     assert.deepEqual([valuesOf(stop.locals).total, stop.lastStop.conditionError], ['6', undefined]);
   });
 

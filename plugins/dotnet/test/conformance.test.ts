@@ -8,7 +8,7 @@ conformance(declaration, { title: '.NET 10, built-in engine', skip, env, options
 
 const hasNetcoredbg = process.env.NETCOREDBG_PATH ?? (await which('netcoredbg', { nothrow: true }));
 conformance(
-  { ...declaration, cannot: [...declaration.cannot, 'returnValues', 'sources'] },
+  { ...declaration, hasCommonPreviews: false, cannot: [...declaration.cannot, 'returnValues', 'sources'] },
   {
     title: '.NET 10, netcoredbg',
     skip: hasNetcoredbg ? skip : 'No package registry carries netcoredbg. Set NETCOREDBG_PATH to run these.',

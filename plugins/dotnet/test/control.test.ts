@@ -131,6 +131,33 @@ describe('.NET breakpoints, steps and exceptions', { skip }, () => {
     ]);
   });
 
+  it('steps out of async iterators, tasks and threads to the code that goes on', async () => {
+    const { host, sample } = bench;
+    const marks = ['after-wait', 'last-wait', 'pooled', 'wrapped-work', 'threaded'];
+    // It is called twice, and suspended twice in each call.
+    const calls = [
+      await bench.start('streams', [{ function: 'Quick' }, ...marks]),
+      await host.move('continue_execution'),
+    ];
+    assert.deepEqual(
+      calls.map(({ locals }) => valuesOf(locals).number),
+      ['1', '2'],
+    );
+    assert.deepEqual(callersOf(await bench.moveTo('continue_execution', 'after-wait')), [
+      'Streams.Run',
+      'Program.Main',
+    ]);
+    await bench.moveTo('step_over', 'consume');
+    for (const [from, to] of Object.entries({ 'last-wait': 'valued', pooled: 'unwrap', 'wrapped-work': 'thread' })) {
+      await bench.moveTo('continue_execution', from);
+      await bench.moveTo('step_out', to);
+    }
+    await bench.moveTo('continue_execution', 'threaded');
+    await host.move('step_over');
+    const { location } = await host.move('step_over');
+    assert.deepEqual([location.function, location.line <= sample.at('join').line], ['Streams.Run', true]);
+  });
+
   it('shows who awaits an async method, and waits for a task in an expression', async () => {
     const { host, sample } = bench;
     const stop = await bench.start('async', [{ ...sample.at('fetched'), condition: 'key == "third"' }]);
@@ -170,6 +197,7 @@ describe('.NET breakpoints, steps and exceptions', { skip }, () => {
     bench.sample.assertAt(stop, 'wrapped');
     const inner = "System.ArgumentException: too small (Parameter 'size')";
     assert.equal(stop.lastStop.text, `System.InvalidOperationException: could not pack ---> ${inner}`);
+    assert.equal(valuesOf(stop.locals).$exception, '{ … }');
     await bench.assertResults({ '$exception.InnerException.ParamName + "$exception"': '"size$exception"' });
     assert.equal((await bench.host.move('continue_execution')).signal, 'SIGABRT');
   });

@@ -10,6 +10,7 @@ export const declaration: Declaration = {
   program: 'Program.cs',
   command: 'dotnet run --disable-build-servers --',
   interactive: true,
+  hasCommonPreviews: true,
   names: { add: 'Add' },
   expected: { endless: 'Endless()' },
   cannot: ['attachByPort', 'tests', 'watchpoints', 'memory', 'disassembly', 'instructionSteps', 'rawCommand'],

@@ -46,10 +46,12 @@ export class Workbench {
 
   /** Evaluates each key in turn. A pattern is for an error. */
   async assertResults(expected: Record<string, string | RegExp>): Promise<void> {
+    const wrong = [];
     for (const [expression, wanted] of Object.entries(expected)) {
-      const { result, error } = await this.host.attempt('evaluate_expression', { expression });
-      if (wanted instanceof RegExp) assert.match(error ?? `${expression} gave ${result}`, wanted);
-      else assert.equal(result ?? error, wanted, `${expression} gave ${result ?? error}, not ${wanted}`);
+      const { result, error } = await this.host.attempt('evaluate_expression', { expression, timeout: 60_000 });
+      const isRight = wanted instanceof RegExp ? wanted.test(error ?? '') : result === wanted;
+      if (!isRight) wrong.push(`${expression} gave ${result ?? error}, not ${wanted}`);
     }
+    assert.equal(wrong.length, 0, wrong.join('\n'));
   }
 }

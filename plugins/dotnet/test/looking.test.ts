@@ -40,7 +40,8 @@ describe('looking at a .NET program runs none of it', { skip }, () => {
       'Config.Retries': /Config\.Retries has no value, as its type is not initialized yet/,
       'Config.Retries = 9': /not initialized yet/,
       'Cache<int>.Size': '3',
-      'Cache<string>.Size': /not initialized yet/,
+      // It has no static constructor, so the language leaves the time open.
+      'Cache<string>.Size': '3',
       'Untouched.Count': '0',
       'TimeSpan.MaxValue.Days': '10675199',
       'System.Threading.Timeout.InfiniteTimeSpan': '-00:00:00.0010000',

@@ -80,7 +80,14 @@ describe('recording', { skip }, () => {
       [...shown.slice(1, 4), shown[7]],
       ['[1, 2]', 'LoudError(null)', 'Late { Field = 8 }', '"a\\"\\n\\ud800"'],
     );
-    assert.match(shown[6] ?? '', /^\[0, 0, .*…/);
+    assert.match(shown[6] ?? '', /^\[0, 0, .*… 1000000 items\]$/);
+    assert.deepEqual(shown.slice(8, 13), [
+      '"ok"',
+      '"héllo"u8',
+      '[0, 200]',
+      '"od"u8',
+      'IOException("outer") ---> FormatException("inner")',
+    ]);
   });
 
   it('knows tests by their attributes, and follows a wrong value into another project and another test', async () => {

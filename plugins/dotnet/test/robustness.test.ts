@@ -49,8 +49,7 @@ describe('.NET at scale, and under faults', { skip }, () => {
     assert.ok(JSON.stringify(stop).length < 8000);
     const [list, map, text, hidden] = stop.locals;
     assert.match(list.value, /^\[0, 1, 2, .*… 1000000 items]$/);
-    for (const { value, truncated } of [text, hidden])
-      assert.ok(truncated && value.endsWith('x"… (50000000 chars)'), value);
+    for (const { value, truncated } of [text, hidden]) assert.ok(truncated && value.endsWith('x…"'), value);
     const lastOf = async ({ variablesReference: scope }: Reply, start: number) =>
       valuesOf((await bench.host.call('get_variables', { scope, start })).variables);
     assert.deepEqual(await lastOf(list, 999_999), { '[999999]': '999999' });

@@ -54,7 +54,7 @@ describe('.NET values and expressions', { skip }, () => {
         'Guid id = 00112233-4455-6677-8899-aabbccddeeff',
         'Task<int> pending = { Status = Pending }',
         'Square square = { sides = 4, edge = 3, Label = "box" }',
-        'Node ring = { Next = Node { Next = Node { Next = Node { … } } } }',
+        'Node ring = { Next = [Circular] }',
         'decimal rate = 0.2',
       ],
     );
@@ -79,6 +79,54 @@ describe('.NET values and expressions', { skip }, () => {
     assert.deepEqual(await open('ring'), { Next: '[Circular]' });
     // Reading the Result of a task that is pending would block.
     assert.equal((await open('pending')).Result, undefined);
+  });
+
+  it('shows buffers, causes and immutable collections, gives the whole on request, and finds hidden changes', async () => {
+    const { host } = bench;
+    await bench.start('buffers', ['buffers']);
+    const { orders, deep, ...shown } = valuesOf((await host.call('get_local_variables', { count: 100 })).variables);
+    assert.deepEqual(shown, {
+      letters: '"abc"',
+      word: '"orl"',
+      memory: '"ell"',
+      utf8: '"héllo\\n"u8',
+      binary: '[0, 200]',
+      padded: '"GET /\\0\\0"u8',
+      segment: '[2, 3]',
+      stream: '"body"u8',
+      names: '["a", null]',
+      points: '[… 1 item]',
+      text: `"${'x'.repeat(220)}…"`,
+      error: 'InvalidOperationException("outer") ---> FormatException("inner")',
+      faulted: '{ Status = Faulted, Exception = FormatException("inner") }',
+      ready: '{ Result = 5 }',
+      lazy: '{ IsValueCreated = false }',
+      day: '2024-02-29',
+      version: '1.2.3',
+      range: '1..^2',
+      wide: '18446744073709551616',
+      pair: '(1, "a")',
+      nine: '(1, 2, 3, 4, 5, 6, 7, 8, 9)',
+      list: '[1, 2, 3]',
+      set: '[4]',
+      map: '{1: "a", 2: "b"}',
+      sorted: '{1: "a", 2: "b"}',
+      ordered: '{"z": 1, "a": 2}',
+      lookup: '[true: [1, 3], false: [2]]',
+      heap: '[("a", 1)]',
+    });
+    assert.match(`${orders} ${deep}`, /… 50 items\] .*Node \{ … \}/);
+    const whole = async (expression: string): Promise<string> =>
+      (await host.call('evaluate_expression', { expression, maxLength: 4000 })).result;
+    assert.doesNotMatch((await whole('orders')) + (await whole('deep')) + (await whole('text')), /…/);
+    await bench.assertResults({ 'nine.Last': '9' });
+
+    const changes = [];
+    for (let step = 0; step < 4; step++) {
+      const { locals } = await host.move('step_over');
+      changes.push((locals ?? []).filter(({ changed }: Reply) => changed).map(({ name }: Reply) => name));
+    }
+    assert.deepEqual(changes, [[], ['orders'], [], ['deep']]);
   });
 
   it('evaluates members, indexers, operators, calls and queries', async () => {
@@ -124,8 +172,8 @@ describe('.NET values and expressions', { skip }, () => {
       'nothing.Length': /Cannot read Length of null/,
       'items[5]': /index 5 is out of range, as the length is 3/,
       'stock["no"]': /threw System.Collections.Generic.KeyNotFoundException: The given key 'no'/,
-      'Pick(point)': /No overload of Pick takes \(Point\)/,
-      'point.Z': /Point has no member Z/,
+      'Pick(point)': /cannot convert from 'Tour.Point' to 'int'/,
+      'point.Z': /'Point' does not contain a definition for 'Z'/,
       'nosuch.x': /'nosuch' does not exist/,
       'count +': /Not a C# expression: Expected expression/,
       [`${'-('.repeat(1000)}1${')'.repeat(1000)}`]: /too deeply|too long or complex/,
@@ -171,10 +219,10 @@ describe('.NET values and expressions', { skip }, () => {
   it('assigns, so that the program sees it, and refuses a value of another type', async () => {
     await bench.start('expressions', ['ring']);
     await bench.assertResults({
-      'count = "x"': /Cannot assign string "x" to a variable of type int/,
-      'text = 5': /Cannot assign int 5 to a variable of type string/,
-      'items[0] = shape': /Cannot assign Square/,
-      'items[0].Cost = 1': /Cost is read-only/,
+      'count = "x"': /Cannot implicitly convert type 'string' to 'int'/,
+      'text = 5': /Cannot implicitly convert type 'int' to 'string'/,
+      'items[0] = shape': /Cannot implicitly convert type 'Tour.Shape' to 'Tour.Item'/,
+      'items[0].Cost = 1': /'Item.Cost' cannot be assigned to/,
       'count += 3': '10',
       'count++': '10',
       'total = 1.5m': '1.5',

@@ -20,13 +20,13 @@ internal sealed class AsyncCall
     private readonly Remote? machine;
     private Remote? flaggedTask;
 
-    public AsyncCall(LiveFrame frame, Tripwires tripwires, Handles handles)
+    public AsyncCall(Method method, Remote machine, Tripwires tripwires, Handles handles)
     {
-        debuggee = frame.Debuggee;
-        method = frame.Method!;
+        debuggee = machine.Debuggee;
+        this.method = method;
         this.tripwires = tripwires;
         this.handles = handles;
-        machine = frame.Argument(0).Outlast(handles) as Remote;
+        this.machine = machine.Outlast(handles) as Remote;
     }
 
     /// <summary>Other calls of the same method may be under way, and are passed over.</summary>
@@ -41,6 +41,12 @@ internal sealed class AsyncCall
             });
         }
     }
+
+    /// <summary>What a caller awaits: its task once it has been suspended, or an async iterator itself.</summary>
+    public Remote? Awaited => machine is null ? null : Tasks.Awaitable(machine);
+
+    public void OnResume(Action<CorThread> resumed) =>
+        method.Awaits().ForEach(point => OnReach(point.ResumeOffset, resumed));
 
     /// <summary>False if the call has no task, as it has never been suspended or is async void.</summary>
     public bool TryOnAwaited(Action<CorThread, Remote> awaited)
@@ -64,7 +70,7 @@ internal sealed class AsyncCall
         task.Debuggee.ForgetReads();
     }
 
-    private void OnReach(int offset, Action<CorThread> act) => tripwires.Set(method, offset, thread =>
+    public void OnReach(int offset, Action<CorThread> act) => tripwires.Set(method, offset, thread =>
     {
         if (machine is null || thread.Walk().First().Argument(0).Target == machine.Slot.Target) act(thread);
     });

@@ -13,7 +13,7 @@ internal sealed class Evaluations(
 {
     /// <summary>Most of the further second that the client waits for an answer.</summary>
     private const int AbortMs = 750;
-    private const int CheckForWaitMs = 200;
+    private const int CheckForWaitMs = 200, BlockedChecks = 5;
 
     private const string StuckMessage =
         "The thread is blocked inside an evaluation that timed out. Variables can be read, "
@@ -40,6 +40,7 @@ internal sealed class Evaluations(
         areOthersAwake = false;
         try
         {
+            int threadId = thread.Id, blocked = 0;
             debuggee.ReleaseDownTo(0);
             for (long now; (now = Environment.TickCount64) < deadline && !mailbox.IsLeaving;)
             {
@@ -49,7 +50,9 @@ internal sealed class Evaluations(
                 }
                 if (mayWakeOthers && !areOthersAwake)
                 {
-                    areOthersAwake = debuggee.WhileHeld(() => WakeOthersIfWaiting(thread));
+                    // The runtime does not count a wait for one of its own locks, which another thread may hold.
+                    blocked = debuggee.Native.IsBlocked(threadId) ? blocked + 1 : 0;
+                    areOthersAwake = debuggee.WhileHeld(() => WakeOthersIfWaiting(thread, blocked >= BlockedChecks));
                 }
             }
 
@@ -73,9 +76,9 @@ internal sealed class Evaluations(
         eval.Result is not { } result ? null : result.IsHandle ? debuggee.StopHandles.Keep(result) : result;
 
     /// <summary>Task.Result, or a lock, would never come through while the others stand still.</summary>
-    private bool WakeOthersIfWaiting(CorThread thread)
+    private bool WakeOthersIfWaiting(CorThread thread, bool isBlocked)
     {
-        if (!thread.IsWaiting) return false;
+        if (!isBlocked && !thread.IsWaiting) return false;
         debuggee.Process.ResumeAllThreads();
         foreach (int id in stoppedThreads().Where(id => id != thread.Id))
         {

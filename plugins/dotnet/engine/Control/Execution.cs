@@ -30,6 +30,7 @@ internal sealed class Execution
         hasCompiledRules = shared is not null;
         Rules = new Rules(wire, shared);
         Breakpoints = new Breakpoints(debuggee, modules, Rules, wire);
+        Compiler = new Compiling.Compiler(debuggee);
         Exceptions = new ExceptionWatcher(debuggee);
         Evaluations = new Evaluations(
             debuggee, mailbox, wire, Observe, () => waiting.Append(Current!).Select(stop => stop.ThreadId));
@@ -38,6 +39,8 @@ internal sealed class Execution
     public Breakpoints Breakpoints { get; }
 
     public Rules Rules { get; }
+
+    public Compiling.Compiler Compiler { get; }
 
     /// <summary>How long the engine may wait for a message.</summary>
     public int WaitMs => Current is null && !debuggee.HasExited ? Rules.WaitMs : Timeout.Infinite;
@@ -251,7 +254,28 @@ internal sealed class Execution
         bool isUnwanted = stop is { Reason: "breakpoint", Breakpoints: [] }
             || (stop.FailedAssertion is not null && !Exceptions.StopsWhenUnhandled);
         if (debuggee.HasExited || isUnwanted) Leave();
-        else Report(stop);
+        else
+        {
+            foreach (UserBreakpoint breakpoint in stop.Breakpoints) CompileAhead(breakpoint.Rule, stop);
+            Report(stop);
+        }
+    }
+
+    /// <summary>
+    /// The client gives a rule's expressions only a few seconds, which the compiler's start may take.
+    /// </summary>
+    private void CompileAhead(Rule? rule, Stop stop)
+    {
+        if (rule is not { IsCompiledAhead: false } || stop.Ruled.Count > 0) return;
+        rule.IsCompiledAhead = true;
+        CorThread thread = debuggee.Thread(stop.ThreadId);
+        var invoker = new Invoker(debuggee, Evaluations, thread, timeout: -1);
+        var evaluation =
+            new Evaluation(new NameScope(LiveFrame.StackOf(debuggee, thread).First(), invoker, null), Compiler);
+        foreach (string text in (rule.Logged ?? []).Append(rule.Condition).OfType<string>())
+        {
+            evaluation.CompileAhead(text);
+        }
     }
 
     private bool IsInRule(CorThread thread) =>
@@ -271,9 +295,12 @@ internal sealed class Execution
         try
         {
             CorThread thread = debuggee.Thread(stop.ThreadId);
-            var invoker = new Invoker(debuggee, Evaluations, thread, ConditionTimeoutMs) { MayWakeOthers = true };
+            var invoker = new Invoker(debuggee, Evaluations, thread, ConditionTimeoutMs)
+            {
+                MayWakeOthers = true, HasOwnDeadline = true
+            };
             var scope = new NameScope(LiveFrame.StackOf(debuggee, thread).First(), invoker, null);
-            isFalse = new Evaluator(scope).Evaluate(condition).Read() is Constant { Data: false };
+            isFalse = new Evaluation(scope, Compiler).Evaluate(condition).Read() is Constant { Data: false };
         }
         catch (Exception)
         {

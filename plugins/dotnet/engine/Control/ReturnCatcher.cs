@@ -51,7 +51,12 @@ internal sealed class ReturnCatcher
     /// <summary>Null while the method has not been left, and if it is not known.</summary>
     public Outcome? Outcome { get; private set; }
 
-    public void OnAwaited(Remote task) => Outcome = Tasks.ResultOf(task) is { } value ? new Outcome(value) : null;
+    /// <summary>The step may go on to leave the method that awaited it, too.</summary>
+    public void OnAwaited(Remote task)
+    {
+        if (!hasLeft) Outcome = Tasks.ResultOf(task) is { } value ? new Outcome(value) : null;
+        hasLeft = true;
+    }
 
     public void OnException(ExceptionRaised raised)
     {

@@ -18,6 +18,8 @@ internal sealed class Rule(JsonNode given)
 
     public bool IgnoresErrors { get; } = (bool?)given["ignoresErrors"] ?? false;
 
+    public bool IsCompiledAhead { get; set; }
+
     public long Passes { get; set; }
 
     public long Hits { get; set; }

@@ -20,6 +20,9 @@ internal sealed class Step
     private readonly Tripwires tripwires = new();
     private readonly Handles handles = new();
     private readonly ReturnCatcher? returned;
+    private readonly Handover handover;
+    /// <summary>A trace follows one call, and must not stray into other threads when that ends.</summary>
+    private readonly bool isTracing;
     private CorStepper? stepper;
     private AsyncCall? call;
     private int currentThread;
@@ -30,6 +33,8 @@ internal sealed class Step
         this.debuggee = debuggee;
         this.direction = direction;
         originThread = thread.Id;
+        isTracing = catchesReturn;
+        handover = new Handover(debuggee, tripwires, handles, TakeOver);
         LiveFrame frame = TopOf(thread)
             ?? throw new DebuggerException("The thread runs no managed code, so it cannot step");
         originMethod = frame.Method;
@@ -56,13 +61,14 @@ internal sealed class Step
     /// <summary>The stop, if the step is over.</summary>
     public Stop? OnCompleted(StepCompleted completed, bool isInRule)
     {
-        if (completed.Stepper.Pointer != stepper?.Pointer || TopOf(completed.Thread) is not { } frame) return null;
+        bool isOwn = completed.Stepper.Pointer == stepper?.Pointer;
+        if (!(isOwn || handover.Has(completed.Stepper)) || TopOf(completed.Thread) is not { } frame) return null;
         if (isInRule && frame.Method?.IsRuleAt(frame.Offset) != true)
         {
             Move(completed.Thread, Direction.Out, null);
             return null;
         }
-        returned?.OnLanded(frame, completed);
+        if (completed.Thread.Id == originThread) returned?.OnLanded(frame, completed);
         CorThread thread = completed.Thread;
         Direction onward = direction == Direction.Into ? Direction.Into : Direction.Over;
 
@@ -106,17 +112,51 @@ internal sealed class Step
         LiveFrame frame = TopOf(thread)!;
         if (frame is { IsUserCode: true, Method.IsAsync: true })
         {
-            call = new AsyncCall(frame, tripwires, handles);
+            call = new AsyncCall(frame.Method, frame.Argument(0), tripwires, handles);
             call.OnSuspend(Disarm, resumed => Move(resumed, way, line));
-            // Once it has been suspended, it no longer returns to its caller. It completes a task instead.
-            if (call.TryOnAwaited(OnAwaited) && way == Direction.Out) return;
         }
+        // Once it has been suspended, it no longer returns to its caller. It completes a task instead.
+        bool isAwaited =
+            (frame.IsUserCode && PrepareToLeave(frame, thread, way)) || call?.TryOnAwaited(OnAwaited) is true;
+        if (isAwaited && call is not null && way == Direction.Out) return;
         stepper = thread.CreateStepper();
         if (way == Direction.Out || (!frame.IsUserCode && way == Direction.Over) || frame.Method is null)
         {
             stepper.StepOut();
         }
         else stepper.StepRanges(way == Direction.Into, RangesToLeave(frame.Method, line));
+    }
+
+    /// <summary>True if the step will go on in the method that awaits this one.</summary>
+    private bool PrepareToLeave(LiveFrame frame, CorThread thread, Direction way)
+    {
+        if (frame.Method is not { VisiblePoints: [.., var last] } method) return false;
+        bool isAtEnd = method.PointAt(frame.Offset)?.StartLine == last.StartLine;
+        Remote? awaited = call?.Awaited;
+        // An async iterator hands over at each yield.
+        if (!isAtEnd && way != Direction.Out && (awaited is null || Tasks.IsTask(awaited))) return false;
+        if (awaited is null && LiveFrame.StackOf(debuggee, thread).Skip(1).Any(caller => caller.IsUserCode))
+        {
+            return false;
+        }
+        if (handover.TryAwaiterOf(awaited ?? handover.TaskOn(thread))) return true;
+        if (isTracing) return false;
+        if (isAtEnd) handover.ToAnyCode(thread);
+        else if (call is not null) call.OnReach(last.Offset, handover.ToAnyCode);
+        else tripwires.Set(method, last.Offset, arrived =>
+        {
+            if (arrived.Id == thread.Id) handover.ToAnyCode(thread);
+        });
+        return false;
+    }
+
+    private void TakeOver(CorThread thread)
+    {
+        if (call?.Awaited is { } task && Tasks.IsTask(task) && task.Outlast(handles) is Remote kept)
+        {
+            returned?.OnAwaited(kept);
+        }
+        Move(thread, direction == Direction.Into ? Direction.Into : Direction.Over, null);
     }
 
     private void OnAwaited(CorThread thread, Remote task)
@@ -145,6 +185,7 @@ internal sealed class Step
         stepper?.Deactivate();
         stepper = null;
         tripwires.Clear();
+        handover.Clear();
         call?.Forget();
         call = null;
     }

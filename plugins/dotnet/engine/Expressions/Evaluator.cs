@@ -18,23 +18,23 @@ internal sealed class Evaluator(NameScope scope)
     /// <summary>The left side of the innermost `?.`.</summary>
     private Value? conditionalReceiver;
 
-    public Value Evaluate(string text) => Guard(() => Visit(Parser.Parse(text)));
+    /// <summary>The parts that ran the program's code in a strict try. A further try must not run them again.</summary>
+    public Dictionary<SyntaxNode, Value> Results { get; } = [];
 
-    public Value Assign(string target, string value) =>
-        Guard(() => Store(Parser.Parse(target), _ => Visit(Parser.Parse(value))));
+    public bool HasStored { get; private set; }
 
-    private static Value Guard(Func<Value> evaluate)
+    public Value Evaluate(ExpressionSyntax expression)
     {
         try
         {
-            Value value = evaluate();
+            Value value = Visit(expression);
             // A query runs now, within the deadline.
             (value as Sequence)?.ToList();
             return value;
         }
         catch (ArithmeticException error)
         {
-            throw new DebuggerException($"threw {error.GetType().FullName}: {error.Message}");
+            throw new EvaluationFailure($"threw {error.GetType().FullName}: {error.Message}");
         }
         catch (InvalidOperationException error) when (error.InnerException is DebuggerException failure)
         {
@@ -43,7 +43,18 @@ internal sealed class Evaluator(NameScope scope)
         }
     }
 
-    private Value Visit(ExpressionSyntax node) => node switch
+    private Value Visit(ExpressionSyntax node) => Once(node, () => Compute(node))!;
+
+    private Value? Once(ExpressionSyntax node, Func<Value?> compute)
+    {
+        if (Results.TryGetValue(node, out Value? known)) return known;
+        int calls = scope.Invoker.Calls;
+        Value? value = compute();
+        if (value is not null && scope.Invoker.IsStrict && scope.Invoker.Calls > calls) Results[node] = value;
+        return value;
+    }
+
+    private Value Compute(ExpressionSyntax node) => node switch
     {
         ParenthesizedExpressionSyntax parenthesized => Visit(parenthesized.Expression),
         LiteralExpressionSyntax literal when !literal.IsKind(SyntaxKind.DefaultLiteralExpression) =>
@@ -98,7 +109,7 @@ internal sealed class Evaluator(NameScope scope)
         Value? owner = access.Expression switch
         {
             IdentifierNameSyntax name => FindName(name),
-            MemberAccessExpressionSyntax inner => FindDotted(inner),
+            MemberAccessExpressionSyntax inner => Once(inner, () => FindDotted(inner)),
             var other => Visit(other),
         };
         if (owner is null) return FindType(access) is { } type ? new StaticMembers(type) : null;
@@ -141,10 +152,14 @@ internal sealed class Evaluator(NameScope scope)
         [
             .. list?.Arguments.Select(argument =>
                 argument.NameColon is null && argument.RefKindKeyword.IsKind(SyntaxKind.None)
-                    ? Visit(argument.Expression).Read()
+                    ? Operand(argument.Expression)
                     : throw Unsupported(argument))
                 ?? []
         ];
+
+    /// <summary>Read at once, since what follows may change it, unless that would lose its declared type.</summary>
+    private Value Operand(ExpressionSyntax node) =>
+        Visit(node) is var value && value is Remote { IsExact: false } ? value : value.Read();
 
     private Value Item(Value owner, BracketedArgumentListSyntax list)
     {
@@ -217,15 +232,16 @@ internal sealed class Evaluator(NameScope scope)
 
     private Value Binary(BinaryExpressionSyntax binary)
     {
-        // Read at once, since the right side may change it.
-        Value left = Visit(binary.Left).Read();
+        Value left = Operand(binary.Left);
         return binary.OperatorToken.Text switch
         {
             "&&" => new Constant(Operators.IsTrue(left) && IsTrue(binary.Right)),
             "||" => new Constant(Operators.IsTrue(left) || IsTrue(binary.Right)),
             "??" => Operators.IsNull(left) ? Visit(binary.Right) : left,
             "is" => new Constant(MatchesName(left, binary.Right)),
-            "as" => operators.IsOfType(left, RequireType(binary.Right)) ? left : Constant.Null,
+            "as" when RequireType(binary.Right) is var type =>
+                operators.IsOfType(left, type.IsNullable ? type.Arguments[0] : type) ? operators.Cast(left, type)
+                    : Constant.Null,
             var sign => operators.Binary(sign, left, Visit(binary.Right)),
         };
     }
@@ -280,17 +296,20 @@ internal sealed class Evaluator(NameScope scope)
         {
             case IdentifierNameSyntax name:
                 scope.Set(NameOf(name), compute(() => Visit(name)));
-                return Visit(name);
+                HasStored = true;
+                return Compute(name);
             case MemberAccessExpressionSyntax { Name: var member } access:
                 Value owner = Visit(access.Expression);
                 Value ReadMember() => members.Get(owner, NameOf(member));
-                return members.TrySet(owner, NameOf(member), compute(ReadMember))
+                return (HasStored = members.TrySet(owner, NameOf(member), compute(ReadMember)))
                     ? ReadMember()
                     : throw members.Missing(owner, NameOf(member));
             case ElementAccessExpressionSyntax access:
                 Value collection = Visit(access.Expression);
                 List<Value> indexes = Indexes(collection, access.ArgumentList);
                 members.SetItem(collection, indexes, compute(() => members.GetItem(collection, indexes)));
+                HasStored = true;
+                scope.Invoker.IsStrict = false;
                 return members.GetItem(collection, indexes);
             default:
                 throw new DebuggerException(

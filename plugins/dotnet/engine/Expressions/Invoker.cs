@@ -1,14 +1,24 @@
 using Engine.Control;
+using Engine.Inspection;
 
 namespace Engine.Expressions;
 
 /// <summary>Calls methods and makes objects in the program, on one thread and within one deadline.</summary>
 internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThread thread, int timeout)
 {
-    private readonly long deadline = Environment.TickCount64 + timeout;
+    private long deadline = Environment.TickCount64 + timeout;
 
     /// <summary>Whether other threads may run when the code waits, perhaps for one of them.</summary>
     public bool MayWakeOthers { get; init; }
+
+    /// <summary>No client waits for the answer, so the time to compile need not count.</summary>
+    public bool HasOwnDeadline { get; init; }
+
+    /// <summary>The interpreter is to give up wherever the compiler might decide otherwise.</summary>
+    public bool IsStrict { get; set; }
+
+    /// <summary>How many methods have been called.</summary>
+    public int Calls { get; private set; }
 
     public Debuggee Debuggee => debuggee;
 
@@ -23,9 +33,35 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
         }
     }
 
+    public T OffTheClock<T>(Func<T> work)
+    {
+        long start = Environment.TickCount64;
+        T result = work();
+        if (HasOwnDeadline) deadline += Environment.TickCount64 - start;
+        return result;
+    }
+
+    /// <summary>Gives up, if strict, unless the interpreter is sure of what C# would do.</summary>
+    public void RequireSure(Func<bool> isSure)
+    {
+        if (IsStrict && !isSure()) throw new DebuggerException("The meaning depends on declared types");
+    }
+
+    /// <summary>Fails if the thread cannot run code. One that has stopped in a Debug build's code always can.</summary>
+    public void RequireRunnable()
+    {
+        evaluations.RequireFree(thread);
+        LiveFrame? top = LiveFrame.StackOf(debuggee, thread).FirstOrDefault();
+        if (top is not { IsUserCode: true, Method.Module.RunsOptimized: false }) Materialize(new Constant(""));
+    }
+
     /// <summary>The arguments must suit the parameters, as <see cref="Overloads"/> sees to.</summary>
     public Value Call(Callable callable, Value? receiver, IReadOnlyList<Value> arguments)
     {
+        RequireSure(() => !arguments.Append(receiver).Any(each => each is Remote { Type.IsRefLike: true })
+            && (Primitives.Has(callable.ReturnType.FullName) || callable.ReturnType.FullName == "System.String"
+                || debuggee.Types.Find(callable.ReturnType) is not { IsRefLike: true }));
+        Calls++;
         // Making an argument can run the program, so all are made before any is looked at.
         List<Func<CorValue>> values =
             [.. arguments.Select((argument, index) => Pass(argument, callable.Parameters[index]))];
@@ -40,11 +76,16 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
         Value result = Run(eval =>
             eval.CallFunction(
                 callable.Method.Function, TypeArgumentsOf(callable.Owner), values.Select(value => value())));
-        return result is Remote returned ? Remote.Of(debuggee, returned.Slot, isTemporary: true) : result;
+        if (result is not Remote { Slot: var handle }) return result;
+        TypeName[] typeArguments = callable.Owner.Name.ArgumentsAs((receiver as Remote)?.Declared);
+        return new Remote(
+            debuggee, () => handle, () => callable.Method.ParameterType(0, typeArguments)) { IsTemporary = true };
     }
 
     public Value Construct(Callable constructor, IReadOnlyList<Value> arguments)
     {
+        RequireSure(() => !constructor.Owner.IsRefLike);
+        Calls++;
         List<Func<CorValue>> values =
             [.. arguments.Select((argument, index) => Pass(argument, constructor.Parameters[index]))];
         return Run(eval =>
@@ -68,10 +109,14 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
 
     public Remote Blank(TargetType type) => (Remote)Run(eval => eval.NewBlankObject(type.Class, TypeArgumentsOf(type)));
 
-    /// <summary>As ToString gives it, in the program's culture unless it is a number.</summary>
+    /// <summary>
+    /// As ToString gives it, in the program's culture. Unless strict, a number is in the invariant one.
+    /// </summary>
     public string ToText(Value value) => value.Read() switch
     {
         Constant { EnumType: { } type, Data: { } number } => Enums.NameOf(type, number).Replace(" |", ","),
+        Constant { Data: float or double or decimal } number when IsStrict =>
+            ToText(new Members(this).Call(number, nameof(ToString), [])),
         Constant constant => constant.Data?.ToString() ?? "",
         Remote { IsString: true } text => text.ReadString(),
         Remote other =>
@@ -105,7 +150,7 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
             data = Numbers.Convert(data, parameter.FullName);
             if (data is not decimal)
             {
-                return () => NewPrimitive(Enum.Parse<ElementType>(parameter.FullName["System.".Length..]), data);
+                return () => NewPrimitive(Enum.Parse<ElementType>(data.GetType().Name), data);
             }
             read = new Constant(data);
         }
@@ -136,6 +181,6 @@ internal sealed class Invoker(Debuggee debuggee, Evaluations evaluations, CorThr
         Remote value = Remote.Of(debuggee, result);
         if (!threw) return result.IsHandle ? value : value.Outlast(debuggee.StopHandles);
         string message = value["_message"] is { IsString: true } text ? $": {text.ReadString(0, 1000)}" : "";
-        throw new DebuggerException($"threw {value.Type.FullName}{message}");
+        throw new EvaluationFailure($"threw {value.Type.FullName}{message}");
     }
 }

@@ -11,7 +11,7 @@ internal sealed class Members(Invoker invoker)
         if (ReadWithoutCode(owner, name) is { } known) return known;
         if (TypeOf(owner) is not { } type) return null;
         Value? receiver = ReceiverOf(owner);
-        return Lookup(type, name, receiver is null) switch
+        return Lookup(type, name, receiver) switch
         {
             Field field => ReadForExpression(field, receiver),
             Property { BackingField: { } field } => ReadForExpression(field, receiver),
@@ -23,7 +23,8 @@ internal sealed class Members(Invoker invoker)
         };
     }
 
-    public Value Get(Value owner, string name) => Find(owner, name) ?? throw Missing(owner, name);
+    public Value Get(Value owner, string name) => Find(owner, name) ?? throw (
+        Operators.IsNull(owner) ? new EvaluationFailure($"Cannot read {name} of null") : Missing(owner, name));
 
     public Value Read(Field field, Value? receiver)
     {
@@ -36,15 +37,25 @@ internal sealed class Members(Invoker invoker)
         return StaticFields.Read(field, invoker.Debuggee, invoker.Thread);
     }
 
-    /// <summary>As <see cref="Read"/>, for an expression, which may have a library's type initialized.</summary>
+    /// <summary>
+    /// As <see cref="Read"/>, for an expression. That may have a type initialized, unless it has a static constructor
+    /// of the user's, whose time the language fixes.
+    /// </summary>
     private Value ReadForExpression(Field field, Value? receiver)
     {
         try
         {
             return Read(field, receiver);
         }
-        catch (NotInitialized) when (field.Owner is { IsUserCode: false, Arguments: [] })
+        catch (NotInitialized) when (!field.Owner.IsUserCode
+            || field.Owner.Definition.Attributes.HasFlag(System.Reflection.TypeAttributes.BeforeFieldInit))
         {
+            // The compiled expression will do it.
+            invoker.RequireSure(() => field.Owner is { IsUserCode: false, Arguments: [] });
+            if (field.Owner is not { IsUserCode: false, Arguments: [] })
+            {
+                throw NoValueYet(field, "is not initialized yet");
+            }
             Initialize(field.Owner);
             return Read(field, receiver);
         }
@@ -54,7 +65,7 @@ internal sealed class Members(Invoker invoker)
         }
     }
 
-    private static DebuggerException NoValueYet(Field field, string state) =>
+    private static EvaluationFailure NoValueYet(Field field, string state) =>
         new($"{field.Owner.DisplayName}.{field.Name} has no value, as its type {state}")
         {
             Advice = "Run to where the program has used it."
@@ -62,24 +73,20 @@ internal sealed class Members(Invoker invoker)
 
     private void Initialize(TargetType type)
     {
-        MetadataReader metadata = type.Module!.Metadata;
-        string name = $"{ReflectionName(type)}, {metadata.GetString(metadata.GetAssemblyDefinition().Name)}";
+        string name = $"{type.ReflectionName}, {type.Module!.AssemblyName}";
         Value found = Call(new StaticMembers(Types.Core(nameof(Type))), nameof(Type.GetType), [new Constant(name)]);
         var helpers = new StaticMembers(Types.Find(new TypeName("System.Runtime.CompilerServices.RuntimeHelpers"))!);
         Call(helpers, "RunClassConstructor", [Get(found, nameof(Type.TypeHandle))]);
-
-        static string ReflectionName(TargetType each) =>
-            each.Outer is { } outer ? $"{ReflectionName(outer)}+{each.SimpleName}" : each.FullName;
     }
 
     /// <summary>False if there is no such member.</summary>
     public bool TrySet(Value owner, string name, Value value)
     {
         Value? receiver = ReceiverOf(owner);
-        object? member = TypeOf(owner) is { } type ? Lookup(type, name, receiver is null) : null;
+        object? member = TypeOf(owner) is { } type ? Lookup(type, name, receiver) : null;
         if (member is not null && receiver is Remote { IsTemporary: true, Type.IsValueType: true })
         {
-            throw new DebuggerException(
+            throw new EvaluationFailure(
                 $"{name} is part of a copy of a struct, which a getter or a method has returned")
             {
                 Advice = "Assign the whole struct."
@@ -89,7 +96,7 @@ internal sealed class Members(Invoker invoker)
         {
             if (field is { IsStatic: true, IsReadOnly: true, Owner.Module.IsOptimized: true })
             {
-                throw new DebuggerException(
+                throw new EvaluationFailure(
                     $"{name} is static and read-only, so optimized code has its value built in");
             }
             Remote place = ReadForExpression(field, receiver) as Remote
@@ -112,6 +119,11 @@ internal sealed class Members(Invoker invoker)
             return Operators.IsNull(nullable) && arguments is [var otherwise] ? otherwise : nullable["value"].Read();
         }
         if (Overloads.Choose(Methods(owner, name), arguments, Types) is not var (method, all)) return null;
+        // An extension method of the declared type comes before a method that only the object's own type has.
+        invoker.RequireSure(() => Overloads.IsSure(method, Methods(owner, name), arguments, Types)
+            && method.Owner.FullName != "System.Linq.Enumerable"
+            && (method.Method.IsVirtual || owner is not Remote { IsExact: false } remote
+                || DeclaredClassOf(remote)?.DerivesFrom(method.Owner.FullName) is true));
         return invoker.Call(method, method.Method.IsStatic ? null : ReceiverOf(owner), all);
     }
 
@@ -122,6 +134,7 @@ internal sealed class Members(Invoker invoker)
     {
         if (Overloads.Choose(type.Declared.Methods(".ctor"), arguments, Types) is var (constructor, all))
         {
+            invoker.RequireSure(() => Overloads.IsSure(constructor, type.Declared.Methods(".ctor"), arguments, Types));
             return invoker.Construct(constructor, all);
         }
         return type.IsValueType && arguments.Count == 0
@@ -151,7 +164,9 @@ internal sealed class Members(Invoker invoker)
         }
         int flat = 0;
         foreach (var (index, length) in indexes.Zip(dimensions)) flat = flat * length + Position(index, length);
-        return items.From(flat).First();
+        return items.From(flat).First() is not Unevaluated and var item
+            ? item
+            : throw new DebuggerException("Only the program can read a struct in a span");
     }
 
     public void SetItem(Value owner, IReadOnlyList<Value> indexes, Value value)
@@ -175,8 +190,7 @@ internal sealed class Members(Invoker invoker)
             : Missing(owner, name.EndsWith("et_Item", StringComparison.Ordinal) ? "[]" : name);
 
     private static DebuggerException Unsuited(string what, IReadOnlyList<Value> arguments) => new(
-        $"No {what} takes ({string.Join(", ", arguments.Select(argument => argument.TypeText ?? "null"))}). "
-        + "Generic methods, params, ref and out are not supported");
+        $"No {what} takes ({string.Join(", ", arguments.Select(argument => argument.TypeText ?? "null"))})");
 
     public static bool IsReadByPosition(Value read) =>
         read is Sequence or Remote { Type.IsArray: true }
@@ -192,7 +206,7 @@ internal sealed class Members(Invoker invoker)
         long position = (long)Numbers.Convert(data, "System.Int64");
         return position >= 0 && position < length
             ? (int)position
-            : throw new DebuggerException($"The index {position} is out of range, as the length is {length}");
+            : throw new EvaluationFailure($"The index {position} is out of range, as the length is {length}");
     }
 
     /// <summary>
@@ -202,6 +216,9 @@ internal sealed class Members(Invoker invoker)
     {
         (Remote { Type.IsNullable: true }, var read, "HasValue") => new Constant(read is not Constant { Data: null }),
         (Remote { Type.IsNullable: true }, not Constant { Data: null } and var read, "Value") => read,
+        (_, Remote tuple, _)
+            when tuple.TupleElements().FirstOrDefault(each => each.Name == name).Value is { } element =>
+            element,
         (_, Pair pair, "Key") => pair.Key,
         (_, Pair pair, "Value") => pair.Value,
         (_, Constant { Data: string text }, "Length") => new Constant(text.Length),
@@ -218,6 +235,16 @@ internal sealed class Members(Invoker invoker)
         owner is StaticMembers ? null : owner is Remote { Type.IsNullable: false } ? owner : owner.Read();
 
     private TargetType? TypeOf(Value owner) => (owner as StaticMembers)?.Type ?? Types.Of(owner);
+
+    private static TargetType? DeclaredClassOf(Remote remote) =>
+        remote.Declared is { } declared ? remote.Type.Lineage.Find(type => type.FullName == declared.FullName) : null;
+
+    /// <summary>A subclass's member of the same name does not count where the source has the base class.</summary>
+    private static object? Lookup(TargetType type, string name, Value? receiver) =>
+        receiver is Remote remote && type.Lineage.Count > 2 && DeclaredClassOf(remote) is { } declared
+        && Lookup(declared, name, false) is (Field or Property { Getter.Method.IsVirtual: false }) and var own
+            ? own
+            : Lookup(type, name, receiver is null);
 
     /// <summary>
     /// A <see cref="Property"/> or a <see cref="Field"/>, from the most derived type that has the name.

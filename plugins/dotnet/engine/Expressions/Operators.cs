@@ -43,6 +43,10 @@ internal sealed class Operators(Invoker invoker)
         {
             return new Constant(invoker.ToText(left) + invoker.ToText(right));
         }
+        // An operator that the source's types do not have, or that can tell a null, may apply.
+        invoker.RequireSure(() => IsNull(left) || IsNull(right)
+            ? sign is not ("+" or "&" or "|") && !(HasOwnEquality(left) || HasOwnEquality(right))
+            : !isEquality || (IsAsDeclared(leftOperand) && IsAsDeclared(rightOperand)));
         if (IsNull(left) || IsNull(right))
         {
             if (isEquality) return Verdict(IsNull(left) == IsNull(right));
@@ -99,11 +103,19 @@ internal sealed class Operators(Invoker invoker)
             if (type.IsEnum) return new Constant(Numbers.Convert(data, Enums.UnderlyingType(type)), type);
             if (Primitives.Has(type.FullName)) return new Constant(Numbers.Convert(data, type.FullName));
         }
-        if (IsOfType(read, type) || (IsNull(read) && !type.IsValueType)) return read;
+        invoker.RequireSure(() => read is Remote || IsNull(read) || type.IsValueType);
+        if (IsOfType(read, type) || (IsNull(read) && !type.IsValueType)) return (read as Remote)?.As(type.Name) ?? read;
         throw new DebuggerException($"Cannot convert {read.TypeText ?? "null"} to {type.DisplayName}");
     }
 
     public bool IsOfType(Value value, TargetType type) => invoker.Debuggee.Types.Of(value)?.IsA(type.Name) ?? false;
+
+    private static bool HasOwnEquality(Value read) => read is Remote { Type.IsUserCode: true } remote
+        && remote.Type.Methods("op_Equality").Any(each => !each.Method.IsCompilerGenerated);
+
+    private static bool IsAsDeclared(Value operand) =>
+        operand is not Remote { IsExact: false, Type.IsNullable: false } remote
+        || !(remote.Type.IsValueType || remote.Type.Methods("op_Equality").Any());
 
     private static int? LengthOf(Value read) => read switch
     {
@@ -136,8 +148,9 @@ internal sealed class Operators(Invoker invoker)
         if (!MethodNames.TryGetValue(sign, out string? name)) return null;
         IEnumerable<Callable> candidates =
             new[] { left, right }.OfType<Remote>().SelectMany(operand => operand.Type.Methods(name));
-        return Overloads.Choose(candidates, [left, right], invoker.Debuggee.Types) is var (method, arguments)
-            ? invoker.Call(method, null, arguments)
-            : null;
+        TypeCatalog types = invoker.Debuggee.Types;
+        if (Overloads.Choose(candidates, [left, right], types) is not var (method, arguments)) return null;
+        invoker.RequireSure(() => Overloads.IsSure(method, candidates, [left, right], types));
+        return invoker.Call(method, null, arguments);
     }
 }

@@ -37,6 +37,28 @@ internal static class Overloads
         return best;
     }
 
+    /// <summary>
+    /// Whether the compiler, which goes by declared types and knows more conversions, would choose it too.
+    /// </summary>
+    public static bool IsSure(
+        Callable chosen, IEnumerable<Callable> candidates, IReadOnlyList<Value> given, TypeCatalog types)
+    {
+        bool isExact = given.Count == chosen.Parameters.Length && given.Zip(chosen.Parameters).All(each =>
+            each.First is not Remote { IsExact: false } && Cost(each.First, each.Second, types) == 0);
+        return IsVisible(chosen)
+            && candidates.Where(other => other.Method != chosen.Method && IsVisible(other)).All(other =>
+            other.Parameters.Select(type => $"{type}").SequenceEqual(chosen.Parameters.Select(type => $"{type}"))
+                ? chosen.Method.IsOverride
+                : isExact || !MayTake(other));
+
+        bool MayTake(Callable other) =>
+            other.Parameters.Length == given.Count || other.DefaultOf(given.Count) is not null
+            || other.Parameters is [.., { FullName: "[]" or "System.ReadOnlySpan`1" }];
+
+        static bool IsVisible(Callable each) =>
+            each.IsPublic || (each.Owner.IsUserCode && each.Method.Name.LastIndexOf('.') <= 0);
+    }
+
     /// <summary>How well a value suits a type: zero is best, and null is not at all.</summary>
     public static int? Cost(Value value, TypeName type, TypeCatalog types)
     {

@@ -1,6 +1,6 @@
 namespace Engine.Expressions;
 
-/// <summary>A lambda of an expression. It cannot be compiled into the program, so the engine applies it.</summary>
+/// <summary>A lambda that the engine applies itself.</summary>
 internal sealed class Lambda(Func<Value, Value> apply) : Value
 {
     public Func<Value, Value> Apply => apply;
@@ -8,7 +8,7 @@ internal sealed class Lambda(Func<Value, Value> apply) : Value
     public override string TypeText => "lambda";
 }
 
-/// <summary>The common LINQ methods, computed in the engine over a collection's items.</summary>
+/// <summary>The common LINQ methods, computed in the engine, which needs no thread that can run code.</summary>
 internal sealed class Queries(Invoker invoker)
 {
     private readonly Operators operators = new(invoker);
@@ -16,6 +16,9 @@ internal sealed class Queries(Invoker invoker)
     /// <summary>Null if this is no query that we know.</summary>
     public Value? TryRun(Value source, string name, IReadOnlyList<Value> arguments)
     {
+        invoker.RequireSure(
+            () => (name, arguments.Count) is ("Count" or "Any" or "First" or "Last", 0) or ("ElementAt", 1)
+            && Collections.ItemsOf(source.Read()) is not null);
         if (source is StaticMembers { Type.FullName: "System.String" } && name == nameof(string.Join))
         {
             return Join(arguments);

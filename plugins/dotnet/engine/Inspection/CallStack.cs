@@ -30,7 +30,7 @@ internal static class CallStack
                 return [.. AwaitingFrame.Of(Tasks.AwaitedBy(frame.Local(0)), frame.ThreadId).Reverse()];
             }
             if (frame is not { IsUserCode: true, Method.IsAsync: true }
-                || Tasks.OfMachine(frame.Argument(0)) is not { } task)
+                || Tasks.Awaitable(frame.Argument(0)) is not { } task)
             {
                 return null;
             }

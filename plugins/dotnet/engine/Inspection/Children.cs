@@ -14,6 +14,7 @@ internal static class Children
             : new Variable(items.LabelAt(start + index), item)
             {
                 Access = Expressions.Members.IsReadByPosition(collection)
+                    && collection is not Remote { Label: ['I', ..] }
                     ? items.LabelAt(start + index)
                     : $".ElementAt({start + index})"
             });
@@ -21,6 +22,7 @@ internal static class Children
     public static int CountMembers(Value read, bool isCollection) => read switch
     {
         Pair => 2,
+        Remote tuple when tuple.TupleElements().Count() is > 0 and var count => count,
         Remote { IsString: false } remote =>
             FieldsOf(remote, isCollection).Count() + PropertiesOf(remote, isCollection).Count(),
         _ => 0,
@@ -31,6 +33,7 @@ internal static class Children
     {
         if (read is Pair pair) return [Member("Key", pair.Key), Member("Value", pair.Value)];
         if (read is not Remote owner) return [];
+        if (owner.TupleElements().Any()) return owner.TupleElements().Select(each => Member(each.Name, each.Value));
         List<Variable> members =
             [.. FieldsOf(owner, isCollection).Select(field => Member(field.Name!, owner.Field(field)))];
         if (Tasks.IsTask(owner) && Tasks.ResultOf(owner) is { } result) members.Add(Member("Result", result));

@@ -14,8 +14,26 @@ internal abstract class Frame(int threadId, Method? method, int offset)
     /// <summary>The type that declares the method.</summary>
     public abstract TargetType? Owner { get; }
 
+    /// <summary>Those of the method's class, then its own.</summary>
+    public virtual TargetType[] TypeArguments => Owner?.Arguments ?? [];
+
+    /// <summary>The type arguments, under the names that the source has for them.</summary>
+    public TypeName[] TypeParameters =>
+    [
+        .. TypeArguments.Zip(method?.GenericParameters ?? [], (type, parameter) =>
+            type.Name with { Alias = method!.Module.Metadata.GetString(parameter.Name) }),
+    ];
+
+    /// <summary>Of the owner or a type around it, as the source has it.</summary>
+    public TypeName NameOf(TargetType type) => new(type.FullName, TypeParameters[..type.Arguments.Length]);
+
     /// <summary>`this`, the arguments, and the locals that are in scope.</summary>
-    public abstract List<Variable> Variables();
+    public virtual List<Variable> Variables() => Read()?.InOrder() ?? [];
+
+    /// <summary>The objects and structs that hold its captured variables.</summary>
+    public List<Remote> Closures() => Read()?.Closures ?? [];
+
+    protected virtual FrameVariables? Read() => null;
 }
 
 internal sealed class LiveFrame(Debuggee debuggee, CorThread thread, int depth, CorFrame found)
@@ -23,6 +41,7 @@ internal sealed class LiveFrame(Debuggee debuggee, CorThread thread, int depth, 
 {
     private CorFrame current = found;
     private int epoch = debuggee.Epoch;
+    private TargetType[]? typeArguments;
 
     public Debuggee Debuggee => debuggee;
 
@@ -47,24 +66,26 @@ internal sealed class LiveFrame(Debuggee debuggee, CorThread thread, int depth, 
             if (Method is not { Module: var module }) return null;
             TypeDefinitionHandle type = Method.Definition.GetDeclaringType();
             int arity = module.Metadata.GetTypeDefinition(type).GetGenericParameters().Count;
-            return debuggee.Types.Of(
-                module, type, arity == 0 ? [] : Cor.TypeArguments.Take(arity).Select(debuggee.Types.Of));
+            return debuggee.Types.Of(module, type, arity == 0 ? [] : TypeArguments.Take(arity));
         }
     }
+
+    public override TargetType[] TypeArguments => typeArguments ??=
+        Method?.GenericParameters.Any() is true ? [.. Cor.TypeArguments.Select(debuggee.Types.Of)] : [];
 
     /// <summary>Innermost first, and read only as far as it is asked for.</summary>
     public static IEnumerable<LiveFrame> StackOf(Debuggee debuggee, CorThread thread) =>
         debuggee.Walk(thread).Select((frame, depth) => new LiveFrame(debuggee, thread, depth, frame));
 
     public Remote Argument(int index) => new(debuggee, () => Cor.Argument(index), () =>
-        Method?.Definition.DecodeSignature(
-            Signatures.Decoder,
-            Owner!.Name.Arguments).ParameterTypes.ElementAtOrDefault(Method.IsStatic ? index : index - 1));
+        Method is { IsStatic: false } && index == 0 ? NameOf(Owner!)
+            : Method?.ParameterType(Method.IsStatic ? index + 1 : index, TypeParameters));
 
-    public Remote Local(int index) =>
-        new(debuggee, () => Cor.Local(index), () => Method?.LocalType(index, Owner!.Name.Arguments));
+    public Remote Local(int index, LocalVariableHandle? named = null) => new(debuggee, () => Cor.Local(index), () =>
+        Method?.LocalType(index, TypeParameters) is { } type && named is { } local ? type.As(Method.Module, local)
+            : null);
 
-    public override List<Variable> Variables() => Method is null ? [] : new FrameVariables(Method, Offset).Read(this);
+    protected override FrameVariables? Read() => Method is null ? null : new FrameVariables(Method, Offset).Read(this);
 }
 
 /// <summary>
@@ -85,7 +106,8 @@ internal sealed class AwaitingFrame(
         select new AwaitingFrame(
             threadId, machine, method, method.Awaits().ElementAtOrDefault(state)?.YieldOffset ?? 0);
 
-    public override List<Variable> Variables() => new FrameVariables(Method!, Offset).Read(machine);
+    protected override FrameVariables Read() =>
+        new FrameVariables(Method!, Offset).Read(machine.As(NameOf(machine.Type)));
 }
 
 /// <summary>A frame that an exception has unwound since, with its variables as they were.</summary>
@@ -94,7 +116,11 @@ internal sealed class RecordedFrame(LiveFrame live, Handles handles) : Frame(liv
     private readonly List<Variable> variables =
         live.Variables()
             .ConvertAll(variable =>
-                variable.Value is Remote remote ? variable with { Value = remote.Outlast(handles) } : variable);
+                variable.Value is Remote remote
+                    ? variable with { Value = remote.Outlast(handles), Origin = remote }
+                    : variable);
+
+    public override TargetType[] TypeArguments { get; } = live.TypeArguments;
 
     public override TargetType? Owner { get; } = live.Owner;
 

@@ -8,13 +8,15 @@ internal sealed class FrameVariables(Method method, int offset)
 {
     private readonly List<Variable> variables = [];
 
-    public List<Variable> Read(Remote stateMachine)
+    public List<Remote> Closures { get; } = [];
+
+    public FrameVariables Read(Remote stateMachine)
     {
         AddCaptured(stateMachine);
-        return InOrder();
+        return this;
     }
 
-    public List<Variable> Read(LiveFrame frame)
+    public FrameVariables Read(LiveFrame frame)
     {
         MetadataReader metadata = method.Module.Metadata;
         if (!method.IsStatic)
@@ -25,10 +27,10 @@ internal sealed class FrameVariables(Method method, int offset)
         }
         AddArguments(frame, metadata);
         foreach (LocalScope scope in method.ScopesAt(offset)) AddLocals(frame, method.Module.Pdb!, scope);
-        return InOrder();
+        return this;
     }
 
-    private List<Variable> InOrder() => [.. variables.OrderBy(variable => variable.Name != "this")];
+    public List<Variable> InOrder() => [.. variables.OrderBy(variable => variable.Name != "this")];
 
     private void AddArguments(LiveFrame frame, MetadataReader metadata)
     {
@@ -42,7 +44,10 @@ internal sealed class FrameVariables(Method method, int offset)
         {
             Remote argument = frame.Argument(method.IsStatic ? index : index + 1);
             // A local function gets what it captures in a struct, as a last argument without a name.
-            if (names[index] is { Length: > 0 } name) Add(name, argument, isArgument: true);
+            if (names[index] is { Length: > 0 } name && !GeneratedNames.IsClosureHolder(name))
+            {
+                Add(name, argument, isArgument: true);
+            }
             else AddCaptured(argument);
         }
     }
@@ -53,31 +58,13 @@ internal sealed class FrameVariables(Method method, int offset)
         {
             LocalVariable local = pdb.GetLocalVariable(handle);
             string name = pdb.GetString(local.Name);
-            if (GeneratedNames.IsClosureHolder(name)) AddCaptured(frame.Local(local.Index));
-            else if (local.Attributes != LocalVariableAttributes.DebuggerHidden) Add(name, frame.Local(local.Index));
-        }
-        foreach (LocalConstantHandle handle in scope.GetLocalConstants())
-        {
-            LocalConstant constant = pdb.GetLocalConstant(handle);
-            if (ReadConstant(pdb.GetBlobReader(constant.Signature)) is { } value)
+            if (GeneratedNames.IsClosureHolder(name)) AddCaptured(frame.Local(local.Index, handle));
+            else if (local.Attributes != LocalVariableAttributes.DebuggerHidden)
             {
-                Add(pdb.GetString(constant.Name), value);
+                Add(name, frame.Local(local.Index, handle));
             }
         }
-    }
-
-    private Constant? ReadConstant(BlobReader blob)
-    {
-        const byte nullString = 0xff;
-        var kind = (ElementType)blob.ReadByte();
-        if (kind == ElementType.String && blob.RemainingBytes == 1 && blob.ReadByte() == nullString)
-        {
-            return Constant.Null;
-        }
-        if (kind <= ElementType.String) return new Constant(blob.ReadConstant((ConstantTypeCode)kind));
-        bool isDecimal =
-            kind == ElementType.ValueType && method.Module.Metadata.FullName(blob.ReadTypeHandle()) == "System.Decimal";
-        return isDecimal && blob.RemainingBytes > 0 ? new Constant(blob.ReadDecimal()) : null;
+        foreach (var (name, value) in LocalConstants.Of(method.Module, scope, frame.Debuggee.Types)) Add(name, value);
     }
 
     private void AddCaptured(Remote holder)
@@ -85,6 +72,7 @@ internal sealed class FrameVariables(Method method, int offset)
         try
         {
             if (holder.IsNull) return;
+            Closures.Add(holder);
             foreach (Field field in holder.Type.Declared.Fields.Where(field => !field.IsStatic))
             {
                 if (GeneratedNames.HoistedSlot(field.RawName) is int slot

@@ -62,7 +62,7 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
     public JsonObject Evaluate(Request request)
     {
         Frame frame = FrameOf(request);
-        Value value = EvaluatorFor(frame, request).Evaluate(request.Text("expression"));
+        Value value = EvaluationFor(frame, request).Evaluate(request.Text("expression"));
         string expression = Parser.AsOperand(request.Text("expression"));
         return Describe(value, "result", expression, (int?)request.Arguments["maxLength"]);
     }
@@ -71,7 +71,7 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
     {
         Frame frame = FrameOf(request);
         string target = request.Text("expression");
-        return Describe(EvaluatorFor(frame, request).Assign(target, request.Text("value")), "value", target);
+        return Describe(EvaluationFor(frame, request).Assign(target, request.Text("value")), "value", target);
     }
 
     public JsonObject ExceptionInfo()
@@ -112,10 +112,10 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
             MayWakeOthers = mayWakeOthers
         };
 
-    private Evaluator EvaluatorFor(Frame frame, Request request)
+    private Evaluation EvaluationFor(Frame frame, Request request)
     {
         Invoker invoker = InvokerFor(frame, request.Number("timeout", DefaultTimeoutMs), mayWakeOthers: true);
-        return new Evaluator(new NameScope(frame, invoker, ExceptionFor(frame)));
+        return new Evaluation(new NameScope(frame, invoker, ExceptionFor(frame)), execution.Compiler);
     }
 
     private Remote? ExceptionFor(Frame frame)
@@ -169,25 +169,29 @@ internal sealed class Inspector(Debuggee debuggee, Execution execution, Stop sto
         JsonObject described;
         try
         {
-            described = Describe(value, "value", expression);
+            described = Describe(value, "value", expression, isLocal: variable.IsArgument is not null);
         }
         catch (DebuggerException failure)
         {
             described = Describe(Description.Of(failure), "value", null);
         }
         described["name"] = variable.Name;
+        // The stop has its message already.
+        if (variable.Name == NameScope.ExceptionName) described["value"] = "{ … }";
         if (variable.IsArgument is bool isArgument) described["isArgument"] = isArgument;
         return described;
     }
 
-    private JsonObject Describe(Value value, string textField, string? expression, int? maxLength = null)
+    private JsonObject Describe(
+        Value value, string textField, string? expression, int? maxLength = null, bool isLocal = false)
     {
         Value read = value.Read();
         Items? items = Collections.ItemsOf(read);
         Preview preview = Preview.Of(read, maxLength);
         var described = new JsonObject { [textField] = preview.Text, ["variablesReference"] = 0 };
         if (value.TypeText is { } type) described["type"] = type;
-        if (preview.IsCut) described["truncated"] = true;
+        if (preview.IsCut && (maxLength is not null || preview.Text.StartsWith('"'))) described["truncated"] = true;
+        if (preview.IsCut && isLocal && read is Remote local) described["digest"] = debuggee.Digests.Of(local) ?? "";
 
         int members = Children.CountMembers(read, items is not null);
         if (members + (items?.Count ?? 0) == 0) return described;

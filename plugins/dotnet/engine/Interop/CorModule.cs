@@ -92,6 +92,19 @@ internal sealed unsafe class CorClass(nint pointer) : ComObject(pointer)
 /// <summary>ICorDebugType.</summary>
 internal sealed class CorType(nint pointer) : ComObject(pointer)
 {
+    private static readonly Guid Type2 = new("E6E91D79-693D-48BC-B417-8284B4F10FB5");
+
+    /// <summary>The first half of its id.</summary>
+    public unsafe nint MethodTable
+    {
+        get
+        {
+            nint* id = stackalloc nint[2];
+            As(Type2).Call(3, (nint)id);
+            return id[0];
+        }
+    }
+
     public ElementType Kind => (ElementType)Get(3);
 
     public CorClass Class => new(Get(4));

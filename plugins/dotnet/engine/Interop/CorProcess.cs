@@ -57,6 +57,8 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
     /// <summary>The type whose method table is at that address.</summary>
     public CorType TypeAt(nint methodTable) => new(As(Process5).Get(10, methodTable, 0));
 
+    public CorValue ObjectAt(ulong address) => new(As(Process5).Get(6, (nint)address));
+
     public byte[] Read(ulong address, int size)
     {
         var bytes = new byte[size];

@@ -17,6 +17,7 @@ internal sealed class Debuggee
         Process = root.Attach(native.Id, ManagedCallback.Create(mailbox.Post));
         Native = native;
         Types = new TypeCatalog(Modules);
+        Digests = new Digests(this);
     }
 
     public LinuxProcess Native { get; }
@@ -26,6 +27,8 @@ internal sealed class Debuggee
     public ModuleCatalog Modules { get; } = new();
 
     public TypeCatalog Types { get; }
+
+    public Digests Digests { get; }
 
     public Dictionary<int, CorThread> Threads { get; } = [];
 

@@ -20,6 +20,8 @@ internal sealed class LinuxProcess(int pid)
     /// <summary>With the id, this names the runtime's pipes and semaphores.</summary>
     private ulong StartTime => ulong.Parse(Stat().ElementAtOrDefault(19) ?? throw EndedEarly());
 
+    public bool IsBlocked(int threadId) => Stat($"/task/{threadId}") is ["S", ..];
+
     /// <summary>
     /// Lets the process go on, which has stopped itself just before it becomes the program, and attaches in time.
     /// </summary>
@@ -90,11 +92,11 @@ internal sealed class LinuxProcess(int pid)
     }
 
     /// <summary>The fields after the command's name, which can hold anything. None if the process is gone.</summary>
-    private string[] Stat()
+    private string[] Stat(string part = "")
     {
         try
         {
-            string stat = File.ReadAllText($"/proc/{pid}/stat");
+            string stat = File.ReadAllText($"/proc/{pid}{part}/stat");
             return stat[(stat.LastIndexOf(')') + 2)..].Split(' ');
         }
         catch (IOException)

@@ -55,6 +55,10 @@ internal sealed class TargetType
 
     public string SimpleName => Module is null ? FullName : Module.Metadata.GetString(Definition.Name);
 
+    public string Namespace => Outer?.Namespace ?? Module!.Metadata.GetString(Definition.Namespace);
+
+    public string ReflectionName => Outer is { } outer ? $"{outer.ReflectionName}+{SimpleName}" : FullName;
+
     /// <summary>As C# writes it, without namespaces.</summary>
     public string DisplayName => displayName ??= TypeDisplay.Of(this);
 
@@ -69,6 +73,9 @@ internal sealed class TargetType
     public bool IsNullable => FullName == "System.Nullable`1";
 
     public bool IsValueType => Kind is not (ElementType.Class or ElementType.String or ElementType.Object) && !IsArray;
+
+    public bool IsRefLike => Kind == ElementType.ValueType
+        && Module?.Metadata.HasAttribute(Definition.GetCustomAttributes(), "IsByRefLikeAttribute") is true;
 
     public bool IsUserCode => Module?.IsUserCode ?? false;
 

@@ -24,7 +24,7 @@ internal sealed class TypeCatalog(ModuleCatalog modules)
                 isStruct ? ElementType.ValueType : ElementType.Class, arguments.Select(argument => argument.Cor)));
     }
 
-    /// <summary>A type of the System namespace, such as Int32.</summary>
+    /// <summary>A type of the System namespace, such as Int32 or IO.Stream.</summary>
     public TargetType Core(string name) => Of(modules.CoreLibrary, CoreHandle(name), []);
 
     /// <summary>Null for a null, and for what exists in the engine only.</summary>
@@ -40,9 +40,10 @@ internal sealed class TypeCatalog(ModuleCatalog modules)
     {
         if (coreHandles.TryGetValue(name, out int row)) return MetadataTokens.TypeDefinitionHandle(row);
         MetadataReader metadata = modules.CoreLibrary.Metadata;
+        string simple = name[(name.LastIndexOf('.') + 1)..];
         foreach (TypeDefinitionHandle handle in metadata.TypeDefinitions)
         {
-            if (!metadata.StringComparer.Equals(metadata.GetTypeDefinition(handle).Name, name)) continue;
+            if (!metadata.StringComparer.Equals(metadata.GetTypeDefinition(handle).Name, simple)) continue;
             if (metadata.FullName(handle) != $"System.{name}") continue;
             coreHandles[name] = MetadataTokens.GetRowNumber(handle);
             return handle;

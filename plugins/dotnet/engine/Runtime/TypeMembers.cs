@@ -84,6 +84,11 @@ internal sealed class Field(TargetType owner, FieldDefinitionHandle handle)
     public object? ConstantValue => owner.Module!.Metadata.ReadConstant(definition.GetDefaultValue());
 
     public TypeName Type => definition.DecodeSignature(Signatures.Decoder, owner.Name.Arguments);
+
+    /// <summary>As the source has it, in a variable of that type.</summary>
+    public TypeName TypeIn(TypeName? holder) =>
+        definition.DecodeSignature(Signatures.ForVariables(0), owner.Name.ArgumentsAs(holder))
+            .As(owner.Module!.Metadata, definition.GetCustomAttributes());
 }
 
 internal sealed record Property(string Name, Callable Getter, Callable? Setter, bool IsHidden)

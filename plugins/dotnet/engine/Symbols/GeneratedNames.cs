@@ -5,12 +5,25 @@ internal static class GeneratedNames
 {
     public const string CapturedThis = "<>4__this";
 
-    public static bool IsGenerated(string name) => name.StartsWith('<');
+    private const int FileHashLength = 64;
+
+    public static bool IsGenerated(string name) => name.StartsWith('<') && FileMarkAt(name) < 0;
+
+    /// <summary>
+    /// A `file` type is called &lt;file&gt;Fhash__name. This is the place of the F, or else negative.
+    /// </summary>
+    public static int FileMarkAt(string name) =>
+        name.IndexOf('>') + 1 is > 0 and var at && name.AsSpan(at) is ['F', .. { Length: > FileHashLength + 2 } rest]
+        && rest[FileHashLength] == '_' ? at : -1;
+
+    public static string Type(string name) =>
+        FileMarkAt(name) is >= 0 and var at ? name[(at + FileHashLength + 3)..] : name;
 
     public static bool IsStateMachine(string typeName) => Split(typeName) is (not "", ['d', ..]);
 
-    /// <summary>A local or a field that holds captured variables.</summary>
-    public static bool IsClosureHolder(string name) => name.Contains("<>8__", StringComparison.Ordinal);
+    /// <summary>A local or a field that holds captured variables, or those of a query.</summary>
+    public static bool IsClosureHolder(string name) =>
+        name.Contains("<>8__", StringComparison.Ordinal) || name.Contains("<>h__Transparent", StringComparison.Ordinal);
 
     /// <summary>The method as its author knows it, from the name of a method or a state machine.</summary>
     public static string Method(string name) => Split(name) switch
@@ -20,6 +33,10 @@ internal static class GeneratedNames
         (not "" and var origin, _) => Method(origin),
         _ => name,
     };
+
+    /// <summary>For a lambda or a local function, the name of the member that has it.</summary>
+    public static string? Outermost(string name) =>
+        Split(name) is (var outer, ['b' or 'g', ..]) ? Outermost(outer) ?? outer : null;
 
     /// <summary>The property, parameter or local that a field stores. Null for the compiler's own.</summary>
     public static string? Field(string name) => Split(name) switch

@@ -17,6 +17,7 @@ internal sealed class Method(Module module, int token)
     private List<SequencePoint>? points, visiblePoints;
     private string? displayName;
     private byte[]? code;
+    private List<List<Import>>? usings;
 
     public Module Module => module;
 
@@ -29,6 +30,27 @@ internal sealed class Method(Module module, int token)
     public string Name => module.Metadata.GetString(Definition.Name);
 
     public bool IsStatic => Definition.Attributes.HasFlag(MethodAttributes.Static);
+
+    public bool IsVirtual => Definition.Attributes.HasFlag(MethodAttributes.Virtual);
+
+    public bool IsOverride => IsVirtual && !Definition.Attributes.HasFlag(MethodAttributes.NewSlot);
+
+    /// <summary>Whether it is a lambda or a local function.</summary>
+    public bool IsNested => GeneratedNames.Outermost(Declared.Name) is not null;
+
+    /// <summary>The name of the member whose source has it.</summary>
+    public string OutermostName => GeneratedNames.Outermost(Declared.Name) ?? Declared.Name;
+
+    public List<List<Import>> Usings => usings ??= Imports.Of(this);
+
+    /// <summary>Those of its class, then its own.</summary>
+    public IEnumerable<GenericParameter> GenericParameters =>
+        module.Metadata.GetTypeDefinition(Definition.GetDeclaringType()).GetGenericParameters()
+            .Concat(Definition.GetGenericParameters()).Select(module.Metadata.GetGenericParameter);
+
+    private Signatures Decoder =>
+        Signatures.ForVariables(
+            module.Metadata.GetTypeDefinition(Definition.GetDeclaringType()).GetGenericParameters().Count);
 
     public bool IsCompilerGenerated =>
         module.Metadata.HasAttribute(Definition.GetCustomAttributes(), "CompilerGeneratedAttribute");
@@ -119,9 +141,20 @@ internal sealed class Method(Module module, int token)
     public TypeName? LocalType(int index, TypeName[] typeArguments) =>
         module.Pdb?.GetMethodDebugInformation(Handle).LocalSignature is { IsNil: false } locals
         ? module.Metadata.GetStandaloneSignature(locals)
-            .DecodeLocalSignature(Signatures.Decoder, typeArguments)
+            .DecodeLocalSignature(Decoder, typeArguments)
             .ElementAtOrDefault(index)
         : null;
+
+    /// <summary>The first parameter is number 1, and the result is 0.</summary>
+    public TypeName ParameterType(int number, TypeName[] typeArguments)
+    {
+        MethodSignature<TypeName> signature = Definition.DecodeSignature(Decoder, typeArguments);
+        return Definition.GetParameters().Select(module.Metadata.GetParameter)
+            .Where(each => each.SequenceNumber == number)
+            .Aggregate(
+                number == 0 ? signature.ReturnType : signature.ParameterTypes[number - 1],
+                (type, parameter) => type.As(module.Metadata, parameter.GetCustomAttributes()));
+    }
 
     /// <summary>The blocks around an offset, outermost first.</summary>
     public List<LocalScope> ScopesAt(int offset)
@@ -136,16 +169,7 @@ internal sealed class Method(Module module, int token)
         return scopes;
     }
 
-    private BlobReader? DebugInformation(Guid kind)
-    {
-        if (module.Pdb is not { } pdb) return null;
-        foreach (CustomDebugInformationHandle handle in pdb.GetCustomDebugInformation(Handle))
-        {
-            CustomDebugInformation information = pdb.GetCustomDebugInformation(handle);
-            if (pdb.GetGuid(information.Kind) == kind) return pdb.GetBlobReader(information.Value);
-        }
-        return null;
-    }
+    private BlobReader? DebugInformation(Guid kind) => module.DebugInformation(Handle, kind);
 
     private string Describe(bool withNamespace)
     {
@@ -154,7 +178,7 @@ internal sealed class Method(Module module, int token)
         for (TypeDefinitionHandle handle = Definition.GetDeclaringType(); !handle.IsNil;)
         {
             TypeDefinition type = metadata.GetTypeDefinition(handle);
-            string name = metadata.GetString(type.Name);
+            string name = GeneratedNames.Type(metadata.GetString(type.Name));
             if (GeneratedNames.IsStateMachine(name)) parts[^1] = GeneratedNames.Method(name);
             else if (!GeneratedNames.IsGenerated(name))
             {

@@ -6,18 +6,21 @@ namespace Engine.Symbols;
 /// <summary>A loaded assembly, with its metadata and its portable PDB as they are on disk.</summary>
 internal sealed class Module
 {
+    private static readonly Guid OptionsKind = new("B5FEEC05-8CD0-4A83-96DA-466284BB4BD8");
+
     private readonly Dictionary<int, Method> methods = [];
     private readonly PEReader image;
     // Owns the memory that Pdb reads.
     private readonly MetadataReaderProvider? pdbFile;
     private MetadataReader? metadata;
+    private List<string>? fileTypes;
     private ILookup<string, TypeDefinitionHandle>? typesByName;
 
-    public Module(CorModule loaded, string path)
+    public Module(CorModule loaded, string path, Stream content)
     {
         Cor = loaded;
         Path = path;
-        image = new PEReader(File.OpenRead(path));
+        image = new PEReader(content);
         try
         {
             if (image.TryOpenAssociatedPortablePdb(path, ReadWhole, out pdbFile, out _))
@@ -36,6 +39,8 @@ internal sealed class Module
     public string Path { get; }
 
     public string FileName => System.IO.Path.GetFileName(Path);
+
+    public string AssemblyName => Metadata.GetString(Metadata.GetAssemblyDefinition().Name);
 
     public MetadataReader Metadata => metadata ??= image.GetMetadataReader();
 
@@ -56,6 +61,11 @@ internal sealed class Module
 
     public IEnumerable<string> SourceFiles => Pdb?.Documents.Select(PathOf) ?? [];
 
+    /// <summary>The full names of the types that only their own file sees.</summary>
+    public List<string> FileTypes => fileTypes ??=
+        [.. Metadata.TypeDefinitions.Select(type => Metadata.FullName(type))
+            .Where(name => GeneratedNames.FileMarkAt(name) >= 0)];
+
     public IEnumerable<Method> Methods => Metadata.MethodDefinitions.Select(Method);
 
     /// <summary>Whether it was compiled as a Release build is.</summary>
@@ -74,6 +84,28 @@ internal sealed class Module
 
     public Method Method(int token) =>
         methods.TryGetValue(token, out Method? known) ? known : methods[token] = new Method(this, token);
+
+    /// <summary>A type's methods, with those of its closures and state machines.</summary>
+    public IEnumerable<Method> MethodsWithin(TypeDefinitionHandle handle) =>
+        Metadata.GetTypeDefinition(handle).GetNestedTypes()
+            .Where(nested => GeneratedNames.IsGenerated(Metadata.GetString(Metadata.GetTypeDefinition(nested).Name)))
+            .SelectMany(MethodsWithin).Concat(Metadata.GetTypeDefinition(handle).GetMethods().Select(Method));
+
+    public BlobReader? DebugInformation(EntityHandle owner, Guid kind)
+    {
+        if (Pdb is not { } pdb) return null;
+        foreach (CustomDebugInformationHandle handle in pdb.GetCustomDebugInformation(owner))
+        {
+            CustomDebugInformation information = pdb.GetCustomDebugInformation(handle);
+            if (pdb.GetGuid(information.Kind) == kind) return pdb.GetBlobReader(information.Value);
+        }
+        return null;
+    }
+
+    public string? CompilerOption(string name) =>
+        DebugInformation(EntityHandle.ModuleDefinition, OptionsKind) is { } blob
+        ? blob.ReadUTF8(blob.Length).Split('\0').SkipWhile(word => word != name).ElementAtOrDefault(1)
+        : null;
 
     public string PathOf(DocumentHandle document) => Pdb!.GetString(Pdb.GetDocument(document).Name);
 

@@ -23,7 +23,7 @@ internal sealed record Items(int Count, Func<int, IEnumerable<Value>> From, bool
 /// <summary>Reads the framework's collections from their fields, so that no code has to run in the program.</summary>
 internal static class Collections
 {
-    private const string Generic = "System.Collections.Generic.";
+    private const string Generic = "System.Collections.Generic.", Immutable = "System.Collections.Immutable.Immutable";
 
     /// <summary>Null for anything else.</summary>
     public static Items? ItemsOf(Value value) => value switch
@@ -50,22 +50,37 @@ internal static class Collections
             Walked(value["count"].ToInt(), Chain(value["head"], "next").Select(node => node["item"])),
         Generic + "SortedSet`1" => Walked(value["count"].ToInt(), InOrder(value["root"])),
         Generic + "SortedDictionary`2" =>
-            Walked(value["_set"]["count"].ToInt(), InOrder(value["_set"]["root"]).Select(AsPair)) with { IsMap = true },
+            Walked(value["_set"]["count"].ToInt(), InOrder(value["_set"]["root"]).Select(pair => AsPair(pair)))
+                with { IsMap = true },
         Generic + "SortedList`2" =>
             Items.Indexed(
                 value["_size"].ToInt(),
                 at => new Pair(value["keys"].Element(at), value["values"].Element(at))) with { IsMap = true },
         "System.Collections.Concurrent.ConcurrentDictionary`2" => Concurrent(value["_tables"]),
         "System.Collections.Concurrent.ConcurrentQueue`1" => Segmented(value["_head"]),
-        "System.Collections.Immutable.ImmutableArray`1" => ItemsOf(value["array"]),
+        Immutable + "Array`1" => ItemsOf(value["array"]),
         "System.Collections.ObjectModel.Collection`1" => ItemsOf(value["items"]),
         "System.Collections.ObjectModel.ReadOnlyCollection`1" => ItemsOf(value["list"]),
         "System.Collections.ObjectModel.ReadOnlyDictionary`2" =>
             (value.FieldNamed("m_dictionary") ?? value.FieldNamed("_dictionary")) is { } inner ? ItemsOf(inner) : null,
         "<>z__ReadOnlyArray`1" or "<>z__ReadOnlyList`1" => ItemsOf(value["_items"]),
         "<>z__ReadOnlySingleElementList`1" => Items.Indexed(1, _ => value["_item"]),
-        "System.Span`1" or "System.ReadOnlySpan`1" when Primitives.Has(type.Arguments[0].FullName) =>
-            Spanned(value, type.Arguments[0].FullName),
+        "System.Span`1" or "System.ReadOnlySpan`1" or "System.Memory`1" or "System.ReadOnlyMemory`1"
+            or "System.ArraySegment`1" => Block.Of(value)?.Items,
+        "System.Linq.Grouping`2" => Items.Indexed(value["_count"].ToInt(), value["_elements"].Element),
+        "System.Linq.Lookup`2" => Walked(value["_count"].ToInt(), Chain(value["_lastGrouping"], "_next").Skip(1)),
+        Generic + "PriorityQueue`2" => Items.Indexed(value["_size"].ToInt(), value["_nodes"].Element),
+        Generic + "OrderedDictionary`2" =>
+            Items.Indexed(value["_count"].ToInt(), at => AsPair(value["_entries"].Element(at), "Key", "Value"))
+                with { IsMap = true },
+        Immutable + "List`1" or Immutable + "SortedSet`1" =>
+            Walked(value["_root"]["_count"].ToInt(), Nodes(value["_root"]).Select(node => node["_key"])),
+        Immutable + "SortedDictionary`2" =>
+            Walked(value["_count"].ToInt(), Nodes(value["_root"]).Select(node => AsPair(node, "_key", "_value")))
+                with { IsMap = true },
+        Immutable + "HashSet`1" => Walked(value["_count"].ToInt(), Bucketed(value)),
+        Immutable + "Dictionary`2" =>
+            Walked(value["_count"].ToInt(), Bucketed(value).Select(pair => AsPair(pair))) with { IsMap = true },
         _ => null,
     };
 
@@ -81,14 +96,6 @@ internal static class Collections
         Items.Indexed(size, index => array.Element(size - 1 - index));
 
     private static Items Walked(int count, IEnumerable<Value> all) => new(count, start => all.Take(count).Skip(start));
-
-    private static Items Spanned(Remote span, string element) => Items.Indexed(span["_length"].ToInt(), index =>
-    {
-        CorValue first = span["_reference"].Slot;
-        return new Constant(
-            Primitives.Decode(
-                element, span.Debuggee.Process.Read(first.Address + (ulong)index * (ulong)first.Size, first.Size)));
-    });
 
     private static Items Hashed(Remote table, string link, Func<Remote, Value> read)
     {
@@ -148,7 +155,18 @@ internal static class Collections
     private static IEnumerable<Remote> Elements(Remote array) =>
         Enumerable.Range(0, array.Content.ElementCount).Select(array.Element);
 
-    private static Pair AsPair(Remote pair) => new(pair["key"], pair["value"]);
+    private static Pair AsPair(Remote pair, string key = "key", string value = "value") => new(pair[key], pair[value]);
+
+    /// <summary>Of an immutable tree, in order. Its leaves are an empty node, which has no children.</summary>
+    private static IEnumerable<Remote> Nodes(Remote node)
+    {
+        if (node.IsNull || node["_left"].IsNull) yield break;
+        foreach (Remote each in Nodes(node["_left"]).Append(node).Concat(Nodes(node["_right"]))) yield return each;
+    }
+
+    private static IEnumerable<Remote> Bucketed(Remote table) => Nodes(table["_root"]).SelectMany(node =>
+        Nodes(node["_value"]["_additionalElements"]).Select(each => each["_key"])
+            .Prepend(node["_value"]["_firstValue"]));
 
     private static IEnumerable<Remote> Chain(Remote node, string link)
     {

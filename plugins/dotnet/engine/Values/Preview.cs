@@ -1,24 +1,40 @@
 namespace Engine.Values;
 
 /// <summary>A value in one line. It is made from fields alone, so looking never changes the program.</summary>
-internal readonly record struct Preview(string Text, bool IsCut = false)
+internal sealed class Preview
 {
     /// <summary>
     /// The host shows 256 characters of a variable. A string may take nearly all, and a structure about half.
     /// </summary>
     private const int StringRoom = 220, StructureRoom = 110;
-    private const int MaxDepth = 3, MinInnerString = 24;
+    private const int MaxDepth = 3, MaxWholeDepth = 64, MinInnerString = 24;
+
+    /// <summary>The addresses of the objects that are being written.</summary>
+    private readonly List<ulong> around = [];
+    /// <summary>It is of use only if nothing is left out, so it gives up at the first cut.</summary>
+    private readonly bool wantsWhole;
+
+    private Preview(Value value, int room, bool wantsWhole = false)
+    {
+        this.wantsWhole = wantsWhole;
+        Text = Write(value, room, 0);
+    }
+
+    public string Text { get; }
+
+    /// <summary>Some part of the value is left out.</summary>
+    public bool IsCut { get; private set; }
 
     public static Preview Of(Value value, int? maxLength = null)
     {
-        const int roomForLength = 32;
-        if (StringOf(value.Read(), maxLength ?? StringRoom) is not var (start, length))
+        const int roomForMarks = 8;
+        if (maxLength is int room && new Preview(value, room, wantsWhole: true) is { IsCut: false } whole
+            && whole.Text.Length <= room)
         {
-            return new Preview(Write(value, maxLength * 3 / 4 ?? StructureRoom, 0));
+            return whole;
         }
-        if (length <= (maxLength ?? StringRoom)) return new Preview(Primitives.Literal(start));
-        string shown = start[..Math.Max(start.Length / 2, start.Length - roomForLength)];
-        return new Preview($"{Primitives.Literal(shown)}… ({length} chars)", IsCut: true);
+        bool isText = Texts.Of(value.Read(), MinInnerString) is not null;
+        return new Preview(value, isText ? maxLength - roomForMarks ?? StringRoom : maxLength * 3 / 4 ?? StructureRoom);
     }
 
     /// <summary>
@@ -39,30 +55,24 @@ internal readonly record struct Preview(string Text, bool IsCut = false)
         && type.Properties.FirstOrDefault(property => property.Name == field.Name) is { } property
         && property.BackingField != field;
 
-    private static (string, int)? StringOf(Value read, int maxLength) => read switch
-    {
-        Constant { Data: string text } => (text[..Math.Min(text.Length, maxLength)], text.Length),
-        Remote remote => WellKnown.StringOf(remote, maxLength),
-        _ => null,
-    };
-
-    private static string Write(Value value, int room, int depth)
+    private string Write(Value value, int room, int depth)
     {
         try
         {
             Value read = value.Read();
-            if (StringOf(read, Math.Max(room, MinInnerString)) is var (start, length))
+            if (Texts.Of(read, Math.Max(room, MinInnerString)) is { } text)
             {
-                return Primitives.Literal(start) + (start.Length < length ? "…" : "");
+                IsCut |= !text.IsWhole;
+                return text.Literal;
             }
-            if (Collections.ItemsOf(read) is { } items) return WriteItems(items, room, depth);
             return read switch
             {
                 Constant { EnumType: { } type, Data: { } number } => Enums.NameOf(type, number),
                 Constant constant => Primitives.Literal(constant.Data),
                 Description description => description.Text,
                 Pair pair => WritePair(pair.Key, pair.Value, room, depth),
-                Remote remote => WellKnown.TextOf(remote) ?? WriteObject(remote, room, depth),
+                Sequence => WriteItems(Collections.ItemsOf(read)!, room, depth),
+                Remote remote => WellKnown.TextOf(remote) ?? WriteOnce(remote, room, depth),
                 _ => read.TypeText ?? "",
             };
         }
@@ -72,33 +82,62 @@ internal readonly record struct Preview(string Text, bool IsCut = false)
         }
     }
 
-    private static string WritePair(Value key, Value value, int room, int depth)
+    private string WriteOnce(Remote value, int room, int depth)
     {
-        string start = Write(key, room / 2, depth);
+        ulong address = value.IsReference ? value.Slot.Target : 0;
+        if (address != 0 && around.Contains(address)) return "[Circular]";
+        around.Add(address);
+        try
+        {
+            Items? items = Collections.ItemsOf(value) ?? Block.Of(value)?.Items;
+            if (items is null) return WriteObject(value, room, depth);
+            string key =
+                value.Type.FullName == "System.Linq.Grouping`2" ? $"{Write(value["_key"], room, depth + 1)}: " : "";
+            return key + WriteItems(items, room - key.Length, depth);
+        }
+        finally
+        {
+            around.RemoveAt(around.Count - 1);
+        }
+    }
+
+    private string WritePair(Value key, Value value, int room, int depth)
+    {
+        string start = Write(key, wantsWhole ? room : room / 2, depth);
         return $"{start}: {Write(value, room - start.Length, depth)}";
     }
 
-    private static string WriteItems(Items items, int room, int depth)
+    private string WriteItems(Items items, int room, int depth)
     {
+        IsCut |= wantsWhole && items.Count * "0, ".Length > room + ", ".Length;
         IEnumerable<Variable> parts = items.From(0).Select(item => new Variable("", item));
         string text = Join(parts, room, depth, rest: $"… {items.Count} {(items.Count == 1 ? "item" : "items")}");
         return items.IsMap ? $"{{{text}}}" : $"[{text}]";
     }
 
-    private static string WriteObject(Remote value, int room, int depth)
+    private string WriteObject(Remote value, int room, int depth)
     {
         TargetType type = value.Type;
         if (type.FullName == "System.Collections.Generic.KeyValuePair`2")
         {
             return WritePair(value["key"], value["value"], room, depth);
         }
-        if (type.DerivesFrom("System.Exception")) return $"{type.DisplayName}({Write(value["_message"], room, depth)})";
+        if (type.DerivesFrom("System.Exception"))
+        {
+            string own = $"{type.DisplayName}({Write(value["_message"], room, depth)})";
+            return value["_innerException"] is { IsNull: false } inner
+                ? $"{own} ---> {Join([new Variable("", inner)], wantsWhole ? room - own.Length : room, depth, "…")}"
+                : own;
+        }
+        IEnumerable<Remote> elements = type.FullName.StartsWith("System.Tuple`", StringComparison.Ordinal)
+            ? type.Declared.Fields.Select(value.Field)
+            : value.TupleElements().Select(element => element.Value);
+        if (elements.Any()) return $"({Join(elements.Select(each => new Variable("", each)), room, depth, "…")})";
 
-        bool isTuple = type.FullName.StartsWith("System.ValueTuple`", StringComparison.Ordinal);
         IEnumerable<Variable> fields =
-            ShownFields(type).Select(field => new Variable(isTuple ? "" : $"{field.Name} = ", value.Field(field)));
-        if (Tasks.IsTask(value)) fields = Tasks.Summarize(value).Select(part => part with { Name = $"{part.Name} = " });
-        if (isTuple) return $"({Join(fields, room, depth, "…")})";
+            (WellKnown.PartsOf(value)
+                ?? ShownFields(type).Select(field => new Variable(field.Name!, value.Field(field))))
+            .Select(part => part with { Name = $"{part.Name} = " });
         // At the top, the type is given beside the value.
         string name = depth == 0 || type.DisplayName == "anonymous" ? "" : $"{type.DisplayName} ";
         return Join(fields, room - name.Length, depth, "…") is { Length: > 0 } text
@@ -107,14 +146,15 @@ internal readonly record struct Preview(string Text, bool IsCut = false)
     }
 
     /// <summary>As many parts as there is room for, each after its name, and then `rest` if any are left.</summary>
-    private static string Join(IEnumerable<Variable> parts, int room, int depth, string rest)
+    private string Join(IEnumerable<Variable> parts, int room, int depth, string rest)
     {
         var written = new List<string>();
         foreach (var (name, value) in parts)
         {
-            if (room <= 0 || depth >= MaxDepth)
+            if (room <= 0 || value is Unevaluated || (wantsWhole ? IsCut || depth >= MaxWholeDepth : depth >= MaxDepth))
             {
                 written.Add(rest);
+                IsCut = true;
                 break;
             }
             written.Add(name + Write(value, room - name.Length, depth + 1));

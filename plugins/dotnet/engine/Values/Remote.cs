@@ -19,6 +19,19 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
     /// <summary>What a call has returned, or a part of that if it is a struct. A change to it would be lost.</summary>
     public bool IsTemporary { get; init; }
 
+    /// <summary>The object or struct that it is a field of.</summary>
+    private Remote? Parent { get; init; }
+
+    /// <summary>Set on a copy that stands for a value of another type, such as a span or a query.</summary>
+    public string? Label { get; private init; }
+
+    /// <summary>Its type in the source, where metadata says.</summary>
+    public TypeName? Declared => declared?.Invoke();
+
+    /// <summary>Whether its type in the source is the one that it is read as.</summary>
+    public bool IsExact =>
+        !Type.IsNullable && (Declared is not { } known || (known.Alias is null && $"{known}" == $"{Type.Name}"));
+
     /// <summary>The variable itself, which for a class is the reference.</summary>
     public CorValue Slot
     {
@@ -68,17 +81,38 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
     /// What may be assigned to it. Where metadata does not say, that is the type of what it holds now.
     /// </summary>
     public TypeName DeclaredType =>
-        IsReference && declared?.Invoke() is { } known && known != TypeName.Unsupported ? known : Type.Name;
+        IsReference && Declared is { } known && known != TypeName.Unsupported ? known : Type.Name;
 
-    public override string TypeText => Type.DisplayName;
+    public override string TypeText =>
+        Label ?? (Type.DisplayName.Contains('(') ? TypeDisplay.Of(Type, Declared) : Type.DisplayName);
 
     public bool IsString => Type.FullName == "System.String" && !IsNull;
 
     public int StringLength =>
         BitConverter.ToInt32(debuggee.Process.Read(Slot.Target + StringLengthOffset, sizeof(int)));
 
-    public static Remote Of(Debuggee debuggee, CorValue handle, bool isTemporary = false) =>
-        new(debuggee, () => handle) { IsTemporary = isTemporary };
+    public static Remote Of(Debuggee debuggee, CorValue handle) => new(debuggee, () => handle);
+
+    /// <summary>The object at that address, which is held until the stop ends.</summary>
+    public static Remote At(Debuggee debuggee, ulong address) =>
+        Of(debuggee, debuggee.StopHandles.Keep(debuggee.Process.ObjectAt(address).CreateHandle(isWeak: false)));
+
+    /// <summary>The same variable, under another declared type.</summary>
+    public Remote As(TypeName other, string? label = null) =>
+        new(debuggee, find, () => other) { Parent = Parent, IsTemporary = IsTemporary, Label = label };
+
+    /// <summary>
+    /// Where it lies, in terms that a garbage collection leaves true: at an offset in an object's fields, or from where
+    /// a reference on the stack points, or else from address zero.
+    /// </summary>
+    public (Remote? Owner, ulong Reference, ulong Offset) Locate(ulong? address = null)
+    {
+        ulong at = address ?? Slot.Address;
+        if (Parent is { IsReference: true }) return (Parent, 0, at - Parent.Slot.Target - sizeof(long));
+        return Parent?.Locate(at) ?? (find() is { Kind: ElementType.ByRef } root
+            ? (null, root.Address, at - root.Target)
+            : (null, 0, at));
+    }
 
     public string ReadString(int start = 0, int maxLength = int.MaxValue)
     {
@@ -109,13 +143,28 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
             : null;
 
     public Remote Field(Field field) =>
-        new(debuggee, () => Content.Field(field.Owner.Class, field.Token), () => field.Type)
+        new(debuggee, () => Content.Field(field.Owner.Class, field.Token), () =>
+            field.TypeIn(field.Owner.Arguments is [] ? null : Declared))
         {
+            Parent = this,
             IsTemporary = IsTemporary && Type.IsValueType
         };
 
     public Remote Element(int position) =>
-        new(debuggee, () => Content.ElementAt(position), () => Type.Arguments[0].Name);
+        new(debuggee, () => Content.ElementAt(position), () => Type.Name.ArgumentsAs(Declared)[0]);
+
+    /// <summary>A tuple's elements, under the names that the source gives them. None for any other value.</summary>
+    public IEnumerable<(string Name, Remote Value)> TupleElements()
+    {
+        if (!Type.FullName.StartsWith("System.ValueTuple`", StringComparison.Ordinal)) yield break;
+        string?[] names = (Declared?.FullName == Type.FullName ? Declared.ElementNames : null) ?? [];
+        Remote part = this;
+        for (int index = 0; index < Type.Name.Elements.Length; index++)
+        {
+            if (index > 0 && index % 7 == 0) part = part["Rest"];
+            yield return (names.ElementAtOrDefault(index) ?? $"Item{index + 1}", part[$"Item{index % 7 + 1}"]);
+        }
+    }
 
     public int ToInt() => Convert.ToInt32(((Constant)Read()).Data);
 

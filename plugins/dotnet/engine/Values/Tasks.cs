@@ -23,6 +23,11 @@ internal static class Tasks
         yield return ResultOf(task) is { } result
             ? new Variable("Result", result)
             : new Variable("Status", new Description(status));
+        if (Has(task, Faulted)
+            && task["m_contingentProperties"]["m_exceptionsHolder"]["m_faultExceptions"] is var faults)
+        {
+            yield return new Variable("Exception", faults["_items"].Element(0)["_exception"]);
+        }
     }
 
     /// <summary>
@@ -36,7 +41,11 @@ internal static class Tasks
             ? task
             : null;
 
-    /// <summary>The state machine that awaits the task, the one that awaits that, and so on.</summary>
+    /// <summary>That task, or an async iterator that a consumer is waiting for.</summary>
+    public static Remote? Awaitable(Remote machine) =>
+        ConsumerOf(machine) is { IsNull: false } ? machine : OfMachine(machine);
+
+    /// <summary>The state machine that awaits the task or iterator, the one that awaits that, and so on.</summary>
     public static IEnumerable<Remote> AwaitersOf(Remote task)
     {
         Remote? link = task;
@@ -76,9 +85,13 @@ internal static class Tasks
     /// A continuation is the awaiter's task itself, a list of several, or a wrapper around a delegate that leads to it.
     /// </summary>
     private static Remote? Follow(Remote link) => IsTask(link)
-        ? link["m_continuationObject"]
-        : Collections.ItemsOf(link)?.From(0).OfType<Remote>().FirstOrDefault(each => !each.IsNull)
+        ? ConsumerOf(link.FieldNamed("StateMachine")) ?? link["m_continuationObject"]
+        : ConsumerOf(link) ?? Collections.ItemsOf(link)?.From(0).OfType<Remote>().FirstOrDefault(each => !each.IsNull)
             ?? link.FieldNamed("m_action") ?? link.FieldNamed("_continuation") ?? link.FieldNamed("_target");
+
+    /// <summary>Null unless it is the state machine of an async iterator.</summary>
+    private static Remote? ConsumerOf(Remote? machine) =>
+        machine is { IsNull: false } ? machine.FieldNamed("<>v__promiseOfValueOrEnd")?["_continuationState"] : null;
 
     private static bool Has(Remote task, int flag) => (task["m_stateFlags"].ToInt() & flag) != 0;
 }

@@ -78,6 +78,9 @@ internal sealed record Variable(string Name, Value Value)
     /// <summary>What reads it, put after the expression of its parent, such as `.Name`. Null if nothing does.</summary>
     public string? Access { get; init; }
 
+    /// <summary>The variable that it was read from, once that is gone.</summary>
+    public Remote? Origin { get; init; }
+
     /// <summary>Set for a frame's variables only.</summary>
     public bool? IsArgument { get; init; }
 }

@@ -11,6 +11,13 @@ internal static class WellKnown
     {
         "*" => $"0x{value.Slot.Target:x}",
         "System.RuntimeType" when TypeOf(value) is { } type => $"typeof({type.DisplayName})",
+        "System.Index" => Copy<Index>(value),
+        "System.Range" => Copy<Range>(value),
+        "System.Half" => Copy<Half>(value),
+        "System.Int128" => Copy<Int128>(value),
+        "System.UInt128" => Copy<UInt128>(value),
+        "System.Version" => string.Join('.', value.Type.Declared.Fields.Where(field => !field.IsStatic)
+            .Select(field => value.Field(field).ToInt()).Where(part => part >= 0)),
         _ => TextOfCopy(CopyOf(value)),
     };
 
@@ -59,14 +66,20 @@ internal static class WellKnown
         }
     }
 
-    /// <summary>The start of a string or of something that stands for one, and the length of the whole.</summary>
-    public static (string Start, int Length)? StringOf(Remote value, int maxLength) => value.Type.FullName switch
+    /// <summary>What stands for the fields of a task or a lazy value. Null for any other.</summary>
+    public static IEnumerable<Variable>? PartsOf(Remote value) => value.Type.FullName switch
     {
-        "System.String" => (value.ReadString(0, maxLength), value.StringLength),
-        "System.Uri" => StringOf(value["_string"], maxLength),
-        "System.Text.StringBuilder" => ReadBuilder(value, maxLength),
+        _ when Tasks.IsTask(value) => Tasks.Summarize(value),
+        "System.Threading.Tasks.ValueTask`1" when value["_obj"].IsNull => [new Variable("Result", value["_result"])],
+        "System.Threading.Tasks.ValueTask`1" or "System.Threading.Tasks.ValueTask" when Tasks.IsTask(value["_obj"]) =>
+            Tasks.Summarize(value["_obj"]),
+        "System.Lazy`1" => value["_state"].IsNull
+            ? [new Variable("Value", value["_value"])]
+            : [new Variable("IsValueCreated", new Constant(false))],
         _ => null,
     };
+
+    private static string Copy<T>(Remote value) where T : struct => $"{MemoryMarshal.Read<T>(value.Content.Bytes)}";
 
     private static DateTime ReadDateTime(Remote value) => MemoryMarshal.Read<DateTime>(value.Content.Bytes);
 
@@ -80,20 +93,5 @@ internal static class WellKnown
         CorValue first = bits.Element(0).Slot;
         byte[] bytes = value.Debuggee.Process.Read(first.Address, first.Size * bits.Content.ElementCount);
         return value["_sign"].ToInt() * new BigInteger(bytes, isUnsigned: true);
-    }
-
-    /// <summary>A builder is a chain of chunks, last first.</summary>
-    private static (string, int) ReadBuilder(Remote builder, int maxLength)
-    {
-        string text = "";
-        for (Remote chunk = builder; !chunk.IsNull; chunk = chunk["m_ChunkPrevious"])
-        {
-            int wanted = Math.Min(chunk["m_ChunkLength"].ToInt(), maxLength - chunk["m_ChunkOffset"].ToInt());
-            if (wanted <= 0) continue;
-            byte[] bytes =
-                builder.Debuggee.Process.Read(chunk["m_ChunkChars"].Element(0).Slot.Address, wanted * sizeof(char));
-            text = string.Concat(MemoryMarshal.Cast<byte, char>(bytes), text);
-        }
-        return (text, builder["m_ChunkOffset"].ToInt() + builder["m_ChunkLength"].ToInt());
     }
 }

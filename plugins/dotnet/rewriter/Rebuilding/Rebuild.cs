@@ -57,7 +57,7 @@ internal sealed class Rebuild(BuiltAssembly built, ReferenceFinder finder)
         ?? files.Where(file => error.GetMessage().Contains(Path.GetFileName(file.Original.FilePath)))
             .SelectMany(file => file.Units).Where(unit => unit.Problem is null);
 
-    private CSharpCompilation Recreate()
+    public CSharpCompilation Recreate()
     {
         string Option(string name) => built.Options.GetValueOrDefault(name, "");
         if (Option("language") != "C#") throw new RebuildException("it is not C#, or its compiler is too old");

@@ -1,7 +1,9 @@
+using System.Buffers;
 using System.Collections;
 using System.Globalization;
 using System.Runtime.CompilerServices;
 using System.Text;
+using System.Text.Unicode;
 using System.Threading.Tasks;
 
 namespace DebugmcpRuntime;
@@ -56,6 +58,16 @@ internal static class Preview
             case char character: Quote(text, [character], '\''); return;
             case Enum: text.Append(value.ToString()!.Replace(", ", " | ")); return;
             case SpanCopy { Start: string start } span: WriteString(text, start, span.Length, end); return;
+            case char[] characters: Write(text, SpanCopy.Of<char>(characters), end, depth); return;
+            case SpanCopy { Start: byte[] start } span when WriteUtf8(text, start, span.Length, end): return;
+            case byte[] bytes when WriteUtf8(text, bytes, bytes.Length, end): return;
+            case ArraySegment<byte> segment: Write(text, SpanCopy.Of<byte>(segment), end, depth); return;
+            case MemoryStream when value.GetType() == typeof(MemoryStream)
+                && Shape.Follow(value, ["MemoryStream:_buffer"]) is byte[] buffer:
+                int origin = (int)Shape.Follow(value, ["MemoryStream:_origin"])!;
+                int length = (int)Shape.Follow(value, ["MemoryStream:_length"])!;
+                Write(text, SpanCopy.Of<byte>(buffer.AsSpan(origin..length)), end, depth);
+                return;
             case SpanCopy span:
                 WriteItems(text, ((Array)span.Start).GetEnumerator(), span.Length, "[]", end, depth);
                 return;
@@ -81,6 +93,9 @@ internal static class Preview
         {
             Write(text.Append(shape.Name).Append('('), Shape.Follow(value, ["Exception:_message"]), end, depth + 1);
             text.Append(')');
+            if (Shape.Follow(value, ["Exception:_innerException"]) is not { } inner) return;
+            if (depth >= MaxDepth) text.Append(" ---> …");
+            else Write(text.Append(" ---> "), inner, end, depth + 1);
         }
         else if (value is Task task) WriteTask(text, task, end, depth);
         else if (shape is { IsSystem: true, Name: "KeyValuePair" or "DictionaryEntry" })
@@ -128,6 +143,7 @@ internal static class Preview
         {
             string text => SpanCopy.Of(text.AsSpan(start, length)),
             char[] characters => SpanCopy.Of<char>(characters.AsSpan(start, length)),
+            byte[] bytes => SpanCopy.Of<byte>(bytes.AsSpan(start, length)),
             Array array => new SpanCopy(
                 Enumerable.Range(start, Math.Min(length, 64)).Select(index => array.GetValue(index)).ToArray(), length),
             _ => null,
@@ -195,6 +211,20 @@ internal static class Preview
         int shown = Math.Min(start.Length, Math.Max(end - text.Length, MinInnerString));
         Quote(text, start.AsSpan(0, shown), '"');
         if (shown < length) text.Insert(text.Length - 1, '…');
+    }
+
+    /// <summary>False unless the bytes are text. Zeros may fill the rest of a buffer.</summary>
+    private static bool WriteUtf8(StringBuilder text, byte[] start, int length, int end)
+    {
+        int shown = Math.Min(start.Length, Math.Max(end - text.Length, MinInnerString));
+        char[] characters = new char[shown];
+        var status = Utf8.ToUtf16(start.AsSpan(0, shown), characters, out _, out int count, false, shown == length);
+        string decoded = new(characters, 0, count), used = decoded.TrimEnd('\0');
+        if (status == OperationStatus.InvalidData || used.Length < (used == decoded ? 1 : 4)
+            || used.Any(each => char.IsControl(each) && each is not ('\n' or '\r' or '\t'))) return false;
+        WriteString(text, decoded, shown < length ? int.MaxValue : count, end);
+        text.Append("u8");
+        return true;
     }
 
     private static void Quote(StringBuilder text, ReadOnlySpan<char> raw, char quote)

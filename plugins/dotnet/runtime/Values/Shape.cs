@@ -84,7 +84,7 @@ internal sealed class Shape
         HasIdentity = !type.IsValueType && type != typeof(string) && type != typeof(SpanCopy)
             && !type.IsSubclassOf(typeof(Type));
         IsContainer = HasIdentity && (type.IsArray || HasItems || type == typeof(System.Text.StringBuilder)
-            || Content?.StartsWith("Collection") == true);
+            || type == typeof(MemoryStream) || Content?.StartsWith("Collection") == true);
     }
 
     public string Name { get; }

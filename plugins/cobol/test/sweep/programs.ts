@@ -28,5 +28,5 @@ const sample =
 export const programs = {
   ledger: sample('ledger', 'fixed', 'ledger.cob', 'feecalc.cob'),
   maze: sample('flow', 'free', 'maze.cob'),
-  shapes: sample('data', 'free', 'shapes.cob'),
+  correct: sample('differential', 'free', 'correct.cob'),
 };

@@ -11,7 +11,7 @@ const { skip, env } = await jdk25();
 it('the sub-expressions of real code evaluate on their lines', { skip }, async (t) => {
   const host = await TestHost.start({ config: { plugins: [PLUGIN] }, env });
   t.after(() => host.close());
-  const { evaluated, failures } = await sweep(host, { ...(await programs.jdeps(host.folder)), limit: 100 });
+  const { evaluated, failures } = await sweep(host, { ...(await programs['jopt-simple'](host.folder)), limit: 250 });
   assert.deepEqual(failures, []);
   assert.ok(evaluated > 50, `${evaluated}`);
 });

@@ -1,8 +1,7 @@
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { missingToolchain, type Child, type Context } from 'debugmcp-plugin-api';
+import { DebugError, missingToolchain, type Child, type Context } from 'debugmcp-plugin-api';
 import pLimit from 'p-limit';
-import { evaluationFailed } from '../expressions/errors.ts';
 import { buildEnvironment } from '../launch/build-context.ts';
 import { compile, QUICK_START } from '../launch/compile.ts';
 import { RUNTIME } from '../launch/project.ts';
@@ -18,8 +17,16 @@ const OLDEST = 17;
 const EXPORTS = ['api', 'code', 'comp', 'main', 'tree', 'util'].map(
   (name) => `--add-exports=jdk.compiler/com.sun.tools.javac.${name}=ALL-UNNAMED`,
 );
+/** The JVM's own warnings would land among the replies. */
+const VM_ARGS = ['-Xss8m', '-Xms16m', '-Xlog:disable', '-XX:+DisplayVMOutputToStderr'];
 /** They are meant for the program, and may name its agents and its ports. */
 const WITHOUT_OPTIONS = { JAVA_TOOL_OPTIONS: undefined, _JAVA_OPTIONS: undefined, JDK_JAVA_OPTIONS: undefined };
+
+export class CompilerLost extends DebugError {
+  constructor(cause: string, advice: string) {
+    super('evaluation_failed', cause, advice);
+  }
+}
 
 /** The JDK's compiler, in a JVM of its own that stays for the next expression. */
 export class CompileServer {
@@ -37,7 +44,7 @@ export class CompileServer {
     const builder = { jdk, context, cwd: search.cwd, env: { ...search.env, ...WITHOUT_OPTIONS } };
     const file = join(RUNTIME, 'compiler', 'debugmcp', 'CompileServer.java');
     const { classes } = await compile({ file, classpath: [], flags: EXPORTS }, builder);
-    const args = [...QUICK_START.map((flag) => flag.slice('-J'.length)), '-Xss8m', ...EXPORTS, '-cp', classes];
+    const args = [...QUICK_START.map((flag) => flag.slice('-J'.length)), ...VM_ARGS, ...EXPORTS, '-cp', classes];
     const options = { cwd: search.cwd, env: buildEnvironment(builder) };
     return new CompileServer(await context.spawn(jdk.java, [...args, 'debugmcp.CompileServer'], options));
   }
@@ -49,7 +56,7 @@ export class CompileServer {
     return this.#enqueue(async () => {
       this.#child.stdin.write(`${words.join(' ')}\n`);
       const line = await this.#lines.next();
-      if (line.done) throw evaluationFailed(`The compiler has ended: ${this.#child.lastWords()}`);
+      if (line.done) throw new CompilerLost(`The compiler has ended. ${this.#child.lastWords()}`, 'Try again.');
       const pairs = line.value.split(' ').map((word) => word.split(':'));
       return (key) => pairs.filter(([name]) => name === key).map(([, value = '']) => Buffer.from(value, 'base64'));
     });

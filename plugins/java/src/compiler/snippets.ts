@@ -17,7 +17,7 @@ import { sourceRootOf } from '../sources/tree.ts';
 import type { JdkSearch } from '../toolchain.ts';
 import { classPathOf } from './class-path.ts';
 import { ENTRY, extract, type Extracted } from './extract.ts';
-import { CompileServer, type Reply, type Request } from './server.ts';
+import { CompilerLost, CompileServer, type Reply, type Request } from './server.ts';
 import { standInFor } from './stand-in.ts';
 
 /** An expression that javac has compiled for one place in the program. */
@@ -72,7 +72,13 @@ export class Snippets {
     this.#compiled.set(method, known);
     if (known.size > MAX_KEPT) known.clear();
     const key = JSON.stringify([location.index, source.source, source.declarations ?? []]);
-    return remember(known, key, () => this.#compile(frame, method, source));
+    return remember(known, key, () => this.#compile(frame, method, source)).catch((error: unknown) => {
+      if (error instanceof CompilerLost) {
+        known.delete(key);
+        this.#server = undefined;
+      }
+      throw error;
+    });
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import { isDebugError } from 'debugmcp-plugin-api';
 import type { Compiler } from '../compiler/compiler.ts';
 import type { Debuggee } from '../debuggee.ts';
 import { lazy, remember } from '../lazy.ts';
+import { OP } from '../mirrors/bytecode.ts';
 import { Thrown, type Caller } from '../mirrors/calls.ts';
 import type { ClassType } from '../mirrors/class-type.ts';
 import { loaderValue } from '../mirrors/define-class.ts';
@@ -105,13 +106,25 @@ export class TypeFinder {
 
   /**
    * Says whether the class's static fields have their values. Reading a field must not run the program's own
-   * initializers out of turn, so only the JDK's classes and enums are brought that far.
+   * initializers out of turn, so only the JDK's classes, enums, and those that the paused line reads are brought
+   * that far.
    */
   async makeReady(type: ClassType): Promise<boolean> {
     if (type === this.#home || (await type.isInitialized())) return true;
-    if (!isInternal(type.name) && !(await type.isSubtypeOf('java.lang.Enum'))) return false;
-    await this.#load(type.name, true, type);
-    return true;
+    const isDue =
+      isInternal(type.name) || (await type.isSubtypeOf('java.lang.Enum')) || (await this.#isReadOnLine(type));
+    if (isDue) await this.#load(type.name, true, type);
+    return isDue;
+  }
+
+  async #isReadOnLine({ name }: ClassType): Promise<boolean> {
+    const { method } = this.#frame;
+    if (!method?.hasCode) return false;
+    const [code, pool, line] = await Promise.all([method.bytecode(), this.#home.constantPool(), this.#frame.line()]);
+    const reads = [...code.values()].filter(
+      ({ opcode, operand }) => opcode === OP.getstatic && pool.member(operand).className === name,
+    );
+    return (await Promise.all(reads.map(({ index }) => method.lineAt(index)))).includes(line);
   }
 
   /** In the order in which one hides another. */

@@ -27,6 +27,7 @@ interface Manner {
 
 /** The preview says all that there is to say about these. */
 const PLAIN = /^java\.(lang\.(?!Enum$|Thread$|ref\.)|math\.|time\.|io\.File$|util\.UUID$)/;
+const COMPILER_MADE = /^this\$\d|\$temp$/;
 const KEY_ROOM = 80;
 
 /** Scopes and values, as DAP's variables. */
@@ -101,8 +102,10 @@ export class Variables {
         ? (await vm.heap.fields(self)).all.filter(({ field }) => isCaptured(field) && !isHidden(field))
         : [];
     const argumentSlots = new Set(frame.method?.unnamedArguments.map(({ slot }) => slot));
-    const readLocal = async (local: Local): Promise<Variable> =>
-      this.describe(local.name, await frame.read(local), { declared: local.typeName, isLocal: true });
+    const readLocal = async (local: Local): Promise<Variable> => ({
+      ...(await this.describe(local.name, await frame.read(local), { declared: local.typeName, isLocal: true })),
+      presentationHint: COMPILER_MADE.test(local.name) ? { visibility: 'internal' } : undefined,
+    });
     const marked =
       (isArgument: boolean, read: Pending): Pending =>
       async () => ({ ...(await read()), isArgument });

@@ -74,6 +74,14 @@ export interface Suspension {
   suspendPolicy?: 'all' | 'thread';
 }
 
+/** What a move is a part of. An engine may ignore it. */
+export interface StepPurpose {
+  /** A step in is passing over code that is not the user's. It may end where that code calls the user's. */
+  intoCallbacks?: boolean;
+  /** A trace follows one call, so the move must not end in another call's thread. */
+  isTraced?: boolean;
+}
+
 /** What the body of a failed response may add. With a `code`, `connectDap` rejects with a `DebugError`. */
 export interface FailureBody {
   code?: ErrorCode;
@@ -103,9 +111,9 @@ export interface Requests {
   setDataBreakpoints: [P.SetDataBreakpointsArguments, P.SetDataBreakpointsResponse['body']];
   continue: [P.ContinueArguments & { resumeStep?: boolean }, unknown];
   /** With `catchReturn`, the plan's `returnValue` will be asked if this step leaves the function. */
-  next: [P.NextArguments & { catchReturn?: boolean }, unknown];
-  stepIn: [P.StepInArguments, unknown];
-  stepOut: [P.StepOutArguments, unknown];
+  next: [P.NextArguments & StepPurpose & { catchReturn?: boolean }, unknown];
+  stepIn: [P.StepInArguments & StepPurpose, unknown];
+  stepOut: [P.StepOutArguments & StepPurpose, unknown];
   pause: [P.PauseArguments, unknown];
   threads: [Nothing, { threads: Thread[] }];
   /** Frames after one whose `presentationHint` is `label` are those that awaited or scheduled the ones before. */

@@ -13,6 +13,7 @@ export interface StepRequest {
   justMyCode: boolean;
   byInstruction?: boolean;
   catchReturn?: boolean;
+  isTraced?: boolean;
 }
 
 const COMMANDS = { over: 'next', into: 'stepIn', out: 'stepOut' } as const;
@@ -76,7 +77,8 @@ export class Step implements Operation {
     const command = COMMANDS[move.direction];
     const granularity = this.#request.byInstruction ? 'instruction' : undefined;
     const catchReturn = command === 'next' ? this.#request.catchReturn : undefined;
-    return { command, args: { threadId, granularity, catchReturn } };
+    const intoCallbacks = (command === 'stepOut' && this.#request.direction === 'into' && !this.#lost) || undefined;
+    return { command, args: { threadId, granularity, catchReturn, intoCallbacks, isTraced: this.#request.isTraced } };
   }
 
   /** From the frame that the agent was shown. */

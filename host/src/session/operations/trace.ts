@@ -100,7 +100,7 @@ export class Trace implements Operation {
     if (direction === 'continue') return runOn(threadId);
     this.isComplete = direction === 'done';
     if (direction === 'done') return 'show';
-    this.#step = new Step({ direction, threadId, count: 1, justMyCode: false, catchReturn: true });
+    this.#step = new Step({ direction, threadId, count: 1, justMyCode: false, catchReturn: true, isTraced: true });
     return this.#step.begin(stop);
   }
 

@@ -87,11 +87,18 @@ describe('recording Go', { skip }, () => {
         'nil',
         undefined,
         '&Builder("so far")',
-        '2024-02-29T00:00:00.500000000Z',
+        '2024-02-29T00:00:00.5Z',
         'chan (0 of 2 buffered)',
         'complex(1, -2)',
       ],
     );
+    assert.deepEqual(shown.slice(17, 22), [
+      '[0, 255]',
+      '[0s, 1.5µs, -1h30m0.05s]',
+      '192.0.2.1',
+      `&${-(2n ** 100n)}`,
+      'false',
+    ]);
     assert.equal(shown[1], '&node{next: [Circular], size: 1}');
     assert.match(shown[4], /^map\[\d+: true, \d+: true/);
     const { origin } = await host.call('find_origin', { variable: 'value', callId: calls.at(-1).id });

@@ -46,6 +46,8 @@ func show(v value, depth int) {
 		put("true")
 	case kind == kindBool:
 		put("false")
+	case kind == kindInt64 && v.typ.name() == "time.Duration":
+		showDuration(v.signed())
 	case kind <= kindInt64:
 		putInt(v.signed())
 	case kind <= kindUintptr:
@@ -62,7 +64,8 @@ func show(v value, depth int) {
 		showList(value{v.typ.element(), v.address}, v.typ.count(), depth)
 	case v.word(0) == 0:
 		put("nil")
-	case kind == kindSlice && v.typ.element().kind() == kindUint8:
+	case kind == kindSlice && v.typ.name() == "net.IP" && showAddress(v.text()):
+	case kind == kindSlice && v.typ.element().kind() == kindUint8 && isReadable(v.text()):
 		put("[]byte(")
 		showText(v.text())
 		putByte(')')
@@ -183,6 +186,8 @@ func showStruct(v value, depth int) {
 	if name == "time.Time" {
 		showTime(*at[uint64](v.address), v.field(1).signed())
 		return
+	} else if owner == "atomic" && showAtomic(v, short, depth) || name == "big.Int" && showBig(v) {
+		return
 	}
 	put(short)
 	if name == "strings.Builder" || name == "bytes.Buffer" || name == "regexp.Regexp" {
@@ -217,36 +222,6 @@ func showStruct(v value, depth int) {
 	}
 	previewEnd = end
 	putByte('}')
-}
-
-// showTime gives the instant in UTC, from the fields of a time.Time.
-func showTime(wall uint64, seconds int64) {
-	const day, daysTo1885, daysFromMarch = 86400, 688117, 306
-	if wall>>63 != 0 {
-		seconds = daysTo1885*day + int64(wall<<1>>31)
-	}
-	if seconds < 0 {
-		put("Time{…}")
-		return
-	}
-	// Years that begin in March have their leap day last.
-	days := seconds/day + daysFromMarch
-	centuries := (4*days + 3) / 146097
-	days -= centuries * 146097 / 4
-	years := (4*days + 3) / 1461
-	days -= years * 1461 / 4
-	month := (5*days + 2) / 153
-	putPadded(100*centuries+years+month/10, 1000)
-	parts := [...]int64{(month+2)%12 + 1, days - (153*month+2)/5 + 1, seconds % day / 3600, seconds % 3600 / 60, seconds % 60}
-	for index, part := range parts {
-		putByte("--T::"[index])
-		putPadded(part, 10)
-	}
-	if nanoseconds := int64(wall & (1<<30 - 1)); nanoseconds > 0 {
-		putByte('.')
-		putPadded(nanoseconds, 1e8)
-	}
-	putByte('Z')
 }
 
 func showMap(v value, depth int) {

@@ -12,6 +12,7 @@ export const declaration: Declaration = {
   expected: { endless: 'forever()' },
   command: 'go run .',
   interactive: true,
+  hasCommonPreviews: true,
   test: { program: 'main_test.go', name: 'TestAdd' },
   async target({ way, port, folder, env }) {
     const binary = await (built ??= buildBinary(folder, dirname(folder), env));

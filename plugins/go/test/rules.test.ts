@@ -64,6 +64,7 @@ describe('rules that are compiled in', { skip: skip ?? (process.arch !== 'x64' &
     };
     for (const rule of [
       { logMessage: '{item} {ratio} {1 / ratio} {many} {all[0].sizes} {index > 1}' },
+      { logMessage: '{body} {raw} {rows}' },
       { logMessage: '{item.name} {item.sizes[1]}' },
       { logMessage: '{rates} {all}', condition: 'index != 1' },
       { condition: 'item.sizes[0] < 6 / (3 - index)' },

@@ -9,7 +9,7 @@ test('values read as Go writes them, and open through pointers and interfaces', 
   const { locals } = await start(sample, ['small']);
   assert.deepEqual(valuesOf(locals), {
     point: '{X: 3, Y: 4}',
-    ring: '&{Name: "a", Next: &{Name: "b", Next: &{Name: "a", Next: &{…}}}}',
+    ring: '&{Name: "a", Next: &{Name: "b", Next: [Circular]}}',
     byName: 'map["origin": {X: 0, Y: 0}]',
     anything: '[{X: 1, Y: 2}]',
     nothing: 'nil',
@@ -28,7 +28,7 @@ test('values read as Go writes them, and open through pointers and interfaces', 
 
   await host.move('continue_execution', { to: sample.at('split') });
   const { returnValue } = await host.move('step_out');
-  assert.equal(returnValue.value, '({X: 3, Y: 1}, &{s: "odd"})');
+  assert.equal(returnValue.value, '({X: 3, Y: 1}, error("odd"))');
   assert.deepEqual(valuesOf((await open(returnValue, { depth: 2 })).variables[0].children), { X: '3', Y: '1' });
 });
 
@@ -36,7 +36,7 @@ test('expressions call functions, and variables are set', { skip }, async () => 
   await start(sample, ['small', 'split']);
   assert.deepEqual([await evaluate('&point'), await evaluate('name[:3]')], ['&{X: 3, Y: 4}', '"na\\xc3"']);
   assert.equal(await evaluate('point.Norm()'), '25');
-  assert.equal(await evaluate('split(9)'), '({X: 4, Y: 1}, &{s: "odd"})', 'a breakpoint does not stop a call');
+  assert.equal(await evaluate('split(9)'), '({X: 4, Y: 1}, error("odd"))', 'a breakpoint does not stop a call');
   assert.match(await host.refuse('evaluate_expression', { expression: 'explode()' }, 'evaluation_failed'), /bang/);
   assert.equal((await host.call('set_variable', { name: 'point.X', value: '30' })).value, '30');
   assert.equal((await host.call('set_variable', { name: 'name', value: '"new"' })).value, '"new"');
@@ -73,7 +73,7 @@ test('huge values, a deep stack and 10,000 goroutines give bounded replies', { s
   const large = await start(sample, ['large', 'bottom', 'crowd']);
   assert.ok(JSON.stringify(large).length < 8000);
   const { numbers, squares, text } = byName(large.locals);
-  assert.match(numbers.value, /^\[0, 1, 2, .* 999990 more\]$/);
+  assert.match(numbers.value, /^\[0, 1, 2, .*… 1000000 items\]$/);
   const last = await open(numbers, { start: 999_998 });
   assert.deepEqual([valuesOf(last.variables), last.total], [{ '[999998]': '999998', '[999999]': '999999' }, 1e6]);
   const entries = {};

@@ -238,6 +238,9 @@ func (g guard) isAtHand(v *types.Var) (isAtHand bool) {
 	return isAtHand
 }
 
+// The plugin shows these packages' types by more than their fields.
+var withOwnPreviews = []string{"bytes", "context", "errors", "strings", "sync", "sync/atomic", "math/big"}
+
 // isLoggable is for types that are shallow enough for the debugger to show whole. It names a constant of any other
 // number type, which only it can do.
 func isLoggable(t types.Type, depth int) bool {
@@ -252,6 +255,9 @@ func isLoggable(t types.Type, depth int) bool {
 	case *types.Array:
 		return depth < 2 && isLoggable(inner.Elem(), depth+1)
 	case *types.Struct:
+		if named, isNamed := t.(*types.Named); isNamed && slices.Contains(withOwnPreviews, named.Obj().Pkg().Path()) {
+			return false
+		}
 		for index := 0; index < inner.NumFields(); index++ {
 			if depth >= 2 || !isLoggable(inner.Field(index).Type(), depth+1) {
 				return false

@@ -5,7 +5,7 @@ import type { Frame } from '../engine/goroutines.ts';
 import { GO_SYNTAX, readMemory } from '../engine/machine.ts';
 import { linesOf } from '../source-lines.ts';
 import { PREVIEW } from '../values/preview.ts';
-import { byAddress } from '../values/values.ts';
+import { byAddress } from '../values/loaded.ts';
 import { judgeWrite, type Reload, type Span } from './copies.ts';
 import { parseFunction } from './function-code.ts';
 import { writeRegister } from './registers.ts';

@@ -55,9 +55,9 @@ export class Sites {
   }
 
   /** Delve would not count the passes at which a condition of its own is false. So the value comes with each stop. */
-  async evaluateAtHits({ site }: Claim, expression: string | undefined): Promise<void> {
-    if (site.variables?.[0] === expression) return;
-    site.variables = expression ? [expression] : [];
+  async evaluateAtHits({ site }: Claim, expressions: string[]): Promise<void> {
+    if (site.variables?.[0] === expressions[0]) return;
+    site.variables = expressions;
     await this.#delve.call('AmendBreakpoint', { Breakpoint: site });
   }
 

@@ -2,7 +2,7 @@ import { isDebugError, messageOf, type Body, type DebugProtocol } from 'debugmcp
 import { CURRENT, type Breakpoint, type Scope } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 import { preview, PREVIEW } from '../values/preview.ts';
-import { byAddress } from '../values/values.ts';
+import { byAddress } from '../values/loaded.ts';
 import type { Sites } from './sites.ts';
 
 interface Watch {

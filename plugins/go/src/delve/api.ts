@@ -22,8 +22,16 @@ export interface LoadConfig {
 /** Go's `reflect.Kind`. */
 export const Kind = {
   invalid: 0,
+  bool: 1,
   int: 2,
+  int32: 5,
+  int64: 6,
+  uint8: 8,
   uintptr: 12,
+  float32: 13,
+  float64: 14,
+  complex64: 15,
+  complex128: 16,
   array: 17,
   chan: 18,
   func: 19,
@@ -61,6 +69,9 @@ export interface Value {
   unreadable: string;
   /** How DWARF finds a variable. */
   LocationExpr: string;
+  DeclLine: number;
+  /** Not Delve's. It loads more of a result that may have no address. `start` is the first item. */
+  load?: (config: LoadConfig, start?: number) => Promise<Value>;
 }
 
 export interface Location {
@@ -142,12 +153,16 @@ export interface Methods {
   FindLocation: [{ Scope: Scope; Loc: string }, { Locations: Location[] | null }];
   ListSources: [Nothing, { Sources: string[] | null }];
   ListGoroutines: [{ Count?: number; Filters: { Kind: number }[] }, { Goroutines: Goroutine[] | null }];
-  Stacktrace: [{ Id: number; Depth: number }, { Locations: Location[] | null }];
+  Stacktrace: [
+    { Id: number; Depth: number; Opts?: number },
+    { Locations: (Location & { Defers?: { DeferredLoc: Location }[] | null })[] | null },
+  ];
   ListFunctionArgs: [InScope, { Args: Value[] | null }];
   ListLocalVars: [InScope, { Variables: Value[] | null }];
   ListPackageVars: [{ Filter: string; Cfg: LoadConfig }, { Variables: Value[] | null }];
   Eval: [InScope & { Expr: string }, { Variable: Value }];
   Set: [{ Scope: Scope; Symbol: string; Value: string }, unknown];
+  ListRegisters: [{ ThreadID: number; IncludeFp: boolean }, { Regs: { Name: string; Value: string }[] }];
   ExamineMemory: [{ Address: number; Length: number }, { Mem: string }];
   Disassemble: [
     { Scope: Scope; StartPC: number; EndPC: number; Flavour: number },
@@ -155,6 +170,6 @@ export interface Methods {
   ];
 }
 
-export function hex(address: Address): string {
+export function hex(address: Address | bigint): string {
   return `0x${BigInt(address).toString(16)}`;
 }

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { PendingRequests } from 'debugmcp-plugin-api';
 import { CURRENT, type LoadConfig, type Methods, type Scope, type Value } from './api.ts';
 
-const SHALLOW = {
+export const SHALLOW: LoadConfig = {
   FollowPointers: false,
   MaxVariableRecurse: 0,
   MaxStringLen: 0,
@@ -57,6 +57,16 @@ export class Delve {
 
   async evaluate(scope: Scope, expression: string, config: LoadConfig): Promise<Value> {
     return (await this.load('Eval', { Scope: scope, Expr: expression, Cfg: config })).Variable;
+  }
+
+  /** A frame's arguments, and then its other variables. */
+  async variables(scope: Scope, config: LoadConfig): Promise<Value[]> {
+    const query = { Scope: scope, Cfg: config };
+    const [{ Args }, { Variables }] = await Promise.all([
+      this.load('ListFunctionArgs', query),
+      this.load('ListLocalVars', query),
+    ]);
+    return [...(Args ?? []), ...(Variables ?? [])];
   }
 
   close(): void {

@@ -1,11 +1,14 @@
 import { constants } from 'node:os';
-import { isDebugError, messageOf, type DapEvent, type Events } from 'debugmcp-plugin-api';
+import { isDebugError, messageOf, type DapEvent, type Events, type StepPurpose } from 'debugmcp-plugin-api';
 import type { Watchpoints } from '../breakpoints/watchpoints.ts';
 import type { State, Value } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 import type { GuardExit } from '../rules/guard-exit.ts';
 import type { Rules } from '../rules/rules.ts';
 import { PREVIEW } from '../values/preview.ts';
+import type { Callbacks } from './callbacks.ts';
+import type { Goals } from './goals.ts';
+import type { GoroutineEnd } from './goroutine-end.ts';
 import { NO_GOROUTINE, type Goroutines } from './goroutines.ts';
 import { Runner, type Halt, type Move } from './runner.ts';
 import type { RuntimeExit } from './runtime-exit.ts';
@@ -15,6 +18,9 @@ interface Parts {
   delve: Delve;
   goroutines: Goroutines;
   stops: Stops;
+  goals: Goals;
+  callbacks: Callbacks;
+  goroutineEnd: GoroutineEnd;
   runtimeExit: RuntimeExit;
   watchpoints: Watchpoints;
   rules: Rules;
@@ -74,18 +80,28 @@ export class Control {
     this.continue();
   }
 
-  async step(name: string, stepper: number): Promise<void> {
-    const { delve, runtimeExit } = this.#parts;
-    const move = await this.runner.whileHalted(async (): Promise<Move | undefined> => {
-      await delve.call('Command', { name: 'switchGoroutine', goroutineID: stepper });
-      if (name === 'stepOut' && (await runtimeExit.repairStack(stepper))) return undefined;
+  async step(
+    name: string,
+    { threadId: stepper, intoCallbacks, isTraced }: StepPurpose & { threadId: number },
+  ): Promise<void> {
+    const { delve, runtimeExit, goals, callbacks, goroutineEnd } = this.#parts;
+    const move = await this.runner.whileHalted(async (): Promise<Move | Stop> => {
+      const { State: state } = await delve.call('Command', { name: 'switchGoroutine', goroutineID: stepper });
+      if (name === 'stepOut' && (await runtimeExit.repairStack(stepper))) return STEP_LOST;
+      const isOver = !isTraced && !name.endsWith('Instruction') && (await goroutineEnd.prepare(stepper));
+      if (name === 'stepOut' && isOver) {
+        const stop = await goroutineEnd.handOver(stepper, state);
+        if (stop) await goals.drop();
+        return stop ?? { command: CONTINUE };
+      }
+      if (!isTraced && (intoCallbacks || name === 'step')) await callbacks.aim(stepper, name === 'step');
       if (name === 'stepOut' && (await runtimeExit.aim(stepper))) return { command: CONTINUE };
       await runtimeExit.prepare({ isStep: true });
-      return { command: { ...CONTINUE, name }, stepper };
+      return { command: { ...CONTINUE, name }, stepper, isTraced };
     });
-    if (move) return this.#start(move);
+    if ('command' in move) return this.#start(move);
     this.#parts.onMove();
-    this.announce([STEP_LOST]);
+    this.announce([move]);
   }
 
   pause(goroutine: number): void {
@@ -116,7 +132,8 @@ export class Control {
   }
 
   async #onHalt(halt: Halt): Promise<Move | undefined> {
-    const { state, move, failure } = halt;
+    const { state, failure } = halt;
+    const { delve, goals, goroutineEnd } = this.#parts;
     if (state.exited) {
       await this.#parts.onExit(exitOf(state.exitStatus));
       return undefined;
@@ -127,20 +144,24 @@ export class Control {
       const id = this.#parts.watchpoints.expire(site);
       this.#parts.emit({ event: 'breakpoint', body: { reason: 'removed', breakpoint: { id, verified: false } } });
     }
-    const stops = await this.#stopsIn(halt);
+    const ending = state.Threads?.find((thread) => goals.reachedBy(thread)?.isEnd);
+    const move: Move = ending ? { command: CONTINUE } : halt.move;
+    const stops = await this.#stopsIn({ ...halt, move });
+    if (state.NextInProgress && (ending || stops.length > 0)) await delve.call('CancelNext', {});
+    const elsewhere = ending && stops.length === 0 && (await goroutineEnd.handOver(ending.goroutineID, state));
+    if (elsewhere) stops.push(elsewhere);
     if (stops.length === 0) return { ...move, command: CONTINUE };
-    if (state.NextInProgress) await this.#parts.delve.call('CancelNext', {});
     const mustFinishGuard =
       !move.command.name.endsWith('Instruction') && (await this.#parts.guardExit.hold(stops, state));
     if (mustFinishGuard) return { command: CONTINUE };
-    await this.#parts.runtimeExit.dropGoal();
+    await goals.drop();
     const stepped = state.Threads?.find(({ goroutineID }) => goroutineID === move.stepper);
     this.results = stepped?.ReturnValues ?? [];
     this.announce(stops);
     return undefined;
   }
 
-  async #stopsIn({ state, move: { command, stepper }, isForced, failure }: Halt): Promise<Stop[]> {
+  async #stopsIn({ state, move: { command, stepper, isTraced }, isForced, failure }: Halt): Promise<Stop[]> {
     const { currentThread: current } = state;
     // One instruction moves one thread. The others stand on the breakpoints that they were reported at.
     const others = command.name.endsWith('Instruction') ? [] : state.Threads?.filter(({ id }) => id !== current?.id);
@@ -161,6 +182,15 @@ export class Control {
       return [{ reason: 'pause', threadId }];
     }
     const isInterruption = isForced || current?.breakPoint || state.WatchOutOfScope?.length;
+    // Delve follows a step into a `go` statement, and into the other side of an `iter.Pull`.
+    if (
+      !isInterruption &&
+      !isTraced &&
+      command.name === 'step' &&
+      current?.goroutineID &&
+      current.goroutineID !== stepper
+    )
+      return [{ reason: 'step', threadId: current.goroutineID, steppedFrom: stepper }];
     if (!isInterruption) return [{ reason: stepper === undefined ? 'pause' : 'step', threadId }];
     const hasStepperStopped = atBreakpoints.some(({ goroutineID }) => goroutineID === stepper);
     if (stepper === undefined || (state.NextInProgress && !hasStepperStopped)) return [];

@@ -21,8 +21,11 @@ import { Board } from '../rules/board.ts';
 import { GuardExit } from '../rules/guard-exit.ts';
 import { findGuards } from '../rules/guards.ts';
 import { Rules } from '../rules/rules.ts';
+import { Callbacks } from './callbacks.ts';
 import { Control, exitOf } from './control.ts';
 import { panicTrap, type Trap } from './failures.ts';
+import { Goals } from './goals.ts';
+import { GoroutineEnd } from './goroutine-end.ts';
 import { Goroutines, type Frame } from './goroutines.ts';
 import { Inspection } from './inspection.ts';
 import { isRecorders, Packages } from './packages.ts';
@@ -53,6 +56,8 @@ export interface Setting {
   frozen?: DebugError;
   /** For the console. */
   dlv?: string;
+  /** The program's file, where it is known. */
+  binary?: string;
 }
 
 const CAPABILITIES: Capabilities = {
@@ -112,7 +117,8 @@ export class Engine {
     const breakpoints = (this.#breakpoints = new Breakpoints(delve, sites, packages, rules));
     const watchpoints = (this.#watchpoints = new Watchpoints(delve, sites));
     const goroutines = (this.#goroutines = new Goroutines(delve, this.#frames, warn));
-    const runtimeExit = (this.#runtimeExit = new RuntimeExit({ delve, sites, goroutines, packages }));
+    const goals = new Goals(sites);
+    const runtimeExit = (this.#runtimeExit = new RuntimeExit({ delve, sites, goals, goroutines, packages }));
     const guardExit = new GuardExit(rules, sites, goroutines);
     const stops = new Stops({
       delve,
@@ -121,7 +127,7 @@ export class Engine {
       watchpoints,
       goroutines,
       packages,
-      runtimeExit,
+      goals,
       rules,
       guardExit,
     });
@@ -131,6 +137,9 @@ export class Engine {
       delve,
       goroutines,
       stops,
+      goals,
+      callbacks: new Callbacks({ delve, goals, goroutines, packages }),
+      goroutineEnd: new GoroutineEnd({ delve, goals, goroutines, packages }),
       runtimeExit,
       watchpoints,
       rules,
@@ -140,12 +149,13 @@ export class Engine {
       ...hooks,
     });
     const { runner } = this.control;
+    const { dlv, binary, frozen } = setting;
     this.#inspection = new Inspection(
-      { delve, runner, rules, packages, frames: this.#frames, dlv: setting.dlv },
+      { delve, runner, rules, sites, goroutines, packages, frames: this.#frames, dlv, binary, frozen },
       context,
     );
 
-    const livenessCheck = setting.frozen ? undefined : setInterval(() => this.#checkAlive(), LIVENESS_CHECK_MS);
+    const livenessCheck = frozen ? undefined : setInterval(() => this.#checkAlive(), LIVENESS_CHECK_MS);
     void delve.closed.then(async (reason) => {
       clearInterval(livenessCheck);
       rules.close();
@@ -186,9 +196,9 @@ export class Engine {
       launch: start,
       attach: start,
       continue: () => moving().resume(),
-      next: (args) => moving().step(args.granularity === 'instruction' ? 'nextInstruction' : 'next', args.threadId),
-      stepIn: (args) => moving().step(args.granularity === 'instruction' ? 'stepInstruction' : 'step', args.threadId),
-      stepOut: ({ threadId }) => moving().step('stepOut', threadId),
+      next: (args) => moving().step(args.granularity === 'instruction' ? 'nextInstruction' : 'next', args),
+      stepIn: (args) => moving().step(args.granularity === 'instruction' ? 'stepInstruction' : 'step', args),
+      stepOut: (args) => moving().step('stepOut', args),
       pause: ({ threadId }) => control.pause(threadId),
       exceptionInfo: ({ threadId }) => this.stops.failures.get(threadId) ?? Promise.reject(new Error('none is known')),
     };

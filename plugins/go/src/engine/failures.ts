@@ -59,5 +59,6 @@ function textOf(value: Value): string {
   const [held] = value.children;
   if (value.kind === Kind.string) return value.value;
   if (value.kind !== Kind.interface || !held) return preview(value);
-  return held.kind === Kind.string ? held.value : `${held.type} ${preview(held)}`;
+  const message = /^\*(errors\.errorString|fmt\.wrapErrors?)$/.test(held.type) && held.children[0]?.children[0]?.value;
+  return held.kind === Kind.string ? held.value : message || `${held.type} ${preview(held)}`;
 }

@@ -1,7 +1,8 @@
 import type { DebugProtocol, Handles, Thread } from 'debugmcp-plugin-api';
 import { CURRENT, hex, type Location, type Scope } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
-import { PREVIEW, withoutImportPaths } from '../values/preview.ts';
+import { withoutImportPaths } from '../values/loaded.ts';
+import { PREVIEW } from '../values/preview.ts';
 import { isRecorders } from './packages.ts';
 
 export interface Frame {

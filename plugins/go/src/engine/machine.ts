@@ -1,7 +1,8 @@
 import type { DebugProtocol } from 'debugmcp-plugin-api';
 import { CURRENT, hex, Kind, type Scope } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
-import { PREVIEW, withoutImportPaths } from '../values/preview.ts';
+import { withoutImportPaths } from '../values/loaded.ts';
+import { PREVIEW } from '../values/preview.ts';
 
 /** Delve reads little at a time, and all of it or nothing. A block this size never spans two pages. */
 const BLOCK = 512;

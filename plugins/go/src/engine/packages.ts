@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { isDebugError, type CodeKind } from 'debugmcp-plugin-api';
 import { CURRENT } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
@@ -6,6 +8,8 @@ import { escapeRegExp } from '../values/values.ts';
 /** Packages that start programs, goroutines and tests. */
 const MACHINERY = /^(runtime|internal|testing)\//;
 const DEPENDENCY = /@v\d[^/]*\/|\/vendor\//;
+/** Functions, to find one that the compiler has not made up. */
+const MAX_TRIED = 20;
 
 /** Whose code is whose, from what the binary itself says, since it may have been built elsewhere. */
 export class Packages {
@@ -40,6 +44,22 @@ export class Packages {
 
   async has(functionName: string): Promise<boolean> {
     return (await fileOf(functionName, this.#delve)) !== undefined;
+  }
+
+  /** Where a package of the standard library is on this machine. */
+  standardFolder(importPath: string): string | undefined {
+    const folder = this.#standardRoot + importPath;
+    return this.#standardRoot && !/^[^/]*\./.test(importPath) && existsSync(folder) ? folder : undefined;
+  }
+
+  /** One of the files of the package whose symbols have this prefix. */
+  async fileIn(prefix: string): Promise<string | undefined> {
+    const { Funcs } = await this.#delve.call('ListFunctions', { Filter: `^${escapeRegExp(prefix)}\\.` });
+    for (const name of Funcs?.slice(0, MAX_TRIED) ?? []) {
+      const file = await fileOf(name, this.#delve);
+      if (file && isAbsolute(file) && !file.endsWith('_testmain.go')) return file;
+    }
+    return undefined;
   }
 
   #inStandardLibrary(path: string): string | undefined {

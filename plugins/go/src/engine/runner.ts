@@ -7,6 +7,7 @@ export interface Move {
   command: Command;
   /** The goroutine that steps. Absent for a plain `continue`. */
   stepper?: number;
+  isTraced?: boolean;
 }
 
 export interface Halt {
@@ -73,8 +74,11 @@ export class Runner {
   }
 
   /** Runs a function in the program, past any breakpoint. For use inside `whileHalted`. */
-  async call(command: Command & { goroutineID: number }, timeout: number): Promise<Value[]> {
-    const deadline = Date.now() + timeout;
+  async call(
+    command: Command & { goroutineID: number },
+    timeout: number,
+    { deadline = Date.now() + timeout, onStop }: { deadline?: number; onStop?: (state: State) => Promise<void> } = {},
+  ): Promise<Value[]> {
     for (
       let next: Command = command;
       ;
@@ -89,6 +93,7 @@ export class Runner {
       if (halt.failure) throw new Error(halt.failure);
       const caller = halt.state.Threads?.find(({ CallReturn }) => CallReturn);
       if (caller) return caller.ReturnValues ?? [];
+      await onStop?.(halt.state);
       if (!halt.isForced && Date.now() < deadline) continue;
       this.#listener.onCallTimeout(command.goroutineID);
       throw new DebugError(

@@ -1,9 +1,17 @@
-import type { Claim, Place, Sites } from '../breakpoints/sites.ts';
-import type { Thread } from '../delve/api.ts';
+import type { Claim, Sites } from '../breakpoints/sites.ts';
 import type { Delve } from '../delve/client.ts';
 import { readText } from './failures.ts';
+import type { Goals } from './goals.ts';
 import type { Goroutines } from './goroutines.ts';
 import type { Packages } from './packages.ts';
+
+interface Parts {
+  delve: Delve;
+  sites: Sites;
+  goals: Goals;
+  goroutines: Goroutines;
+  packages: Packages;
+}
 
 const PANIC = 'runtime.gopanic';
 const IN_RUNTIME = /^(runtime\.|internal\/)/;
@@ -15,13 +23,12 @@ const MAX_INSTRUCTIONS = 200;
  * frame that they wait for. This gets a goroutine back to the program's code with a breakpoint instead.
  */
 export class RuntimeExit {
-  readonly #parts: { delve: Delve; sites: Sites; goroutines: Goroutines; packages: Packages };
-  #goal: { goroutine: number; claim: Claim } | undefined;
+  readonly #parts: Parts;
   #panicWatch: Claim | undefined;
   /** The panic that brought the goroutine to where it is, since Delve last moved it. */
   panic: string | undefined;
 
-  constructor(parts: { delve: Delve; sites: Sites; goroutines: Goroutines; packages: Packages }) {
+  constructor(parts: Parts) {
     this.#parts = parts;
   }
 
@@ -54,7 +61,7 @@ export class RuntimeExit {
 
   /** Says whether the goroutine is in the runtime. If so, a plain `continue` now stops when it is out. */
   async aim(goroutine: number): Promise<boolean> {
-    const { delve, goroutines, packages } = this.#parts;
+    const { delve, goals, goroutines, packages } = this.#parts;
     const locations = await goroutines.locations(goroutine, RUNTIME_FRAMES);
     const names = locations.map((location) => location.function?.name ?? '');
     if (!IN_RUNTIME.test(names[0] ?? '')) return false;
@@ -64,23 +71,8 @@ export class RuntimeExit {
       const scope = { GoroutineID: goroutine, Frame };
       this.panic = (await readText(delve, scope, 'e')) ?? (await readText(delve, scope, 'runtime.curg._panic.arg'));
       // A function that recovers goes on by running the rest of its deferred calls.
-      await this.#setGoal(goroutine, { functionName: 'runtime.deferreturn' }, ' && runtime.curg._panic == nil');
-    } else if (caller) await this.#setGoal(goroutine, { addr: caller.pc });
+      await goals.add({ functionName: 'runtime.deferreturn' }, { goroutine }, ' && runtime.curg._panic == nil');
+    } else if (caller) await goals.add({ addr: caller.pc }, { goroutine });
     return true;
-  }
-
-  isReached({ goroutineID }: Thread, claims: Claim[]): boolean {
-    return this.#goal?.goroutine === goroutineID && claims.includes(this.#goal.claim);
-  }
-
-  async dropGoal(): Promise<void> {
-    if (this.#goal) await this.#parts.sites.release(this.#goal.claim);
-    this.#goal = undefined;
-  }
-
-  async #setGoal(goroutine: number, place: Place, andCondition = ''): Promise<void> {
-    const { sites } = this.#parts;
-    this.#goal = { goroutine, claim: await sites.claim(place) };
-    await sites.setCondition(this.#goal.claim, `runtime.curg.goid == ${goroutine}${andCondition}`);
   }
 }

@@ -7,9 +7,9 @@ import type { Delve } from '../delve/client.ts';
 import type { GuardExit } from '../rules/guard-exit.ts';
 import type { Rules } from '../rules/rules.ts';
 import { fatalFailure, type Failure, type Trap } from './failures.ts';
+import type { Goals } from './goals.ts';
 import { NO_GOROUTINE, type Goroutines } from './goroutines.ts';
 import type { Packages } from './packages.ts';
-import type { RuntimeExit } from './runtime-exit.ts';
 
 export type Stop = Events['stopped'];
 
@@ -20,7 +20,7 @@ interface Parts {
   watchpoints: Watchpoints;
   goroutines: Goroutines;
   packages: Packages;
-  runtimeExit: RuntimeExit;
+  goals: Goals;
   rules: Rules;
   guardExit: GuardExit;
 }
@@ -72,7 +72,8 @@ export class Stops {
     if (verdict) return { reason: 'breakpoint', threadId, hitBreakpointIds, ...verdict };
     const held = guardExit.reached(thread);
     if (held) return held;
-    if (this.#parts.runtimeExit.isReached(thread, claims)) return { reason: 'step', threadId };
+    const goal = this.#parts.goals.reachedBy(thread);
+    if (goal && !goal.isEnd) return { reason: 'step', threadId, steppedFrom: goal.steppedFrom };
     // With no ids, the program itself asked for the stop.
     if (site.name === 'hardcoded-breakpoint') return { reason: 'breakpoint', threadId };
     const watch = await watchpoints.hit(site);

@@ -37,5 +37,5 @@ export async function openCore(
     }
     control.announce([{ reason: 'pause', threadId: await stops.goroutineInUserCode() }]);
   };
-  return (await Engine.open(delve, { begin, dlv, frozen: FROZEN }, context)).plan;
+  return (await Engine.open(delve, { begin, dlv, binary: program, frozen: FROZEN }, context)).plan;
 }

@@ -34,6 +34,7 @@ export async function launch(request: LaunchRequest, toolchain: GoToolchain, con
   const { Pid: pid } = await delve.call('ProcessPid', {});
   const setting: Setting = {
     dlv,
+    binary,
     local: { pid, child },
     rules: rules.all,
     traps: tests?.traps,

@@ -3,7 +3,8 @@ import { closeSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HitCondition, LoggedValue, Rule } from 'debugmcp-plugin-api';
 import { Kind, type Value } from '../delve/api.ts';
-import { preview } from '../values/preview.ts';
+import { formatFloat } from '../values/formats.ts';
+import { previewWithin } from '../values/preview.ts';
 
 export const SLOTS = 256;
 
@@ -15,6 +16,7 @@ const [WRITTEN, TAKEN, IS_SUSPENDED, RULES] = [0, 1, 2, 4];
 const [RULE_WORDS, PASSES] = [8, 6];
 const LOG_START = (RULES + SLOTS * RULE_WORDS) * WORD;
 const LOG_BYTES = 1 << 20;
+const LOGGED_LENGTH = 1024;
 const OPERATORS: Record<HitCondition['operator'], number> = { '<': 1, '==': 2, '<=': 3, '>': 4, '>=': 6, '%': 8 };
 const EVERY_HIT: HitCondition = { operator: '>', count: -Number.MAX_SAFE_INTEGER };
 
@@ -62,7 +64,9 @@ export class Board {
     const lines = JSON.parse(`[${bytes.toString('latin1').trimEnd().replaceAll('\n', ',')}]`) as [number, ...Value[]][];
     return lines.map(([slot, ...values]) => [
       slot,
-      ...values.map((value) => (value ? preview(asDelveHasIt(value)) : { error: 'it could not be read' })),
+      ...values.map((value) =>
+        value ? previewWithin(asDelveHasIt(value), LOGGED_LENGTH) : { error: 'it could not be read' },
+      ),
     ]);
   }
 
@@ -95,15 +99,8 @@ function startOf(id: number): number {
 function asDelveHasIt(value: Value): Value {
   const [name = '', type = ''] = [value.name, value.type].map((text) => Buffer.from(text, 'latin1').toString());
   const loaded = { ...value, name, type, children: value.children.map(asDelveHasIt) };
-  if (value.kind === Kind.string) loaded.StringValueBytes = Buffer.from(value.value, 'latin1').toString('base64');
-  else loaded.value = withoutExponent(value.value);
+  const isFloat = value.kind === Kind.float32 || value.kind === Kind.float64;
+  if (isFloat && value.value.includes('e')) loaded.value = formatFloat(Number(value.value));
+  if (value.kind >= Kind.slice) loaded.StringValueBytes = Buffer.from(value.value, 'latin1').toString('base64');
   return loaded;
-}
-
-function withoutExponent(number: string): string {
-  const [, sign, first, rest = '', exponent] = /^(-?)(\d)(?:\.(\d+))?e(.\d+)$/.exec(number) ?? [];
-  if (!exponent) return number;
-  const [digits, point] = [`${first}${rest}`, Number(exponent) + 1];
-  if (point <= 0) return `${sign}0.${'0'.repeat(-point)}${digits}`;
-  return `${sign}${digits.slice(0, point).padEnd(point, '0')}${digits.length > point ? '.' : ''}${digits.slice(point)}`;
 }

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { picksHit, type DapEvent, type Rule, type Tally } from 'debugmcp-plugin-api';
 import type { Claim, Place, Sites } from '../breakpoints/sites.ts';
 import type { Thread } from '../delve/api.ts';
-import { NEEDS_CALL } from '../values/evaluator.ts';
 import { Mode, SLOTS, type Board } from './board.ts';
+import { askOfDelve, verdictIn } from './delve-condition.ts';
 import type { Guard } from './guards.ts';
 
 /** A rule that a guard applies, and the guard's counts that are in its tally already. */
@@ -52,7 +52,7 @@ export class Rules {
     for (const claim of dropped) this.#rules.delete(claim);
     for (const [claim, rule] of set) this.#rules.set(claim, rule);
     for (const guard of this.guards) this.#arm(guard);
-    for (const [claim, rule] of set) await this.#sites.evaluateAtHits(claim, rule?.condition);
+    for (const [claim, rule] of set) await this.#sites.evaluateAtHits(claim, askOfDelve(rule?.condition));
   }
 
   /** Nothing if the program is to go on. A stop that is not `ruled` is the host's to judge. */
@@ -65,15 +65,14 @@ export class Rules {
     }
     const rule = claims[0] && claims.length === 1 ? this.#rules.get(claims[0]) : undefined;
     if (!rule) return {};
-    const { value, unreadable } = rule.condition ? (thread.breakPointInfo?.variables?.[0] ?? {}) : { value: 'true' };
-    const isFalse = value === 'false' || (rule.ignoresErrors && unreadable && !NEEDS_CALL.test(unreadable));
-    if (isFalse) {
+    const verdict = rule.condition ? verdictIn(thread.breakPointInfo?.variables ?? []) : 'true';
+    if (verdict === 'false' || (verdict === 'panic' && rule.ignoresErrors)) {
       this.#count(rule, 1, 0);
       return undefined;
     }
     const hit = rule.earlierHits + (this.#tallies.get(rule.key)?.hits ?? 0) + 1;
     const isPicked = !rule.hitCondition || picksHit(rule.hitCondition, hit);
-    if (value !== 'true' || (isPicked && rule.logged)) return {};
+    if (verdict !== 'true' || (isPicked && rule.logged)) return {};
     this.#count(rule, 1, 1);
     return isPicked ? { ruled: [rule.key] } : undefined;
   }

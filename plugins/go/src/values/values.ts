@@ -1,7 +1,9 @@
 import type { ChildrenPage, ChildrenQuery, DebugProtocol, Handles, Variable } from 'debugmcp-plugin-api';
-import { ARGUMENT, hex, Kind, SHADOWED, type Scope, type Value } from '../delve/api.ts';
+import { ARGUMENT, Kind, SHADOWED, type Scope, type Value } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
-import { entriesOf, isCut, isNil, preview, PREVIEW, typeOf } from './preview.ts';
+import { byAddress, entriesOf, isCut, isNil } from './loaded.ts';
+import type { Presenter } from './presenter.ts';
+import { preview, PREVIEW, typeOf } from './preview.ts';
 
 export type Pager = (start: number, count: number) => Promise<ChildrenPage>;
 
@@ -12,6 +14,8 @@ interface Placed {
   expression: string;
 }
 
+type Unnamed = Omit<Placed, 'expression'>;
+
 /** Delve has one limit for the items at every level, so a long page cannot go as deep as a preview. */
 const PAGE = { ...PREVIEW, MaxVariableRecurse: 1 };
 
@@ -19,8 +23,10 @@ const PAGE = { ...PREVIEW, MaxVariableRecurse: 1 };
 export class Values {
   readonly #delve: Delve;
   readonly #pagers: Handles<Pager>;
+  readonly #presenter: Presenter;
 
-  constructor(delve: Delve, pagers: Handles<Pager>) {
+  constructor(delve: Delve, pagers: Handles<Pager>, presenter: Presenter) {
+    this.#presenter = presenter;
     this.#delve = delve;
     this.#pagers = pagers;
   }
@@ -38,29 +44,35 @@ export class Values {
     return this.#pagers.get(parent.variablesReference)(start, count);
   }
 
-  describe(name: string, value: Value, scope: Scope, expression = byAddress(value)): Variable {
+  /** With `maxLength`, the value is whole if it fits. */
+  async describe(name: string, placed: Unnamed & { expression?: string }, maxLength?: number): Promise<Variable> {
+    const { value, scope, expression = byAddress(value) } = placed;
+    const { text, isCut: isShort } = await this.#presenter.present(value, maxLength);
     const content = contentOf({ value, scope, expression });
     const target = value.kind === Kind.interface ? value.children[0] : value;
     return {
       name,
-      value: preview(value),
+      value: text,
       type: typeOf(value),
-      truncated: (target && isCut(target)) || undefined,
+      truncated: (maxLength ? isShort : target && isCut(target)) || undefined,
       identity: target && identityOf(target),
       variablesReference: content ? this.#pagers.add((start, count) => this.#page(content, start, count)) : 0,
     };
   }
 
   /** What a call returned. Several results make a tuple. */
-  describeResults(results: Value[], scope: Scope): Variable | undefined {
-    const parts = results.map((result, index) =>
-      this.describe(result.name.replace(/^~r.*/, `[${index}]`), result, scope),
+  async describeResults(results: Value[], scope: Scope, maxLength?: number): Promise<Variable | undefined> {
+    const parts = await Promise.all(
+      results.map((value, index) =>
+        this.describe(value.name.replace(/^~r.*/, `[${index}]`), { value, scope }, maxLength),
+      ),
     );
     if (parts.length < 2) return parts[0];
     return {
       name: 'results',
       value: `(${parts.map(({ value }) => value).join(', ')})`,
       type: `(${parts.map(({ type }) => type).join(', ')})`,
+      truncated: parts.some(({ truncated }) => truncated) || undefined,
       variablesReference: this.#list(async () => parts),
     };
   }
@@ -73,36 +85,41 @@ export class Values {
   }
 
   async #locals(scope: Scope): Promise<Variable[]> {
-    const query = { Scope: scope, Cfg: PREVIEW };
-    const [{ Args }, { Variables }] = await Promise.all([
-      this.#delve.load('ListFunctionArgs', query),
-      this.#delve.load('ListLocalVars', query),
-    ]);
-    return [...(Args ?? []), ...(Variables ?? [])].map((value) => {
+    const describe = async (value: Value): Promise<Variable> => {
+      const { name, flags } = value;
       // The compiler names the results that the source does not.
-      const isHidden = value.flags & SHADOWED || /^[~.#]/.test(value.name);
-      const isArgument = (value.flags & ARGUMENT) !== 0;
-      if (!isHidden) return { ...this.describe(value.name, value, scope, value.name), isArgument };
-      const name = value.flags & SHADOWED ? `(${value.name})` : value.name;
-      return { ...this.describe(name, value, scope), presentationHint: { visibility: 'internal' } };
-    });
+      if (flags & SHADOWED || /^[~.#]/.test(name)) {
+        const hidden = await this.describe(flags & SHADOWED ? `(${name})` : name, { value, scope });
+        return { ...hidden, presentationHint: { visibility: 'internal' } };
+      }
+      const variable = await this.describe(name, { value, scope, expression: name });
+      return { ...variable, isArgument: (flags & ARGUMENT) !== 0 };
+    };
+    const values = await this.#delve.variables(scope, PREVIEW);
+    const variables = await Promise.all(values.map(describe));
+    const digests = await this.#presenter.digests(values);
+    return variables.map((variable, index) => ({ ...variable, digest: digests[index] }));
   }
 
   async #globals(scope: Scope, importPath: string): Promise<Variable[]> {
     const Filter = `^${escapeRegExp(importPath)}\\.[^.]+$`;
     const { Variables } = await this.#delve.call('ListPackageVars', { Filter, Cfg: PREVIEW });
-    return (Variables ?? []).map((value) => this.describe(value.name.slice(importPath.length + 1), value, scope));
+    return Promise.all(
+      (Variables ?? []).map((value) => this.describe(value.name.slice(importPath.length + 1), { value, scope })),
+    );
   }
 
   async #page({ value, scope, expression }: Placed, start: number, count: number): Promise<ChildrenPage> {
-    const child = (name: string, item: Value, path?: string): Variable => this.describe(name, item, scope, path);
+    const child = (name: string, item: Value, path?: string): Promise<Variable> =>
+      this.describe(name, { value: item, scope, expression: path });
     if (![Kind.array, Kind.slice, Kind.map].some((kind) => kind === value.kind)) {
-      const { children } = await this.#delve.evaluate(scope, expression, { ...PREVIEW, MaxStructFields: -1 });
+      const config = { ...PREVIEW, MaxStructFields: -1 };
+      const { children } = await (value.load?.(config) ?? this.#delve.evaluate(scope, expression, config));
       const variables = children.slice(start, start + count).map((field) => {
         if (value.kind === Kind.pointer) return child('*', field, `*(${expression})`);
         return child(field.name, field, value.kind === Kind.struct ? `(${expression}).${field.name}` : undefined);
       });
-      return { variables, total: children.length };
+      return { variables: await Promise.all(variables), total: children.length };
     }
 
     const total = value.len;
@@ -110,11 +127,12 @@ export class Values {
     if (start >= end) return { variables: [], total };
     const config = end - start > PREVIEW.MaxArrayValues ? { ...PAGE, MaxArrayValues: end - start } : PREVIEW;
     const isMap = value.kind === Kind.map;
-    const part = await this.#delve.evaluate(scope, `(${expression})[${start}:${isMap ? '' : end}]`, config);
+    const slice = `(${expression})[${start}:${isMap ? '' : end}]`;
+    const part = await (value.load?.(config, start) ?? this.#delve.evaluate(scope, slice, config));
     const variables = isMap
       ? entriesOf(part).map(([key, item]) => child(preview(key), item))
       : part.children.map((item, index) => child(`[${start + index}]`, item, `(${expression})[${start + index}]`));
-    return { variables: variables.slice(0, end - start), total };
+    return { variables: (await Promise.all(variables)).slice(0, end - start), total };
   }
 }
 
@@ -140,13 +158,6 @@ function contentOf(placed: Placed): Placed | undefined {
     default:
       return undefined;
   }
-}
-
-/** An expression for a value that has no name. */
-export function byAddress({ type, addr }: Pick<Value, 'type' | 'addr'>): string {
-  // Delve can make up a pointer to a type that the binary has, but only outside the quotes.
-  const pointee = type.replace(/^\*+/, '');
-  return `*(*${'*'.repeat(type.length - pointee.length)}${JSON.stringify(pointee)})(${hex(addr)})`;
 }
 
 function identityOf(value: Value): string | undefined {

@@ -105,32 +105,37 @@ func Print(id int64, values ...any) {
 	unlock()
 }
 
-// putAsDelve writes what Delve would load of a value, within its limits, for the plugin to show in the same way.
+// How much more of a value is written beyond a preview's limits. It lasts for any value that fits in a log message.
+var spare int
+
+// putAsDelve writes what Delve would load of a value, for the plugin to show in the same way.
 func putAsDelve(v value, name string, isTop bool) {
 	kind, count, children := v.typ.kind(), 0, 0
+	if spare -= 12; isTop {
+		spare = 4400
+	}
+	isBytes := kind == kindSlice && v.typ.element().name() == "uint8"
 	field(`{"kind":`, int32(kind))
 	put(`,"name":`)
 	putJSON(name)
 	put(`,"type":`)
 	putJSON(v.typ.name())
 	put(`,"value":"`)
-	switch kind {
-	case kindString:
-		if count = 256; isTop {
-			count = 4096
+	switch {
+	case kind == kindString, isBytes:
+		text := v.text()[:min(max(spare, 256), len(v.text()))]
+		putEscaped(text)
+		// A first byte shows the type of the others.
+		if count, spare = len(v.text()), spare-len(text); isBytes {
+			children = 1
 		}
-		putEscaped(v.text()[:min(count, len(v.text()))])
-		count = len(v.text())
-	case kindStruct:
+	case kind == kindStruct:
 		count, children = v.typ.count(), 16
-	case kindArray, kindSlice:
+	case kind == kindArray, kind == kindSlice:
 		if count, children = v.typ.count(), 10; kind == kindSlice {
 			count = int(v.word(1))
 		}
-		if item := v.typ.element().kind(); isTop && (item < kindArray || item == kindString) {
-			children = 128
-		}
-	case kindPointer:
+	case kind == kindPointer:
 		count, children = int(min(v.word(0), 1)), 1
 	default:
 		show(v, 0)
@@ -141,7 +146,7 @@ func putAsDelve(v value, name string, isTop bool) {
 		put(`,"base":0`)
 	}
 	put(`,"children":[`)
-	for index := 0; index < min(count, children); index++ {
+	for index := 0; index < count && (index < children || spare > 0 && children > 1); index++ {
 		if index > 0 {
 			putByte(',')
 		}

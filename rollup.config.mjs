@@ -29,10 +29,16 @@ const workspaceSources = {
   resolveId: (id) => (Object.hasOwn(LIBRARIES, id) ? resolve(LIBRARIES[id], 'src/index.ts') : null),
 };
 
+/** A fifth of a source is indentation, which only a reader needs. Python keeps one space of four, and lines stay where they are. */
+function unindented(text, file) {
+  if (file.endsWith('.py')) return text.replace(/^(?: {4})+/gm, (spaces) => spaces.slice(0, spaces.length / 4));
+  return file.endsWith('.cs') || file.endsWith('.rb') ? text.replace(/^ +/gm, '') : text;
+}
+
 /** Python that runs inside an engine, and C that is compiled on first use, travel in the bundle, as text. */
 const pythonText = {
   name: 'python-text',
-  transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(code)};` : null),
+  transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(unindented(code, id))};` : null),
 };
 
 const NATIVE_RUNTIME = /native.src.recorder.runtime.*\.[ch]$/;
@@ -166,10 +172,9 @@ const builtInPlugins = {
           filter: (path) => !path.includes('__pycache__'),
         });
       }
-      // A fifth of C# source is indentation, which only a reader needs.
       const copy = join(dir, 'plugins', name);
-      for (const file of readdirSync(copy, { recursive: true }).filter((each) => each.endsWith('.cs'))) {
-        writeFileSync(join(copy, file), readFileSync(join(copy, file), 'utf8').replace(/^ +/gm, ''));
+      for (const file of readdirSync(copy, { recursive: true }).filter((each) => /\.(cs|py|rb)$/.test(each))) {
+        writeFileSync(join(copy, file), unindented(readFileSync(join(copy, file), 'utf8'), file));
       }
     }
     shareChunks(join(dir, 'plugins'));

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { test } from 'node:test';
 import { startHost, write } from '../support.ts';
 
@@ -96,4 +98,15 @@ test('attachHosts limits where the agent attaches', async (t) => {
   for (const where of [{ port: 1 }, { url: 'ws://localhost:1/id' }]) {
     assert.match(await host.refuse('attach_to_process', { language: 'javascript', ...where }, 'denied'), /attachHosts/);
   }
+});
+
+test("attachHosts holds for a host in a plugin's options too", async (t) => {
+  let connections = 0;
+  const server = createServer((socket) => (connections++, socket.destroy())).listen(0, '127.0.0.2');
+  await once(server, 'listening');
+  t.after(() => server.close());
+  const host = await startHost(t, { config: { attachHosts: ['localhost'] } });
+  const args = { language: 'ruby', adapterConfig: { debugPort: `127.0.0.2:${server.address().port}` } };
+  assert.match(await host.refuse('attach_to_process', args, 'denied'), /attachHosts.*not 127\.0\.0\.2/);
+  assert.equal(connections, 0);
 });

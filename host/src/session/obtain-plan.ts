@@ -3,6 +3,7 @@ import { createContext } from '../plugins/context.ts';
 import { Hooks } from '../plugins/hooks.ts';
 import { checkedPlan } from '../plugins/plan-check.ts';
 import type { Resources } from '../processes/resources.ts';
+import { onlyListed } from '../safety/attach-hosts.ts';
 import { mapPaths } from './sources/path-mapping.ts';
 import type { AttachSpec, ChildSpec, LaunchSpec } from './start-spec.ts';
 
@@ -25,6 +26,7 @@ export async function obtainPlan(
   }
   const hooks = new Hooks(spec.language, resources, onStray, listeners.warn);
   const context = createContext(resources, { ...spec.language, ...listeners });
+  if (spec.mode === 'attach' && spec.allowedHosts) context.connect = onlyListed(context.connect, spec.allowedHosts);
   const toolchain = await hooks.resolveToolchain(spec.target, context);
   const plan = await (spec.mode === 'launch'
     ? hooks.launch({ ...spec.request, breakpoints }, toolchain, context)

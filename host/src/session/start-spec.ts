@@ -41,6 +41,8 @@ export interface CommandSpec extends CommonSpec {
 export interface AttachSpec extends CommonSpec {
   mode: 'attach';
   request: AttachRequest;
+  /** The config's `attachHosts`. */
+  allowedHosts?: string[];
   timeout: number;
 }
 

@@ -1,4 +1,5 @@
 import { DebugError } from 'debugmcp-plugin-api';
+import { requireListed } from '../safety/attach-hosts.ts';
 import type { AttachSpec } from '../session/start-spec.ts';
 import { ATTACH_TIMEOUT_MS, attachOptions, START_WAIT_MS, type AttachArguments } from './arguments.ts';
 import { withConfiguration } from './launch-json.ts';
@@ -49,6 +50,7 @@ export async function planAttach(
     language,
     target: { mode: 'attach', cwd, env: process.env, executablePath, processId },
     request: { host, port, url, processId, justMyCode, stopOnEntry, sourcePaths, pathMappings: mappings },
+    allowedHosts: policy.attachHosts,
     timeout: (given.timeout || ATTACH_TIMEOUT_MS) + (given.verifyTimeout ?? 0),
     breakOnExceptions: given.breakOnExceptions ?? 'none',
     bases: [cwd, ...mappings.map(({ localRoot }) => localRoot), ...sourcePaths],
@@ -56,18 +58,6 @@ export async function planAttach(
   const wait = { timeout: stopOnEntry || given.breakpoints?.length ? START_WAIT_MS : 0, detail: given.detail };
   const plan = { ...target, spec, code, warnings: [...notes, ...warnings], wait };
   return withBreakpoints(plan, given.breakpoints);
-}
-
-/** A process id, like a socket's path, counts as 127.0.0.1. */
-function requireListed(host: string, allowed: string[] | undefined): void {
-  const canonical = (name: string): string => name.toLowerCase().replace(/^(localhost|::1)$/, '127.0.0.1');
-  if (!allowed || allowed.map(canonical).includes(canonical(host))) return;
-  const listed = allowed.join(', ') || 'no host';
-  throw new DebugError(
-    'denied',
-    `The config's \`attachHosts\` allows ${listed}, not ${host}`,
-    'Ask the user to add it.',
-  );
 }
 
 function addressOf(url: string): { host: string; port: number } {

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import commonjs from '@rollup/plugin-commonjs';
 import json from '@rollup/plugin-json';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
@@ -29,16 +29,25 @@ const workspaceSources = {
   resolveId: (id) => (Object.hasOwn(LIBRARIES, id) ? resolve(LIBRARIES[id], 'src/index.ts') : null),
 };
 
-/** A fifth of a source is indentation, which only a reader needs. Python keeps one space of four, and lines stay where they are. */
-function unindented(text, file) {
-  if (file.endsWith('.py')) return text.replace(/^(?: {4})+/gm, (spaces) => spaces.slice(0, spaces.length / 4));
-  return file.endsWith('.cs') || file.endsWith('.rb') ? text.replace(/^ +/gm, '') : text;
+/** What only a reader needs of a shipped source, a third of it: indentation, and comments on lines of their own. */
+const FOR_READERS = {
+  '.cs': /^ *(\/\/\/? .*)?/gm,
+  '.go': /^\t*(\/\/ .*)?/gm,
+  '.java': /^ *(\/\/ .*|\/\*\*.*\*\/$)?/gm,
+  '.rb': /^ *(# (?!frozen_string_literal:).*)?/gm,
+  '.py': /^ *# .*|(?<=^ *")"".*""(?="$)/gm,
+};
+
+/** Lines stay where they are. Python keeps one space of four. */
+function compacted(text, file) {
+  const spare = FOR_READERS[extname(file)];
+  return spare ? text.replace(spare, '').replace(/^(?: {4})+/gm, (all) => all.slice(0, all.length / 4)) : text;
 }
 
 /** Python that runs inside an engine, and C that is compiled on first use, travel in the bundle, as text. */
 const pythonText = {
   name: 'python-text',
-  transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(unindented(code, id))};` : null),
+  transform: (code, id) => (/\.(py|c|h)$/.test(id) ? `export default ${JSON.stringify(compacted(code, id))};` : null),
 };
 
 const NATIVE_RUNTIME = /native.src.recorder.runtime.*\.[ch]$/;
@@ -173,8 +182,8 @@ const builtInPlugins = {
         });
       }
       const copy = join(dir, 'plugins', name);
-      for (const file of readdirSync(copy, { recursive: true }).filter((each) => /\.(cs|py|rb)$/.test(each))) {
-        writeFileSync(join(copy, file), unindented(readFileSync(join(copy, file), 'utf8'), file));
+      for (const file of readdirSync(copy, { recursive: true }).filter((each) => extname(each) in FOR_READERS)) {
+        writeFileSync(join(copy, file), compacted(readFileSync(join(copy, file), 'utf8'), file));
       }
     }
     shareChunks(join(dir, 'plugins'));

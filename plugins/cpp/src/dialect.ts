@@ -1,6 +1,5 @@
 import type { Crash, Dialect } from 'debugmcp-native';
-import failures from './failures.py';
-import python from './library_types.py';
+import { python, pythonModules } from './inspector/modules.ts';
 
 /** What libstdc++ and libc++ print before they abort. */
 const TERMINATE = [
@@ -18,7 +17,8 @@ const REPORTS = [
 
 export const dialect: Dialect = {
   python,
-  pythonModules: { failures },
+  pythonModules,
+  evaluatesCalls: true,
   traps: { uncaught: REPORTS, all: ['__cxa_throw'] },
   catchers: ['__cxa_begin_catch'],
   libraryCode: /\/(google(test|mock)\/(src|include)|include\/g(test|mock))\/|\/unity\.c$/,

@@ -36,7 +36,7 @@ onEachEngine([...(await engines()), await debiansEngine()], where, (suite) => {
       owned: 'ADDRESS → {x: 1, y: 2}',
       shared: 'ADDRESS → "both"',
       nobody: '0x0',
-      shape: 'ADDRESS → {sides: 4, width: 2.5}',
+      shape: 'ADDRESS → Square {sides: 4, width: 2.5}',
       some: '5',
       none: 'nullopt',
       both: '(1, 2.5)',

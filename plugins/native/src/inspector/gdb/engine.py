@@ -302,7 +302,8 @@ def inlined_at(address):
 def _function_blocks(address):
     """From the innermost inlined function to the real one."""
     blocks, block = [], gdb.block_for_pc(address)
-    while block:
+    # A lambda's block lies inside that of the function around it, and its code does not.
+    while block and block.start <= address < block.end:
         blocks.extend([block] if block.function else [])
         block = block.superblock
     return blocks

@@ -1,5 +1,7 @@
 """One frame of gdb's."""
 
+import contextlib
+
 import gdb
 
 from . import calls
@@ -62,6 +64,12 @@ class Frame:
         own = sorted((each for each in symbols if each.symtab.filename == file.filename), key=lambda each: each.line)
         return [(name, value) for _, name, value in self._read(own)]
 
+    def local(self, name):
+        for block in self._blocks():
+            with contextlib.suppress(KeyError):
+                return next((value for _, _, value in self._read(_variables_in([block[name]]))), None)
+        return None
+
     def lookup(self, name):
         """The variable, or the member of `this`, of that name."""
         block = next(self._blocks(), None)
@@ -71,10 +79,20 @@ class Frame:
             symbol, is_member = gdb.lookup_symbol(name, block)
             if is_member:
                 return Value(self.raw.read_var("this", block).dereference()).field(name)
-            is_variable = symbol and (symbol.is_variable or symbol.is_argument)
+            is_variable = symbol and (symbol.is_variable or symbol.is_argument) and not self.is_outer(symbol)
             return unreadable(symbol.type) or Value(symbol.value(self.raw)) if is_variable else None
         except (gdb.error, ValueError):
             return None
+
+    def is_outer(self, symbol):
+        """Whether it is a local of the function around a lambda of C++, which gdb would read from the lambda's frame."""
+        blocks = list(self._blocks()) if symbol.needs_frame and self.raw.language() == "c++" else []
+        outer = blocks[-1].superblock if blocks else None
+        while outer and outer != outer.static_block:
+            if _declares(outer, symbol.name):
+                return not any(_declares(block, symbol.name) for block in blocks)
+            outer = outer.superblock
+        return False
 
     def evaluate(self, text, timeout):
         self.select()
@@ -128,6 +146,10 @@ def all_threads():
 
 def place_in(sal):
     return (sal.symtab.fullname(), sal.line) if sal.symtab and sal.line else (None, 0)
+
+
+def _declares(block, name):
+    return any(each.name == name for each in block)
 
 
 def _variables_in(block):

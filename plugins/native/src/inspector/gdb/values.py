@@ -77,9 +77,10 @@ class Value:
             raw = _most_derived(raw.referenced_value())
         self.raw = raw
         self._real = raw.type.strip_typedefs().unqualified()
-        self.kind = "char" if self._real.name == "char" else KINDS.get(self._real.code, "scalar")
+        self.kind = "char" if self._real.name in ("char", "wchar_t") else KINDS.get(self._real.code, "scalar")
 
     type = property(lambda self: Type(self.raw.type))
+    declared = property(lambda self: self._declared)
     size = property(lambda self: self._real.sizeof)
     type_name = property(lambda self: str(self._declared))
     real_name = property(lambda self: str(self._real))
@@ -134,7 +135,7 @@ class Value:
     def fields(self):
         """With those of base classes and of unnamed members."""
         found = []
-        for field in self._real.fields():
+        for field in self.raw.type.strip_typedefs().fields():
             if field.artificial or not hasattr(field, "bitpos"):
                 continue
             value = Value(self.raw[field], field.bitsize > 0)

@@ -64,12 +64,18 @@ class Frame:
         own = (each for each in variables if each.GetDeclaration().GetFileSpec() == file)
         return [(each.GetName().lstrip(":"), Value(each)) for each in own]
 
-    def lookup(self, name):
-        """The variable, or the member of `this`, of that name."""
+    def local(self, name):
         for block in self._blocks():
             matches = [each for each in self._variables_in(block) if each.GetName() == name]
             if matches:
                 return Value(matches[-1])
+        return None
+
+    def lookup(self, name):
+        """The variable, or the member of `this`, of that name."""
+        local = self.local(name)
+        if local is not None:
+            return local
         this = self.raw.FindVariable("this", lldb.eNoDynamicValues)
         member = Value(this.Dereference()).field(name) if this.IsValid() else None
         if member is not None:

@@ -15,7 +15,7 @@ KINDS = {
     lldb.eTypeClassFunction: "function",
     lldb.eTypeClassEnumeration: "enum",
 }
-CHARS = "char", "char16_t", "char32_t"
+CHARS = "char", "wchar_t", "char8_t", "char16_t", "char32_t"
 FLOATS = {lldb.eBasicTypeFloat: "f", lldb.eBasicTypeDouble: "d"}
 VARIANT = "$variant$"
 HIGH_BIT = 1 << 63
@@ -64,16 +64,23 @@ class Type:
 
 
 class Value:
+    _held = None
+
     def __init__(self, raw, is_temporary=False):
         raw = plain(raw)
         self._declared = raw.GetType()
         if self._declared.GetCanonicalType().IsReferenceType():
-            raw = _pointed_to(raw)
+            target = _pointed_to(raw)
+            if not target.GetType().IsValid():
+                # LLDB has no value for a class that is only declared.
+                self.address, self._held = raw.GetValueAsUnsigned(), self._declared.GetDereferencedType()
+            raw = target if target.GetType().IsValid() else raw
         self.raw, self._is_temporary = raw, is_temporary
-        self._real = raw.GetType().GetCanonicalType().GetUnqualifiedType()
+        self._real = (self._held or raw.GetType()).GetCanonicalType().GetUnqualifiedType()
         self.kind = KINDS.get(self._real.GetTypeClass()) or ("char" if self._real.GetName() in CHARS else "scalar")
 
-    type = property(lambda self: Type(self.raw.GetType(), self.raw.GetTarget()))
+    type = property(lambda self: Type(self._held or self.raw.GetType(), self.raw.GetTarget()))
+    declared = property(lambda self: self._declared)
     size = property(lambda self: self._real.GetByteSize())
     type_name = property(lambda self: self._declared.GetName() or "void")
     real_name = property(lambda self: self._real.GetName())
@@ -130,7 +137,7 @@ class Value:
 
     def fields(self):
         """With those of base classes and of unnamed members."""
-        count, own = self.raw.GetNumChildren(), self._real.GetNumberOfFields()
+        count, own = 0 if self._held else self.raw.GetNumChildren(), self._real.GetNumberOfFields()
         found = []
         for index in range(count):
             child = plain(self.raw.GetChildAtIndex(index, lldb.eNoDynamicValues, False))

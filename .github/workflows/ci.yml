@@ -46,6 +46,23 @@ jobs:
           node --import tsx --test test/host/*.test.ts plugins/mock/test/*.test.ts
           plugins/javascript/test/conformance.test.ts test/adoption/setup.test.ts
 
+  # What the linux job runs under Wine.
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 30
+    defaults:
+      run: { shell: bash }
+    steps:
+      - uses: actions/checkout@v5
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v5
+        with: { node-version: 22 }
+      - uses: actions/setup-python@v6
+        with: { python-version: '3.13' }
+      - run: python -m pip install debugpy
+      - run: npm ci
+      - run: node --import tsx test/windows/windows.test.ts
+
   image:
     runs-on: ubuntu-latest
     timeout-minutes: 30

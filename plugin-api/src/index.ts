@@ -29,6 +29,7 @@ export { decodeText } from './decode-text.ts';
 export { fileContains } from './file-contains.ts';
 export { listsListener } from './listeners.ts';
 export { noSuchTest } from './no-such-test.ts';
+export { listProc, procPath, readProc, readProcLink, startOfProcess, type ProcessStart } from './proc.ts';
 export { requireAddress } from './require-address.ts';
 export { upwardsFrom } from './upwards-from.ts';
 export { whileAlive } from './while-alive.ts';

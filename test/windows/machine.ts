@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, copyFileSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, copyFileSync, mkdirSync, openSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
@@ -34,6 +34,9 @@ export async function runChecks(files: string[], tools: Tool[], only = '.'): Pro
   const machine = process.platform === 'win32' ? thisMachine() : await wineMachine(tools);
   if (typeof machine === 'string') return void test('Windows', { skip: machine });
   const installed = await install(machine);
+  // The projects of the checks lie below this folder.
+  if (files.includes('javascript'))
+    symlinkSync(join(await toolchains.runners(), 'node_modules'), join(machine.folder, 'node_modules'), 'junction');
   for (const name of files) {
     await test(`Windows: ${name}`, async () => {
       await build({

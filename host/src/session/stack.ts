@@ -66,8 +66,9 @@ export class Stack {
     const firstAsync = stackFrames.findIndex(isLabel);
     return stackFrames
       .filter((raw) => !isLabel(raw))
+      .map((raw) => (raw.source?.path ? { ...raw, source: { ...raw.source, path: asOnDisk(raw.source.path) } } : raw))
       .map((raw, index) => ({
-        raw: raw.source?.path ? { ...raw, source: { ...raw.source, path: asOnDisk(raw.source.path) } } : raw,
+        raw,
         index,
         isAsync: firstAsync >= 0 && index >= firstAsync,
         kind: this.#engine.classify({ path: raw.source?.path, function: raw.name }),

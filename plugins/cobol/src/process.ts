@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, readlink } from 'node:fs/promises';
-import { DebugError, type Environment } from 'debugmcp-plugin-api';
+import { DebugError, procPath, type Environment } from 'debugmcp-plugin-api';
 
 /** What Linux says of a running process. */
 export interface RunningProcess {
@@ -14,13 +14,13 @@ export interface RunningProcess {
 }
 
 export async function examine(pid: number): Promise<RunningProcess> {
-  const at = (name: string): string => `/proc/${pid}/${name}`;
+  const at = (name: string): string => procPath(pid, name);
   try {
     const [executable, cwd, mounts, ownMounts, variables, maps] = await Promise.all([
       readlink(at('exe')),
       readlink(at('cwd')),
       readlink(at('ns/mnt')),
-      readlink('/proc/self/ns/mnt'),
+      readlink(procPath('self', 'ns/mnt')),
       readFile(at('environ'), 'utf8'),
       readFile(at('maps'), 'utf8'),
     ]);

@@ -1,6 +1,6 @@
-import { readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digest, publish, stampOf, type Context } from 'debugmcp-plugin-api';
+import { digest, publish, readProcLink, stampOf, type Context } from 'debugmcp-plugin-api';
 
 export function readText(path: string): string | undefined {
   try {
@@ -12,11 +12,8 @@ export function readText(path: string): string | undefined {
 
 /** Whether a process sees other files than we do, as in a container. */
 export function hasOtherMounts(pid: number): boolean {
-  try {
-    return readlinkSync(`/proc/${pid}/ns/mnt`) !== readlinkSync('/proc/self/ns/mnt');
-  } catch {
-    return false;
-  }
+  const mounts = readProcLink(pid, 'ns/mnt');
+  return mounts !== undefined && mounts !== readProcLink('self', 'ns/mnt');
 }
 
 /** Runs a program that only describes itself, once for each version of its file. A failure is not kept. */

@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { freePort, Target } from 'debugmcp-plugin-api/testing';
 import { CART } from './programs.ts';
-import { evaluate, finish, PLAIN_TEMP, Project, runThrough, where } from './support.ts';
+import { evaluate, finish, IS_WINE, PLAIN_TEMP, Project, runThrough, where } from './support.ts';
+
+/** Wine gives a hidden console no title, and Node aborts if it then reads its own. */
+const WITH_TITLE = IS_WINE ? { NODE_OPTIONS: '--title=node' } : {};
 
 const TESTS = {
   'package.json': [JSON.stringify({ scripts: { test: 'node --test' } })],
@@ -28,6 +32,49 @@ test('npm test is debugged and recorded, and one test runs by its name', async (
   assert.match(recorded, /adds tax/);
   const [call] = (await host.call('query_recording', { function: 'tax' })).calls;
   assert.deepEqual([call.file, call.returnValue], ['lib\\tax.mjs', '15']);
+});
+
+for (const [runner, line] of Object.entries({
+  jest: 'jest\\bin\\jest.js',
+  mocha: 'mocha\\bin\\mocha.js tax.test.js',
+})) {
+  test(`${runner} is debugged and recorded`, async (t) => {
+    const host = await new Project({
+      'package.json': [JSON.stringify({ devDependencies: { [runner]: '*' } })],
+      'tax.js': ['function tax(net) {', '  return net * 3;', '}', 'module.exports = { tax };'],
+      'tax.test.js': [
+        "const { tax } = require('./tax.js');",
+        "it('adds tax', () => {",
+        "  if (tax(5) !== 10) throw new Error('wrong');",
+        '});',
+      ],
+    }).serve(t, WITH_TITLE);
+    const command = `node ..\\..\\node_modules\\${line}`;
+    for (const launch of [{ command }, { scriptPath: 'tax.test.js', test: 'adds tax' }]) {
+      const stop = await host.move('start_debugging', { ...launch, breakpoints: [{ file: 'tax.js', line: 2 }] });
+      assert.equal(where(stop), 'tax:2', JSON.stringify(stop));
+      const failure = await host.move('continue_execution');
+      assert.deepEqual([failure.lastStop?.reason, failure.location?.line], ['exception', 3], JSON.stringify(failure));
+      await host.call('close_debug_session', { sessionId: stop.sessionId.split('.')[0] });
+    }
+    assert.match(JSON.stringify(await host.move('record_run', { command })), /adds tax/);
+    assert.equal((await host.call('query_recording', { function: 'tax' })).calls[0]?.returnValue, '15');
+  });
+}
+
+test('a running program is attached to, and runs on', async (t) => {
+  const project = new Project({ 'tick.js': ['setInterval(() => {', "  console.log('tick');", '}, 20);'] });
+  const [host, port] = [await project.serve(t), await freePort()];
+  const target = new Target(
+    { command: process.execPath, args: [`--inspect=127.0.0.1:${port}`, 'tick.js'] },
+    project.folder,
+  );
+  t.after(() => process.kill(target.pid));
+  await target.prints(/tick/);
+  await host.call('attach_to_process', { language: 'javascript', port, breakpoints: [{ file: 'tick.js', line: 2 }] });
+  assert.equal((await host.move('wait_for_stop')).location?.file, project.path('tick.js'));
+  await host.call('close_debug_session');
+  await target.runsOn();
 });
 
 test('TypeScript, conditions, logpoints and an uncaught error', async (t) => {

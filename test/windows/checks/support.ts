@@ -23,7 +23,7 @@ process.env.Path = PATH;
 
 /** A project whose folder, like the server's temporary one, has a name that needs quoting. */
 export class Project {
-  readonly #top = realpathSync.native(mkdtempSync(join(tmpdir(), 'check-')));
+  readonly #top = realpathSync.native(mkdtempSync('check-'));
   readonly folder = join(this.#top, 'My Shop (é)');
   readonly temp = join(this.#top, 'Temp é files');
 

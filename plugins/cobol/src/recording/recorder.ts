@@ -28,6 +28,8 @@ export const recorder: Recorder<Options> = {
   },
 
   async prepare(request, context) {
+    if (process.platform !== 'linux')
+      throw new DebugError('unsupported', 'COBOL is recorded only on Linux', 'Use start_debugging.');
     // Most commands run no COBOL, and need not load this.
     async function arm(build: Build): Promise<void> {
       const load = async (): Promise<Recording> => new (await import('./recording.ts')).Recording(request, context);

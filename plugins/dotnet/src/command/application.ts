@@ -1,6 +1,6 @@
-import { existsSync, readlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, resolve, sep } from 'node:path';
-import { fileContains, type CatchRequest } from 'debugmcp-plugin-api';
+import { fileContains, startOfProcess, type CatchRequest } from 'debugmcp-plugin-api';
 import { readProc } from '../engine/runtime-files.ts';
 
 /** What a .NET process was started to run. */
@@ -23,7 +23,7 @@ const DEPENDENCY = /\/(node_modules|\.nuget|\.store)\//;
 const EMBEDDED_PDB = 'MPDB';
 
 export function applicationOf(pid: number): Application {
-  const [executable, cwd] = [readlinkSync(`/proc/${pid}/exe`), readlinkSync(`/proc/${pid}/cwd`)];
+  const { executable, cwd } = startOfProcess(pid);
   const args = readProc(pid, 'cmdline').split('\0').slice(1, -1);
   const dotnet = basename(executable) === 'dotnet' ? executable : undefined;
   const first = args.find(

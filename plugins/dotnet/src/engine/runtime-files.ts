@@ -1,5 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readProc as readEntry } from 'debugmcp-plugin-api';
 
 export const SWITCHES_DEBUGGING_OFF = /^(DOTNET|COMPlus)_EnableDiagnostics(_Debugger)?$/;
 
@@ -73,10 +74,6 @@ export function isRunning(pid: number): boolean {
 }
 
 export function readProc(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    // The engine will say what is wrong with the process.
-    return '';
-  }
+  // If it cannot be read, the engine will say what is wrong with the process.
+  return readEntry(pid, name) ?? '';
 }

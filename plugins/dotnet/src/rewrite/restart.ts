@@ -1,7 +1,6 @@
 // Starts a process of a command again, before its Main, from rewritten assemblies. It keeps its id and its streams.
-import { readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { digest, stampOf, type CommandRequest, type Context } from 'debugmcp-plugin-api';
+import { digest, stampOf, startOfProcess, type CommandRequest, type Context } from 'debugmcp-plugin-api';
 import type { Application } from '../command/application.ts';
 import type { PausedRuntime } from '../command/diagnostic-port.ts';
 import {
@@ -63,7 +62,7 @@ export async function restartIn(copy: Copy, runtime: PausedRuntime, application:
 
 /** The executable and then the arguments, with those of the host pointing into the copy. The program's own stay. */
 function commandIn({ original, folder }: Copy, pid: number, { dotnet }: Application): string[] {
-  const [executable, cwd] = [readlinkSync(`/proc/${pid}/exe`), readlinkSync(`/proc/${pid}/cwd`)];
+  const { executable, cwd } = startOfProcess(pid);
   const moved = (path: string): string =>
     dirname(resolve(cwd, path)) === original ? join(folder, basename(path)) : path;
   const args = readProc(pid, 'cmdline').split('\0').slice(0, -1);

@@ -3,7 +3,7 @@
 // again, until runtime/restore.mjs has put the original bytes back.
 import { open, readFile, readlink, type FileHandle } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { messageOf, startDetachGuard, type Context } from 'debugmcp-plugin-api';
+import { messageOf, procPath, startDetachGuard, type Context } from 'debugmcp-plugin-api';
 import { CURRENT } from '../delve/api.ts';
 import type { Delve } from '../delve/client.ts';
 import { PREVIEW } from '../values/preview.ts';
@@ -66,15 +66,15 @@ export function codeMappingIn(maps: string, binary: string): CodeMapping | undef
 /** `foreign` has the breakpoints that are there already, such as a tracer's probes. */
 async function surveyCode(pid: number): Promise<{ code: CodeMapping; foreign: number[] }> {
   if (process.platform !== 'linux' || process.arch !== 'x64') throw new Error('it needs Linux on x86-64');
-  const code = codeMappingIn(await readFile(`/proc/${pid}/maps`, 'utf8'), await readlink(`/proc/${pid}/exe`));
+  const code = codeMappingIn(await readFile(procPath(pid, 'maps'), 'utf8'), await readlink(procPath(pid, 'exe')));
   if (!code) throw new Error("the program's code was not found");
   const foreign: number[] = [];
-  await withFile(`/proc/${pid}/exe`, 'r', async (binary) => {
+  await withFile(procPath(pid, 'exe'), 'r', async (binary) => {
     const built = (at: number, length: number): Promise<Buffer> => read(binary, code.offset + at - code.start, length);
     // The fifth byte of an ELF file is 2 for 64 bits.
     if ((await read(binary, 4, 1))[0] !== 2) throw new Error('the program is not a 64-bit one');
     if ((await built(code.end - ROOM, ROOM)).some(Boolean)) throw new Error('its last page of code is full');
-    await withFile(`/proc/${pid}/mem`, 'r', async (memory) => {
+    await withFile(procPath(pid, 'mem'), 'r', async (memory) => {
       for (let at = code.start; at < code.end; at += CHUNK) {
         const length = Math.min(CHUNK, code.end - at);
         const [now, original] = await Promise.all([read(memory, at, length), built(at, length)]);
@@ -99,7 +99,7 @@ async function install(
   const hook = Number((await delve.evaluate(CURRENT, 'runtime.testSigtrap', PREVIEW)).addr);
   const stub = code.end - ROOM;
   const inMemory = <T>(work: (memory: FileHandle) => Promise<T>): Promise<T> =>
-    withFile(`/proc/${pid}/mem`, 'r+', work);
+    withFile(procPath(pid, 'mem'), 'r+', work);
   const before = (await inMemory((memory) => read(memory, hook, 8))).readBigUInt64LE();
   if (before !== 0n && before !== BigInt(stub)) throw new Error('the program uses the hook itself');
   // An earlier session has left the stub for a watchpoint.

@@ -1,6 +1,6 @@
 // The host's side of runtime/gate.c.
 import { once } from 'node:events';
-import { readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { mkdir, symlink } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import {
   compileC,
   messageOf,
+  startOfProcess,
   whileAlive,
   type Context,
   type Environment,
@@ -112,10 +113,7 @@ export async function releaseStopped(
 }
 
 function arrivalOf(pid: number, socket: Socket, gate: Gate): Arrival {
-  const fieldsOf = (name: string): string[] => readFileSync(`/proc/${pid}/${name}`, 'utf8').split('\0').slice(0, -1);
-  const words = fieldsOf('cmdline');
-  const env: Environment = Object.fromEntries(fieldsOf('environ').map((entry) => entry.split(/=(.*)/s, 2)));
-  const cwd = readlinkSync(`/proc/${pid}/cwd`);
+  const { argv: words, env, cwd } = startOfProcess(pid);
   const [self = '', mode, address, path = ''] = words;
   const isLink = basename(self) === 'go';
   if (!isLink && address !== gate.address) throw new Error(`process ${pid} is not the gate, as in a container`);

@@ -70,7 +70,7 @@ function forwardOutput(child: Child, { events }: Engine): void {
 /** Delve makes the program the leader of a group, where its children would outlive it. */
 function endGroup(leader: number): void {
   try {
-    if (process.platform === 'linux' && leader > 1) process.kill(-leader, 'SIGKILL');
+    if (process.platform !== 'win32' && leader > 1) process.kill(-leader, 'SIGKILL');
   } catch {
     // It left none.
   }

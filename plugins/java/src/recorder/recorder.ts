@@ -35,10 +35,13 @@ const VM_ARGS = ['-Xss8m', '-XX:-DontCompileHugeMethods'];
 const launched = new WeakMap<AbortSignal, string>();
 
 export const recorder: Recorder<Options> = {
-  prepare(request, context) {
+  async prepare(request, context) {
     const agents = new Agents(request, context);
-    if (process.platform === 'win32') return agents.hookAll(launched.get(context.signal));
-    return hookLaunchers(request.env, context, (launcher) => agents.answer(launcher));
+    const java = launched.get(context.signal);
+    if (process.platform === 'win32') return agents.hookAll(java);
+    const hook = await hookLaunchers(request.env, context, (launcher) => agents.answer(launcher));
+    // A shim on the PATH would miss a `java` that is started by its whole path.
+    return java && !hook.prepend?.some(({ name }) => name === 'LD_PRELOAD') ? agents.hookAll(java) : hook;
   },
 
   async command(request, context) {
@@ -82,14 +85,14 @@ class Agents {
       this.#build({ executable, cwd }),
       import('./class-server.ts'),
     ]);
-    const pipe = newPipe();
-    await serveAddresses(pipe, context.signal, async ({ pid, cwd: own, args }) => {
+    const address = await this.#newAddress();
+    await serveAddresses(address, context.signal, async ({ pid, cwd: own, args }) => {
       const invocation = parseInvocation({ args, cwd: own, env });
       const role = invocation && (await roleOf(invocation, own));
       const code = role?.kind === 'program' && invocation && (await this.#userCodeOf(invocation, own));
-      return code ? this.#serve(newPipe(), { name: role.name, pid, ...code }) : '';
+      return code ? this.#serve(await this.#newAddress(), { name: role.name, pid, ...code }) : '';
     });
-    return toolOptions([...VM_ARGS, ...agentWords(folder, `?${pipe}`)]);
+    return toolOptions([...VM_ARGS, ...agentWords(folder, `?${address}`)]);
   }
 
   /** Nothing for a JVM that is not to be recorded. */
@@ -99,6 +102,12 @@ class Agents {
     return code || include.length > 0 ? { code } : undefined;
   }
 
+  async #newAddress(): Promise<string> {
+    // Node has no Unix sockets on Windows.
+    if (process.platform === 'win32') return `\\\\.\\pipe\\debugmcp-${randomUUID()}`;
+    return join(await this.#context.tempDir(), `java-${++this.#count}.sock`);
+  }
+
   async #serve(address: string, subject: Subject): Promise<string> {
     const { serveClasses } = await import('./class-server.ts');
     await serveClasses(address, subject, this.#request, this.#context.signal);
@@ -106,16 +115,15 @@ class Agents {
   }
 
   async #changesFor(launcher: Launcher): Promise<LauncherChanges> {
-    const [request, context] = [this.#request, this.#context];
     const invocation = parseInvocation(launcher);
     if (!invocation) return {};
     const { name, kind, changes = {} } = await roleOf(invocation, launcher.cwd);
     if (kind !== 'program')
-      return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, request.env) } : changes;
+      return kind === 'daemon' ? { restartWith: withoutHooks(launcher.env, this.#request.env) } : changes;
     const code = await this.#userCodeOf(invocation, launcher.cwd);
     if (!code) return {};
 
-    const socket = join(await context.tempDir(), `java-${++this.#count}.sock`);
+    const socket = await this.#newAddress();
     const [folder] = await Promise.all([
       remember(this.#builds, launcher.executable, () => this.#build(launcher)),
       this.#serve(socket, { name, pid: launcher.pid, ...code }),
@@ -140,11 +148,6 @@ class Agents {
 
 function agentWords(folder: string, address: string): string[] {
   return [`-Xbootclasspath/a:${join(folder, 'classes')}`, `-javaagent:${join(folder, 'agent.jar')}=${address}`];
-}
-
-/** Node has no Unix sockets on Windows. */
-function newPipe(): string {
-  return `\\\\.\\pipe\\debugmcp-${randomUUID()}`;
 }
 
 /** The classes go on the boot class path, where every loader sees them. The jar has only a manifest. */

@@ -1,5 +1,5 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
-import type { Context } from 'debugmcp-plugin-api';
+import { procPath, type Context } from 'debugmcp-plugin-api';
 import type { Address } from '../cdp/connect.ts';
 
 const NODE = /(^|[\\/"])node(js)?[\d.-]*(\.exe)?( \(deleted\)|".*)?$/im;
@@ -25,10 +25,10 @@ export async function describeProcess(pid: number, context: Context): Promise<Pr
     const name = (await column('ucomm')).trim();
     return name ? { isNode: NODE.test(name), flags: await column('command') } : undefined;
   }
-  const read = (name: string): Promise<string> => readFile(`/proc/${pid}/${name}`, 'utf8').catch(() => '');
+  const read = (name: string): Promise<string> => readFile(procPath(pid, name), 'utf8').catch(() => '');
   const caught = /^SigCgt:\s*(\w+)/m.exec(await read('status'))?.[1] ?? '0';
   // A process loses this link as it begins to die. Another user's cannot be read.
-  const executable = await readlink(`/proc/${pid}/exe`).catch(({ code }: NodeJS.ErrnoException) =>
+  const executable = await readlink(procPath(pid, 'exe')).catch(({ code }: NodeJS.ErrnoException) =>
     code === 'ENOENT' || code === 'ESRCH' ? undefined : '',
   );
   if (executable === undefined) return undefined;
@@ -55,10 +55,12 @@ export async function listeningAddresses(pid: number, context: Context): Promise
 
 /** The tables are those of our own network namespace: in another, the same port is not the same socket. */
 async function fromProc(pid: number): Promise<Address[]> {
-  const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
-  const owned = new Set(await Promise.all(descriptors.map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => ''))));
+  const descriptors = await readdir(procPath(pid, 'fd')).catch(() => []);
+  const owned = new Set(
+    await Promise.all(descriptors.map((fd) => readlink(procPath(pid, `fd/${fd}`)).catch(() => ''))),
+  );
   const tables = await Promise.all(
-    ['tcp', 'tcp6'].map((name) => readFile(`/proc/self/net/${name}`, 'utf8').catch(() => '')),
+    ['tcp', 'tcp6'].map((name) => readFile(procPath('self', `net/${name}`), 'utf8').catch(() => '')),
   );
   return tables
     .flatMap((table) => table.split('\n').map((row) => row.trim().split(/\s+/)))

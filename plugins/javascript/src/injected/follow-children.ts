@@ -23,7 +23,12 @@ export interface ChildHooks {
 export function followChildren(hooks: ChildHooks): void {
   const amend = (options: SpawnOptions): SpawnOptions => {
     if (!Array.isArray(options?.envPairs)) return options;
-    const env = Object.fromEntries(options.envPairs.map((pair) => pair.split(/(?<=^.[^=]*)=/) as [string, string]));
+    // On Windows, the child would read it in any case.
+    const pairs =
+      process.platform === 'win32'
+        ? options.envPairs.map((pair) => pair.replace(/^node_options=/i, 'NODE_OPTIONS='))
+        : options.envPairs;
+    const env = Object.fromEntries(pairs.map((pair) => pair.split(/(?<=^.[^=]*)=/) as [string, string]));
     options.envPairs = Object.entries(hooks.amend(env)).map((pair) => pair.join('='));
     return options;
   };

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { CatchRequest } from 'debugmcp-plugin-api';
-import { readText } from '../files.ts';
+import { readProc, type CatchRequest } from 'debugmcp-plugin-api';
 import { Elf } from './elf.ts';
 
 export type Language = 'cpp' | 'rust' | 'cobol';
@@ -62,7 +61,7 @@ function hasDebugInformation(elf: Elf): boolean {
 }
 
 function librariesOf(pid: number | undefined): string[] {
-  return pid ? [...new Set(readText(`/proc/${pid}/maps`)?.match(/\/.*\.so[.\d]*$/gm))] : [];
+  return pid ? [...new Set(readProc(pid, 'maps')?.match(/\/.*\.so[.\d]*$/gm))] : [];
 }
 
 function asFolder(path: string): string {

@@ -1,6 +1,4 @@
-import { readlinkSync } from 'node:fs';
-import type { Environment } from 'debugmcp-plugin-api';
-import { readText } from '../files.ts';
+import { readProc, startOfProcess, type Environment } from 'debugmcp-plugin-api';
 
 /** A process that waits in the hook. */
 export interface WaitingProcess {
@@ -15,13 +13,11 @@ export interface WaitingProcess {
 
 /** Throws if the process is gone. */
 export function examine(pid: number): WaitingProcess {
-  const fields = (name: string): string[] => readText(`/proc/${pid}/${name}`)?.split('\0').slice(0, -1) ?? [];
+  const { argv, ...start } = startOfProcess(pid);
   return {
     pid,
-    executable: readlinkSync(`/proc/${pid}/exe`),
-    args: fields('cmdline').slice(1),
-    cwd: readlinkSync(`/proc/${pid}/cwd`),
-    env: Object.fromEntries(fields('environ').map((entry) => entry.split(/=(.*)/s, 2))) as Environment,
-    isTraced: /^TracerPid:\s*[1-9]/m.test(readText(`/proc/${pid}/status`) ?? ''),
+    ...start,
+    args: argv.slice(1),
+    isTraced: /^TracerPid:\s*[1-9]/m.test(readProc(pid, 'status') ?? ''),
   };
 }

@@ -1,3 +1,4 @@
+import { procPath } from 'debugmcp-plugin-api';
 import { hasOtherMounts } from '../files.ts';
 import type { Driver, DriverConfig, Debuggee } from './driver.ts';
 
@@ -75,5 +76,8 @@ function commandToOpen(debuggee: Exclude<Debuggee, { kind: 'launch' }>): string 
 
 /** gdb would enter another mount namespace to read a process's files, which a debug container has no right to do. */
 function whereFilesAre(pid: number): string[] {
-  return [`set solib-search-path /proc/${pid}/cwd`, ...(hasOtherMounts(pid) ? [`set sysroot /proc/${pid}/root`] : [])];
+  return [
+    `set solib-search-path ${procPath(pid, 'cwd')}`,
+    ...(hasOtherMounts(pid) ? [`set sysroot ${procPath(pid, 'root')}`] : []),
+  ];
 }

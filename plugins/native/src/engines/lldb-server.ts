@@ -1,5 +1,4 @@
-import { readdirSync } from 'node:fs';
-import { readText } from '../files.ts';
+import { listProc, readProc } from 'debugmcp-plugin-api';
 
 const POLL_MS = 10;
 /** Time for LLDB to give a better reason, if the stub has ended over one. */
@@ -21,14 +20,11 @@ export async function whileStubLives<T>(enginePid: number, starting: Promise<T>)
 }
 
 function isStub(pid: string): boolean {
-  return readText(`/proc/${pid}/comm`)?.startsWith('lldb-server') ?? false;
+  return readProc(Number(pid), 'comm')?.startsWith('lldb-server') ?? false;
 }
 
 function childrenOf(pid: number): string[] {
-  try {
-    const threads = readdirSync(`/proc/${pid}/task`);
-    return threads.flatMap((thread) => readText(`/proc/${pid}/task/${thread}/children`)?.match(/\d+/g) ?? []);
-  } catch {
-    return [];
-  }
+  return (listProc(pid, 'task') ?? []).flatMap(
+    (thread) => readProc(pid, `task/${thread}/children`)?.match(/\d+/g) ?? [],
+  );
 }

@@ -1,11 +1,10 @@
 // Decides which processes are recorded, and what each is told.
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { digest, EVENT_FORMAT, stampOf, type Context, type RecordRequest } from 'debugmcp-plugin-api';
+import { digest, EVENT_FORMAT, readProc, stampOf, type Context, type RecordRequest } from 'debugmcp-plugin-api';
 import { Elf } from '../command/elf.ts';
 import type { Answer } from '../command/hook.ts';
 import { isInScope, languageOf, ownershipOf, REBUILD } from '../command/ownership.ts';
-import { readText } from '../files.ts';
 import type { RecordedLanguage } from './index.ts';
 
 /** All that it takes to record the processes of one executable. */
@@ -35,7 +34,7 @@ export class ProcessRecorder {
     const prepared = await this.#prepared.get(key);
     if (!prepared) return {};
     const name = basename(executable);
-    if (/^TracerPid:\s*[1-9]/m.test(readText(`/proc/${pid}/status`) ?? '')) throw new Error('a debugger has it');
+    if (/^TracerPid:\s*[1-9]/m.test(readProc(pid, 'status') ?? '')) throw new Error('a debugger has it');
     const { folder, maxBytes, watch } = this.#request;
     const facts = { language: this.#recorded.language, name, wakeSignal: 'SIGURG' };
     const header = JSON.stringify(['recording', EVENT_FORMAT, facts]).slice(0, -2);
@@ -78,7 +77,7 @@ export class ProcessRecorder {
 
 /** Where each file with code in it begins in a process's memory. */
 function imagesOf(pid: number): Map<string, number> {
-  const mappings = [...(readText(`/proc/${pid}/maps`) ?? '').matchAll(/^(\w+)-\w+ ..(.). \w+ \S+ \d+ +(\/.*)$/gm)];
+  const mappings = [...(readProc(pid, 'maps') ?? '').matchAll(/^(\w+)-\w+ ..(.). \w+ \S+ \d+ +(\/.*)$/gm)];
   const startOf = (path: string): number => parseInt(mappings.find((each) => each[3] === path)?.[1] ?? '', 16);
   return new Map(mappings.flatMap(([, , execute, path = '']) => (execute === 'x' ? [[path, startOf(path)]] : [])));
 }

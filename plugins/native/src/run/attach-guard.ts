@@ -1,5 +1,4 @@
-import { startDetachGuard, type DetachGuard } from 'debugmcp-plugin-api';
-import { readText } from '../files.ts';
+import { readProc, startDetachGuard, type DetachGuard } from 'debugmcp-plugin-api';
 import { removeTraps } from './remove-traps.ts';
 
 /** An engine that loses the server detaches by itself. The guard waits for that, and then removes what is left. */
@@ -50,7 +49,7 @@ export class AttachGuard {
   }
 
   #status(field: string): string | undefined {
-    return new RegExp(`^${field}:\\s*(\\w+)`, 'm').exec(readText(`/proc/${this.#pid}/status`) ?? '')?.[1];
+    return new RegExp(`^${field}:\\s*(\\w+)`, 'm').exec(readProc(this.#pid, 'status') ?? '')?.[1];
   }
 }
 

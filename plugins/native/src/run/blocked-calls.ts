@@ -1,5 +1,5 @@
 import { readdirSync, readlinkSync } from 'node:fs';
-import { readText } from '../files.ts';
+import { procPath, readProc } from 'debugmcp-plugin-api';
 
 /** Linux takes these up again after a stop: waits for a lock, a time, a child, a signal's handler or a descriptor. */
 const RESTARTED: Partial<Record<NodeJS.Architecture, { always: number[]; offSockets: number[] }>> = {
@@ -12,11 +12,11 @@ export function survivesStop(pid: number): boolean {
   if (process.platform !== 'linux') return true;
   const { always = [], offSockets = [] } = RESTARTED[process.arch] ?? {};
   try {
-    return readdirSync(`/proc/${pid}/task`).every((thread) => {
-      const [call = '', first] = readText(`/proc/${pid}/task/${thread}/syscall`)?.trim().split(' ') ?? [];
+    return readdirSync(procPath(pid, 'task')).every((thread) => {
+      const [call = '', first] = readProc(pid, `task/${thread}/syscall`)?.trim().split(' ') ?? [];
       if (call === 'running' || call === '-1' || always.includes(parseInt(call))) return true;
       return (
-        offSockets.includes(parseInt(call)) && !readlinkSync(`/proc/${pid}/fd/${Number(first)}`).startsWith('socket:')
+        offSockets.includes(parseInt(call)) && !readlinkSync(procPath(pid, `fd/${Number(first)}`)).startsWith('socket:')
       );
     });
   } catch {

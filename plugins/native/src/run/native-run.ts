@@ -2,7 +2,7 @@ import { Writable } from 'node:stream';
 import {
   customEvent,
   DebugError,
-  type EventChannel,
+  readProc,
   serveDap,
   type Arguments,
   type Body,
@@ -11,10 +11,10 @@ import {
   type Context,
   type Dap,
   type DapEvent,
+  type EventChannel,
   type Handlers,
 } from 'debugmcp-plugin-api';
 import { ask, type Link, type Move } from '../engines/driver.ts';
-import { readText } from '../files.ts';
 import { AttachGuard } from './attach-guard.ts';
 import { survivesStop } from './blocked-calls.ts';
 import { withoutEffects } from './effects.ts';
@@ -180,7 +180,7 @@ export class NativeRun {
     if (debuggee.kind === 'pid') {
       this.#program.follow(debuggee.processId);
       this.#guard = AttachGuard.start(debuggee.processId, debuggee.isHeld ? undefined : this.#context.signal);
-      if (debuggee.isHeld) this.#stops.commandLine = readText(`/proc/${debuggee.processId}/cmdline`);
+      if (debuggee.isHeld) this.#stops.commandLine = readProc(debuggee.processId, 'cmdline');
       this.#config.onAttached?.();
     }
     if (debuggee.kind === 'remote') {

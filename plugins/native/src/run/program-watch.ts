@@ -1,5 +1,4 @@
-import { DebugError, isDebugError, messageOf, type DapEvent, type Events } from 'debugmcp-plugin-api';
-import { readText } from '../files.ts';
+import { DebugError, isDebugError, messageOf, readProc, type DapEvent, type Events } from 'debugmcp-plugin-api';
 
 const POLL_MS = 200;
 const SIGKILL_BIT = 1n << 8n;
@@ -134,7 +133,7 @@ type Liveness = 'alive' | 'killed' | 'gone';
 
 /** A traced process may be held at its exit, with the signal still pending. */
 function livenessOf(pid: number): Liveness {
-  const status = readText(`/proc/${pid}/status`);
+  const status = readProc(pid, 'status');
   if (!status) return 'gone';
   const pending = BigInt(`0x${/^ShdPnd:\s*(\w+)/m.exec(status)?.[1] ?? 0}`);
   return (pending & SIGKILL_BIT) === 0n ? 'alive' : 'killed';

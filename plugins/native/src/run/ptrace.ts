@@ -1,4 +1,4 @@
-import { DebugError, messageOf } from 'debugmcp-plugin-api';
+import { DebugError, messageOf, procPath } from 'debugmcp-plugin-api';
 import { readText } from '../files.ts';
 
 const REFUSED = /not permitted|ptrace|already (being )?(traced|debugged)|not allowed/i;
@@ -36,7 +36,7 @@ export function refusalOf(
   read: (path: string) => string | undefined,
   uid = process.getuid?.(),
 ): Refusal | undefined {
-  const status = read(`/proc/${pid}/status`) ?? '';
+  const status = read(procPath(pid, 'status')) ?? '';
   const numberAt = (field: string): number => Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(status)?.[1]);
   const scope = Number(read('/proc/sys/kernel/yama/ptrace_scope') ?? 0);
   const tracer = numberAt('TracerPid');

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { connectDap, listsListener, type Context, type Dap } from 'debugmcp-plugin-api';
+import { connectDap, listsListener, procPath, type Context, type Dap } from 'debugmcp-plugin-api';
 import type { Dialect } from '../dialect.ts';
 import type { Driver, Debuggee } from '../engines/driver.ts';
 import { isCodeLldb, type Engine } from '../engines/find.ts';
@@ -86,7 +86,7 @@ async function requireOpenPort({ host, port }: { host: string; port: number }, c
 function workingDirectoryOf(debuggee: RunConfig['debuggee']): string | undefined {
   if (debuggee.kind === 'launch') return debuggee.cwd;
   const isInReach = debuggee.kind === 'pid' && process.platform === 'linux' && !hasOtherMounts(debuggee.processId);
-  return isInReach ? `/proc/${debuggee.processId}/cwd` : undefined;
+  return isInReach ? procPath(debuggee.processId, 'cwd') : undefined;
 }
 
 async function prepareStdio(

@@ -110,6 +110,7 @@ def hide_hook():
 
 def with_our_folder(env):
     env = dict(os.environ if env is None else env)
-    own = [os.fsdecode(env.pop(name)) for name in ("PYTHONPATH", b"PYTHONPATH") if name in env]
+    names = [name for name in env if name.upper() == "PYTHONPATH"] if os.name == "nt" else ("PYTHONPATH", b"PYTHONPATH")
+    own = [os.fsdecode(env.pop(name)) for name in names if name in env]
     env["PYTHONPATH"] = os.pathsep.join([FOLDER] + [each for path in own if path for each in path.split(os.pathsep) if each != FOLDER])
     return env

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { listProc, readProc } from 'debugmcp-plugin-api';
 import { parseThreadDump, type DumpedThread } from './thread-dump.ts';
 
 const DUMP_WAIT_MS = 150;
@@ -41,12 +42,8 @@ export class Signals {
   }
 
   #processorTimes(): Map<number, number> {
-    const tasks = `/proc/${this.#pid}/task`;
-    const timeOf = (id: string): number => {
-      const stat = attempt(() => readFileSync(`${tasks}/${id}/schedstat`, 'utf8'));
-      return parseInt(stat ?? '0');
-    };
-    return new Map((attempt(() => readdirSync(tasks)) ?? []).map((id) => [Number(id), timeOf(id)]));
+    const timeOf = (id: string): number => parseInt(readProc(this.#pid, `task/${id}/schedstat`) ?? '0');
+    return new Map((listProc(this.#pid, 'task') ?? []).map((id) => [Number(id), timeOf(id)]));
   }
 }
 

@@ -53,7 +53,10 @@ onEachEngine(settings, { ...where, programs }, (suite) => {
     suite.run('gcc', 'sum.c', '-o', 'plain');
     copyFileSync(suite.sample.path('forks'), suite.sample.path('conftest'));
     const { processes, exitCode } = await suite.command('./static && ./plain && ./conftest', ['print']);
-    const reasons = Object.fromEntries(processes.map(({ name, reason }: Reply) => [name, reason]));
+    // A fork that lasts until the host looks is listed too, under the same name and without a reason.
+    const reasons = Object.fromEntries(
+      processes.flatMap(({ name, reason }: Reply) => (reason ? [[name, reason]] : [])),
+    );
     assert.equal(exitCode, 0);
     assert.match(reasons.static, /linked statically/);
     assert.match(reasons.plain, /no debug information/);

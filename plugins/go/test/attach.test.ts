@@ -124,6 +124,11 @@ test('a core dump opens at its panic', { skip }, async () => {
   sample.assertAt(stop, 'index');
   assert.match(stop.lastStop.text, /index out of range \[5\]/);
   assert.equal(await evaluate('items'), '[1, 2, 3]');
+  assert.equal(await evaluate('strconv.Itoa(slices.Max(append(items, 4))) + "!"'), '"4!"');
+  assert.match(
+    await host.refuse('evaluate_expression', { expression: 'fmt.Println()' }, 'evaluation_failed'),
+    /core dump/,
+  );
   assert.match(await host.refuse('step_over', {}, 'unsupported'), /core dump cannot run/);
   sample.assertAt(await host.move('wait_for_stop'), 'index');
 });

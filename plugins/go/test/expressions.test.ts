@@ -28,6 +28,8 @@ test('names reach as far as in the source, and what cannot be had says why', { s
   await start(sample, ['main', 'generic', 'closure', 'returned']);
   await assertResults({
     body: '[]byte("hello world")',
+    '*&queue': 'chan, 1 of 2 buffered',
+    '*&named.tags': 'map["a": [1, 2]]',
     'split(9)': '(4, nil)',
     huge: String(2n ** 70n),
     'Color(2)': 'Blue (2)',
@@ -59,6 +61,7 @@ test('names reach as far as in the source, and what cannot be had says why', { s
     'small + point.X': /uint8 and int do not match/,
     'sum("1")': /string cannot be used as int/,
     'first(': /Syntax error/,
+    'small = 1': /call set_variable/,
     'sort.Slice(numbers, func(i, j int) bool { return i < j })': /no code for just that function/,
     'first(collect("a") + "b")': /collected garbage/,
   }))

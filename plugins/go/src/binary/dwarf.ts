@@ -2,8 +2,10 @@
 import { textAt } from './object-file.ts';
 
 export const Tag = {
+  array: 0x01,
   parameter: 0x05,
   pointer: 0x0f,
+  struct: 0x13,
   typedef: 0x16,
   moreParameters: 0x18,
   constant: 0x27,

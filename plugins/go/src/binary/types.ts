@@ -7,6 +7,8 @@ const BASIC =
   'bool int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr float32 float64 complex64 complex128'.split(
     ' ',
   );
+/** For the types that the linker makes up for maps and channels, and gives no kind. */
+const KINDS: Record<number, number> = { [Tag.array]: Kind.array, [Tag.struct]: Kind.struct };
 const ALIASES = new Map(Object.entries({ byte: 'uint8', rune: 'int32', any: 'interface {}' }));
 
 /** The binary's types, and those that an expression makes of them. There is one for each name. */
@@ -62,7 +64,8 @@ export class Types {
     const entry = this.#dwarf.entryAt(offset);
     if (entry.tag === Tag.typedef && !entry.kind) return this.at(entry.type ?? 0);
     const { name = '', tag, type } = entry;
-    const kind = tag === Tag.pointer ? (type ? Kind.pointer : Kind.unsafePointer) : (entry.kind ?? Kind.invalid);
+    const kind =
+      tag === Tag.pointer ? (type ? Kind.pointer : Kind.unsafePointer) : entry.kind || (KINDS[tag] ?? Kind.invalid);
     const size = entry.size ?? (kind === Kind.interface ? 2 * WORD : WORD);
     const made = this.#known.get(name) ?? new Type(name, kind, size, () => this.#read(entry, kind), entry.runtimeType);
     this.#known.set(name, made);

@@ -17,7 +17,7 @@ import {
 } from './abi.ts';
 import { Collector } from './collector.ts';
 import type { Memory } from './memory.ts';
-import type { Operand } from './operand.ts';
+import { zero, type Operand } from './operand.ts';
 
 export interface Call {
   entry: bigint;
@@ -62,6 +62,7 @@ const FIRST_INSTRUCTION = Buffer.from('493b6610', 'hex');
 const RETURN = Buffer.from([0xc3]);
 /** The frame that Delve asks the runtime for. */
 const USUAL_FRAME = 256;
+const MAX_WAITS = 20;
 
 /**
  * Calls the program's functions. Delve calls none that is optimised or generic, and builds few kinds of argument. So it
@@ -135,6 +136,10 @@ export class Caller {
     const unreachable = binary.function('runtime.unreachableMethod');
     if (unreachable) await this.#watch(unreachable.entry);
     await this.#collector.hold();
+    // An allocation of nothing lets the other goroutines get on.
+    const word = zero(binary.types.named('uintptr'));
+    const idle = { entry: binary.function('runtime.mallocgc')?.entry ?? 0n, args: [word, word, word], results: [] };
+    for (let waits = 0; (await this.#collector.isStarting()) && waits < MAX_WAITS; waits++) await this.call(idle);
     return carrier;
   }
 

@@ -35,6 +35,12 @@ export class Collector {
     await memory.write(goal.address ?? 0n, await memory.bytesOf(encode(goal.type, raised)));
   }
 
+  /** One that was beginning just then cannot be held back. Once it has begun, it spares whatever is made. */
+  async isStarting(): Promise<boolean> {
+    this.#cycle = undefined;
+    return (await this.#memory.scalar(this.#field('work', 'startSema'))) === 0n;
+  }
+
   /** Since this was first asked. The program can still ask for one, or reach its memory limit. */
   async hasRun(): Promise<boolean> {
     const cycle = await this.#memory.bytesOf(this.#field('work', 'cycles'));

@@ -1,6 +1,14 @@
 import { messageOf } from 'debugmcp-plugin-api';
 import { ExpressionParser } from './expression-parser.ts';
-import type { Declaration, FileSyntax, Local, Member, Node, Statement } from './syntax.ts';
+import {
+  NotGo,
+  type Declaration,
+  type FileSyntax,
+  type Local,
+  type Member,
+  type Node,
+  type Statement,
+} from './syntax.ts';
 
 const OTHER: Statement = { is: 'other' };
 const ASSIGNS = /^(<-|(<<|>>|&\^|[-+*/%&|^:])?=)$/;
@@ -32,6 +40,8 @@ class Parser extends ExpressionParser {
 
   wholeExpression(): Node {
     const node = this.expression();
+    if (ASSIGNS.test(this.peek().text) || this.sees('++', '--'))
+      throw new NotGo('That is a statement, not an expression. To change a variable, call set_variable');
     this.take(';');
     this.expect('');
     return node;

@@ -7,9 +7,10 @@ import { checkedLabel } from './labels.ts';
 import { byAddress, isBytes } from './loaded.ts';
 import { BRIEF, limitsFor, PREVIEW, print, type Limits, type Printed } from './preview.ts';
 
-const DIGESTED: Limits = { depth: 6, items: 256, fields: 64, text: 2048, room: 8000 };
+const DIGESTED: Limits = { depth: 6, items: 64, fields: 64, text: 2048, room: 8000 };
 const [BRIEF_LOADS, DIGEST_LOADS] = [12, 4];
-const MOST_DIGESTED = 12;
+const MOST_DIGESTED = 8;
+const DIGESTED_BYTES = 4096;
 
 /** Loads as much of a value as its text needs. */
 export class Presenter {
@@ -34,21 +35,39 @@ export class Presenter {
   /** For the values whose previews do not show all. Only the first few are read any deeper. */
   digests(values: Value[]): Promise<(string | undefined)[]> {
     let left = MOST_DIGESTED;
-    const digestOf = async (value: Value): Promise<string | undefined> =>
-      print(value, BRIEF).isCut
-        ? digest((await this.#print(value, DIGESTED, left-- > 0 ? DIGEST_LOADS : 0)).text)
-        : undefined;
+    const digestOf = async (value: Value): Promise<string | undefined> => {
+      if (!print(value, BRIEF).isCut) return undefined;
+      // Delve describes each number at length, so a list of them is read as bytes.
+      const lists: Promise<Buffer>[] = [];
+      const load = (each: Value, count: number): Promise<unknown> => {
+        const [first, second] = each.children;
+        if ((each.kind !== Kind.slice && each.kind !== Kind.array) || !first || !second || first.kind > Kind.complex128)
+          return this.#load(each, count);
+        const length = Math.min(each.len * (Number(second.addr) - Number(first.addr)), DIGESTED_BYTES);
+        const bytes = readMemory(this.#delve, Number(first.addr), length);
+        this.#asked.set(each, Infinity);
+        lists.push(bytes);
+        return bytes;
+      };
+      const { text } = await this.#print(value, DIGESTED, left-- > 0 ? DIGEST_LOADS : 0, load);
+      return digest(text, ...(await Promise.all(lists)));
+    };
     return Promise.all(values.map(digestOf));
   }
 
-  async #print(value: Value, limits: Limits, loads: number): Promise<Printed> {
+  async #print(
+    value: Value,
+    limits: Limits,
+    loads: number,
+    load = (each: Value, count: number): Promise<unknown> => this.#load(each, count),
+  ): Promise<Printed> {
     for (let left = loads; ;) {
       const printed = print(value, limits);
       const wanted = [...printed.wanted].filter(([each, count]) => count > (this.#asked.get(each) ?? -1));
       // A label costs no round trip.
       const chosen = wanted.filter(([{ kind, onlyAddr }]) => (kind <= Kind.uintptr && !onlyAddr) || left-- > 0);
       if (chosen.length === 0) return printed;
-      await Promise.all(chosen.map(([each, count]) => this.#load(each, count)));
+      await Promise.all(chosen.map(([each, count]) => load(each, count)));
     }
   }
 

@@ -16,6 +16,6 @@ export const dialect: Dialect = {
   catchers: ['__rustc::__rust_panic_cleanup', '__rust_panic_cleanup'],
   internalCode:
     /^\/(rustc|rust\/deps)\/|\/rustlib\/src\/|^\/usr\/src\/rustc-|^(.*\/rustc-[\d.]+\S*\/)?library\/\w+\/src\//,
-  libraryCode: /\/(registry\/src|git\/checkouts)\//,
+  libraryCode: /\/(registry\/src|git\/checkouts|share\/cargo\/registry|vendor\/[^/]+\/src)\//,
   rebuild: 'Build it with cargo build and without --release, with `debug = true` in its profile, or with rustc -g.',
 };

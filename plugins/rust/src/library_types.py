@@ -23,6 +23,7 @@ __all__ = [
     "KEEPS_COPIES",
     "KEEP_IN_MEMORY",
     "READS_CODE",
+    "SUSPENDING_LINE",
     "coroutine_in",
     "coroutine_made_by",
     "describe_trap",
@@ -45,6 +46,7 @@ CR_ENDS_LINE = False
 READS_CODE = True
 KEEPS_COPIES = True
 ENTERS_CALLBACKS = True
+SUSPENDING_LINE = r"\.await\b|\b(?:select|join|try_join)!"
 KEEP_IN_MEMORY = "Add `std::hint::black_box(&%s);` where it is declared and restart, or set what it is computed from."
 # Those of `for`, `?`, `.await` and the standard macros.
 GENERATED_NAMES = "iter", "val", "residual", "pinned", "result", "_task_context", "left_val", "right_val", "kind", "args"
@@ -71,6 +73,8 @@ def shape_of(value):
     except (AttributeError, LookupError, StopIteration, TypeError):
         shape = None
     if shape:
+        return shape
+    if "_env#" in name and (shape := summaries.environment(value, _without_arguments(name))):
         return shape
     variant = value.variant()
     if variant:

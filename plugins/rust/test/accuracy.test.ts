@@ -49,7 +49,10 @@ onEachEngine(await engines(await rust()), where, (suite) => {
 
   it('stops only at the panics that fail a test, unless it is asked for all', async () => {
     const { host, sample } = suite;
-    sample.assertAt(await suite.start('expected.rs', [], { test: '*' }), 'failed');
+    const failed = await suite.start('expected.rs', [], { test: '*' });
+    sample.assertAt(failed, 'failed');
+    // Neither the macro's variables nor the harness's closure is the user's.
+    assert.deepEqual([failed.locals.map(({ value }: Reply) => value), failed.stack], [['2'], []]);
     sample.assertAt(await host.move('continue_execution'), 'otherwise');
     assert.equal((await host.move('continue_execution')).exitCode, 101);
     await host.call('close_debug_session');

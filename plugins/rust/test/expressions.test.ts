@@ -91,6 +91,9 @@ onEachEngine(await engines(await rust()), where, (suite) => {
       flag: 'true',
       range: '1..=3',
       rest: 'Chars("bc")',
+      closure: 'closure {short: 20µs}',
+      future: '<future of a block in main>',
+      dangling: '0x8',
       list: '[1, 2]',
       address: '127.0.0.1:80',
     });

@@ -36,11 +36,14 @@ onEachEngine(settings, where, (suite) => {
     assert.equal(await suite.evaluate('n'), '3');
 
     await runTo('abandoned');
+    await runTo('abandoned');
     const dropped = await host.move('step_over');
     assert.equal(dropped.location.function, 'awaits::main');
     assert.match(JSON.stringify(dropped), /dropped while it waited/);
 
-    await runTo('chain');
+    await runTo('keep');
+    assert.equal((await step('step_out', 'chain')).returnValue.value, 'true');
+    await step('step_over', 'again');
     const lines = new Set<number>();
     for (let line = 0; line !== sample.at('summed').line; lines.add(line))
       line = (await host.move('step_into')).location.line;
@@ -52,12 +55,13 @@ onEachEngine(settings, where, (suite) => {
     const logpoints = [
       { function: 'serve', logMessage: 'serve {n}' },
       { ...sample.at('wait'), logMessage: 'wait {n}' },
+      { ...sample.at('abandoned'), logMessage: 'count {count}' },
     ];
     const first = await suite.start('awaits.rs', [{ function: 'work' }, ...logpoints]);
     sample.assertAt(first, 'work');
     assert.deepEqual(valuesOf(first.locals), { n: '1' });
     assert.deepEqual(valuesOf((await step('continue_execution', 'work')).locals), { n: '2' });
     assert.equal((await host.move('continue_execution')).exitCode, 0);
-    assert.equal(await host.output('console'), 'wait 1\nwait 2\nserve 3\nserve 5\n');
+    assert.equal(await host.output('console'), 'wait 1\nwait 2\nserve 3\nserve 5\ncount 0\ncount 9\n');
   });
 });

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 
 from . import dialect, engine, expressions, points, rules, sources, wire
 from .handles import ids
@@ -27,9 +28,25 @@ class Breakpoint:
         self.condition = self.rule = None
         # By thread: what the rule made of the pass that it stands at.
         self.verdicts = {}
-        self.passes = Passes(kind == FUNCTION) if kind not in (TRAP, ENTRY) and dialect.READS_CODE else None
+        self.passes = Passes(None if kind == FUNCTION else place) if kind not in (TRAP, ENTRY) and dialect.READS_CODE else None
         self._given = engine_points[:]
         self.has_slid = False
+        self.scout = self._scout() if isinstance(kind, str) and dialect.SUSPENDING_LINE else None
+
+    def _scout(self):
+        """The engine's places for a line that suspends may miss its first pass. It is examined as its function starts."""
+        locations = self.points[0].enabled_locations()
+        if not locations or not re.search(dialect.SUSPENDING_LINE, sources.between(self.kind, self.place, self.place)):
+            return None
+        starts = ((engine.function_bounds(address), path) for address, (path, _) in locations)
+        places = ((engine.place_of(bounds[0]), path) for bounds, path in starts if bounds)
+        first = next((line for (own, line), path in places if own == path and line != self.place), None)
+        return first and _at_line(self.kind, first)
+
+    def drop_scout(self):
+        if self.scout:
+            self.scout.delete()
+        self.scout = None
 
     def filter_by(self, condition):
         """While a loop's first pass is under way, the hit that ends it must be seen."""
@@ -151,6 +168,10 @@ def examine_new(thread):
 
 def hit_by(halt):
     """Those that a thread has hit and whose rules do not let it by, and the keys of the rules that stop it."""
+    for each in _all():
+        if each.scout and each.scout.key in halt.keys:
+            each.drop_scout()
+            each.examine()
     verdicts = {each: each.verdicts.pop(halt.thread) for each in _all() if halt.thread in each.verdicts}
     owners = _reached_by(halt, verdicts)
     for each in owners:
@@ -192,6 +213,7 @@ def _replace(kind, places, create):
     """Those that stay are not touched, and keep their ids."""
     by_place = _lists.setdefault(kind, {})
     for place in by_place.keys() - set(places):
+        by_place[place].drop_scout()
         for point in by_place.pop(place).points:
             point.delete()
     for place in places:

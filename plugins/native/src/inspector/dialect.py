@@ -14,6 +14,8 @@ CR_ENDS_LINE = True
 READS_CODE = False
 # Whether unoptimised code may work on registers, and keep a variable's memory only for debuggers.
 KEEPS_COPIES = False
+# A pattern for the source lines on which a coroutine may suspend.
+SUSPENDING_LINE = None
 # Whether a step into a line finds the user's code that a library calls for it. It needs READS_CODE.
 ENTERS_CALLBACKS = False
 # How to make the program read a variable from memory, given its name.

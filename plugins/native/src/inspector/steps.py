@@ -4,8 +4,12 @@ import functools
 import itertools
 
 from . import dialect, engine, flow, frames, points, wire
+from .previews import Preview
 from .settings import is_users, settings
+from .shapes import Leaf, Made
 from .walks import Walk
+
+RESULT_ROOM = 1024
 
 # The runtime's functions that begin a catch, while a step is under way.
 _catchers = {}
@@ -27,6 +31,21 @@ class Step:
         self.return_type = frame.return_type()
         self.home = frames.home_above(stack, frame.sp())
         self.is_caught = False
+        self.is_users = is_users(frame.place()[0])
+        # What the user's function returned, if this step goes on from that one, out of the library that called it.
+        self.earlier_result = None
+        self.is_passing = False
+
+    def follow(self, earlier):
+        self.is_passing = settings["justMyCode"] and not self.is_users and (earlier.is_users or earlier.is_passing)
+        if self.is_passing:
+            self.earlier_result = earlier.earlier_result if earlier.is_passing else _as_text(earlier.returned_value())
+
+    def returned_value(self):
+        frame = self.return_type and engine.has_thread(self.thread) and next(engine.frames(self.thread))
+        if frame and (frame.pc(), frame.sp()) == self.home:
+            return dialect.returned_value(self.return_type, frame)
+        return None
 
     def is_overtaken(self, frame):
         """At a catch: whether it is the stepping function's own, or one further out."""
@@ -61,7 +80,10 @@ def begin(command, threadId, granularity=None, catchReturn=False, resumeStep=Fal
         while _catchers:
             _catchers.popitem()[1].delete()
     elif not (_step and _step.is_caught):
-        _step = Step(threadId)
+        step = Step(threadId)
+        if command == "stepOut" and _step:
+            step.follow(_step)
+        _step = step
         for name in set(settings["catchers"]) - set(_catchers):
             _catchers[name] = points.at_function(name)
             _catchers[name].filter_by(None, lambda frame: _step.is_overtaken(frame))
@@ -124,10 +146,16 @@ def _walk_on():
 
 def returned_value():
     """That of the function that the last step began in, if the step has ended just as it returned."""
-    frame = _step and _step.return_type and engine.has_thread(_step.thread) and next(engine.frames(_step.thread))
-    if frame and (frame.pc(), frame.sp()) == _step.home:
-        return dialect.returned_value(_step.return_type, frame)
-    return None
+    return _step and (_step.earlier_result if _step.is_passing else _step.returned_value())
+
+
+def _as_text(value):
+    """Its memory is about to be used for other things."""
+    if value is None or not getattr(value, "size", 0):
+        return None
+    made = Made(value.type_name, Leaf(Preview(value, RESULT_ROOM).text))
+    made.size = value.size
+    return made
 
 
 def keys():

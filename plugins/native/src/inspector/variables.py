@@ -66,7 +66,7 @@ def assign(expression, value, frameId, **_):
 
 def return_value():
     value = steps.returned_value()
-    variable = value is not None and value.kind != "made" and value.size > 0 and _describe("return", value)
+    variable = value is not None and getattr(value, "size", 0) > 0 and _describe("return", value)
     return {"variable": variable} if variable and variable["value"] != "<unreadable>" else {}
 
 

@@ -68,6 +68,8 @@ class Walk:
         function = flow.function_at(pc) if dialect.READS_CODE else None
         if not function or pc not in function.texts:
             return None
+        if any(start <= pc <= end for start, end in zip(function.exits, function.returns)):
+            return None
         walk = Walk(frame, function, is_own_call)
         is_into = command == "stepIn"
         if not (walk._address or (is_into and dialect.ENTERS_CALLBACKS)) or engine.inlined_at(pc) is not None:
@@ -127,13 +129,12 @@ class Walk:
     def _span(self, pc: int, is_into: bool) -> tuple[set[int], set[int]]:
         """The instructions that may run before another line starts, and where one does."""
         function, own = self._function, self._function.place(pc)
-        header = function.place(function.start) if self._address else None
 
         passed, lines, waiting = set(), set(), [pc]
         while waiting:
             address = waiting.pop()
             place = function.place(address)
-            starts_line = place[0] == own[0] and place not in (own, header) and engine.row_at(address)[0] == address
+            starts_line = place[0] == own[0] and place != own and engine.row_at(address)[0] == address
             if starts_line and (is_into or engine.inlined_at(address) is None):
                 lines.add(address)
             elif address not in passed:

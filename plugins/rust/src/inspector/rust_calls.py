@@ -9,11 +9,11 @@ import re
 import struct
 import sys
 import time
-from typing import Any, Sequence
+from typing import Any, Iterator, Sequence
 
 from . import dialect, engine, flow, sources
 from .rust_encoding import Encoder, Mismatch, owns_something
-from .rust_machine import CHAR_MARK, WRITE_CHAR, WRITE_STR, Machine, registers_of, scalars
+from .rust_machine import CHAR_MARK, SCRATCH, TEXT, WRITE_CHAR, WRITE_STR, Machine, registers_of, scalars
 from .rust_operands import Record, derefs, is_engines, path_of, tuple_of, view
 from .rust_program import (
     Function,
@@ -31,7 +31,6 @@ from .shapes import word
 
 RULE_SECONDS = 2
 SIGNATURE_LINES = 12
-TEXT_ROOM = 1 << 20
 # Of a `Formatter`: a space to fill with, no alignment, and a bit that some versions want set.
 PLAIN_FLAGS, ALTERNATE = 0xE0000020, 1 << 23
 ALLOCATORS = "__rustc::__rust_alloc", "__rust_alloc"
@@ -184,6 +183,19 @@ class Calls:
             engine.write(output + at, struct.pack("<Q", number)[:size])
         return tuple_of() if is_void(function.result) else function.result.at(output)
 
+    def stepper(self, iterator: Any) -> Function | None:
+        """The `next` of one of the program's iterators."""
+        found = functions_named("next") if isinstance(iterator, Record) and iterator.fields else []
+        stepping = (each for each in found if "Iterator" in each.path and len(each.parameters) == 1)
+        return next((each for each in stepping if self._takes(each, [iterator])), None)
+
+    def items_of(self, iterator: Any, step: Function) -> Iterator[Any]:
+        """Of a copy, so the program's own stays where it is."""
+        type = step.parameters[0].pointee()
+        copy = type.at(self.store(Encoder(self).encode(iterator, type)))
+        while (item := view(self.invoke(step, [copy]))).fields:
+            yield item[0]
+
     def clone(self, value: Any) -> Any:
         operand = view(value)
         if not self.are_clones_real or getattr(operand, "place", None) is None:
@@ -213,8 +225,8 @@ class Calls:
         offsets = {name: at for name, at, _ in symbols.members(formatter)} if formatter else {}
         if offsets.keys() != {"options", "buf"} or formatter.size != 24:
             raise ValueError("a type's own `fmt` can be called only in a program of Rust 1.87 or later")
-        start = machine.store(bytes(TEXT_ROOM))
-        cursor = machine.store(struct.pack("<2Q", start, start + TEXT_ROOM))
+        start = machine.start + TEXT
+        cursor = machine.store(struct.pack("<2Q", start, machine.start + SCRATCH))
         vtable = machine.store(struct.pack("<6Q", 0, 16, 8, machine.start + WRITE_STR, machine.start + WRITE_CHAR, 0))
         data = bytearray(formatter.size)
         struct.pack_into("<2Q", data, offsets["buf"], cursor, vtable)

@@ -44,6 +44,8 @@ def iterate(value: Any) -> Iterator[Any]:
         items = map(Char, rest.text) if isinstance(rest, Str) else rest
     elif isinstance(whole, (Seq, Map, Iter)):
         items = whole
+    elif step := calls.stepper(whole):
+        items = calls.items_of(whole, step)
     else:
         raise ValueError(f"only the program can iterate over {name_of(whole)}")
     for each in items:
@@ -192,7 +194,7 @@ SEQ: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("iter", "iter_mut", "into_iter"), _lazy(iterate)),
     **dict.fromkeys(("as_slice", "as_mut_slice"), lambda v: cut(v, 0, v.count)),
     **dict.fromkeys(("to_vec", "to_owned"), listed),
-    **dict.fromkeys(("first", "first_mut", "front"), lambda v: _end(v, False)),
+    **dict.fromkeys(("first", "first_mut", "front", "peek"), lambda v: _end(v, False)),
     **dict.fromkeys(("last", "last_mut", "back"), lambda v: _end(v, True)),
     **dict.fromkeys(("get", "get_mut"), get),
     "get_unchecked": lambda v, at: _unwrap(get(v, at)),

@@ -97,8 +97,11 @@ class Coroutine:
                 break
         else:
             line.append(start)
-        later = (each for each in line if function.place(each)[0] == path and function.place(each)[1] > header)
-        later = (each for each in later if engine.row_at(each)[0] == each)
+        rows = ((each, function.place(each)) for each in line if engine.row_at(each)[0] == each)
+        # A macro may give a block any first line.
+        later = (
+            at for at, (file, row) in rows if file == path and (row > header or row < header and not self.is_function)
+        )
         computing = (each for each in line if not re.match("v?mov|jmp", function.texts[each]))
         return next(itertools.chain(later, computing), line[-1])
 

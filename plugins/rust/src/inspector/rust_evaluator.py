@@ -19,6 +19,7 @@ from .rust_formats import interpolate
 from .rust_methods import LEFT_OUT, call_method, standard_item
 from .rust_operands import (
     MOST_BYTES,
+    PRELUDE,
     Char,
     Float,
     Int,
@@ -41,7 +42,6 @@ from .rust_syntax import Node, Parser, parse
 from .shapes import Holder
 from .views import shape_of
 
-PRELUDE = {"Some": "Option", "None": "Option", "Ok": "Result", "Err": "Result"}
 # Their last argument may be a constructor or a closure of the program's.
 TAKES_FUNCTION = "map map_err map_or and_then filter filter_map flat_map any all find position is_some_and".split()
 LITERALS: dict[str, Any] = dict(bool=bool, int=Int, float=Float, char=Char, text=Str, bytes=bytes_of)
@@ -122,7 +122,8 @@ class Evaluator:
         path = _resolved(given, self._place)
         name = path[-1]
         if not name[0].isupper():
-            if len(path) > 1 or items.declares_function(name, self._place.path):
+            is_named = len(path) > 1 or items.declares_function(name, self._place.path)
+            if is_named and (standard_item(path, generics) or functions_named(name)):
                 return self._function(path, generics)
             raise names.why_missing(calls.frame, name)
         if constant := _constant(path, self._place):
@@ -207,7 +208,7 @@ class Evaluator:
         for each in filter(is_engines, derefs(value)):
             if each.kind == "struct" and (found := each.field(name) or each.field("__" + name)):
                 return found
-        target = calls.method(value, "deref", []) if is_users_type(operand) else None
+        target = calls.method(value, "deref", []) if isinstance(operand, Record) else None
         if target is not None:
             return self._inner(**{"$": target})._field(("subject",), name)
         known = f". It has {', '.join(operand.fields)}" if isinstance(operand, Record) and operand.fields else ""
@@ -239,8 +240,9 @@ class Evaluator:
         if is_engines(value) and value.kind == "pointer" and not value.number():
             raise ValueError("the pointer is null")
         # Our own methods give values where Rust's give references, and so does a closure for what it captures.
-        is_programs = node[0] == "field" or (node[0] == "path" and node[1][0] not in self._bound)
-        return (is_programs and is_users_type(view(value)) and calls.method(value, "deref", [])) or value
+        is_programs = is_engines(value) and (node[0] == "field" or node[0] == "path" and node[1][0] not in self._bound)
+        is_smart = is_programs and (is_users_type(view(value)) or "LazyLock<" in value.type_name)
+        return (is_smart and calls.method(value, "deref", [])) or value
 
     def _cast(self, node: Node, type: str) -> Any:
         value = self.run(node)

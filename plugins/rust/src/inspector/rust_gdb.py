@@ -12,6 +12,7 @@ import gdb
 
 from .values import Type, Value
 
+SYMBOL_CLASSES = {"functions": gdb.SYMBOL_LOC_BLOCK, "variables": gdb.SYMBOL_LOC_STATIC}
 KINDS = {
     gdb.TYPE_CODE_PTR: "pointer",
     gdb.TYPE_CODE_ARRAY: "array",
@@ -54,10 +55,7 @@ def type_named(name: str) -> Any:
 
 def signature(address: int) -> tuple[list[Any], Any] | None:
     """The types of the parameters and of the result."""
-    block: Any = gdb.block_for_pc(address)
-    function = None
-    while block:
-        function, block = block.function or function, block.superblock
+    function = _function_at(address)
     if not function:
         return None
     return [Type(each.type) for each in function.type.fields()], Type(function.type.target())
@@ -86,7 +84,7 @@ def linkage_name(address: int) -> str:
 
 
 def statics(name: str) -> list[tuple[str, Any]]:
-    return [(each.name, Value(each.value())) for each in _symbols("variables", f"::{name}$") if not each.needs_frame]
+    return [(each.name, Value(each.value())) for each in _symbols("variables", f"::{name}$")]
 
 
 def concrete_type(fat_pointer: Any) -> Any:
@@ -113,12 +111,31 @@ def _addresses(pattern: str) -> list[int]:
 
 def _symbols(kind: str, pattern: str) -> list[Any]:
     listing: Any = gdb.execute_mi(f"-symbol-info-{kind}", "--name", pattern)
-    names = {each["name"] for file in listing["symbols"].get("debug", ()) for each in file["symbols"]}
+    found = []
     with gdb.with_parameter("language", "rust"):
-        found = [
-            each
-            for name in sorted(names)
-            if re.match(r"\w", name)
-            for each in (gdb.lookup_global_symbol(name), *_statics(name))
-        ]
-    return [each for each in found if each and each.addr_class != gdb.SYMBOL_LOC_OPTIMIZED_OUT]
+        for file in listing["symbols"].get("debug", ()):
+            for name, line in {each["name"]: each.get("line") for each in file["symbols"]}.items():
+                # gdb finds no name with the arrow of a function's type in it.
+                is_odd = "->" in name and kind == "functions" and line
+                found += (
+                    _on_line(file["fullname"], line, name)
+                    if is_odd
+                    else [gdb.lookup_global_symbol(name), *_statics(name)]
+                )
+    return [each for each in found if each and each.addr_class == SYMBOL_CLASSES[kind]]
+
+
+def _on_line(path: str, line: int, name: str) -> list[Any]:
+    with contextlib.suppress(gdb.error):
+        functions = (_function_at(each.pc) for each in gdb.decode_line(f"'{path}':{line}")[1] or ())
+        return [each for each in functions if each and each.name == name]
+    return []
+
+
+def _function_at(address: int) -> Any:
+    """The real one, around any that are inlined."""
+    block: Any = gdb.block_for_pc(address)
+    function = None
+    while block:
+        function, block = block.function or function, block.superblock
+    return function

@@ -16,7 +16,7 @@ from .shapes import word
 
 SIZE = 1 << 24
 # Where the code's parts and its data lie in the mapping.
-CALL, RECOVER, WRITE_STR, WRITE_CHAR, BLOCK, SCRATCH = 0, 0x180, 0x200, 0x240, 0x1000, 0x2000
+CALL, RECOVER, WRITE_STR, WRITE_CHAR, BLOCK, TEXT, SCRATCH = 0, 0x180, 0x200, 0x240, 0x1000, 0x2000, 0x102000
 # The words of the block.
 STACK, THREAD, TARGET, PANIC, WHOLE, FLOATS, SPILLED, RESULTS = 0, 1, 2, 3, 4, 10, 18, 34
 PANIC_HANDLERS = "__rustc::rust_begin_unwind", "rust_begin_unwind"

@@ -40,8 +40,10 @@ from .shapes import word
 SAME = "as_ref as_mut borrow borrow_mut deref deref_mut into into_inner get_ref get_mut by_ref".split()
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # These change an iterator of the program's, so only its own code may run them.
-ADVANCING = "next next_back nth any all find find_map position".split()
+ADVANCING = "next next_back peek by_ref nth any all find find_map position".split()
 LEFT_OUT = "The compiler leaves out one that nothing calls"
+OF_WRAPPERS = """is_null add sub offset lock try_lock read write get load as_ptr cast upgrade strong_count weak_count
+    capacity""".split()
 POINTERS = "Box", "Rc", "Arc", "Cell", "RefCell", "Mutex", "Pin"
 
 
@@ -158,15 +160,21 @@ def _is_count(arguments: list[Any], pointer: Any) -> bool:
     return is_number and not pointer.type.pointee().is_compound
 
 
+def _is_iterable(operand: Any, method: str) -> bool:
+    place = getattr(operand, "place", None)
+    if place is not None and method in ADVANCING and not calls.holds(place.address or 0):
+        return False
+    is_known = isinstance(operand, Iter) or is_range(operand) or collections.remainder_of(operand) is not None
+    return is_known or (isinstance(operand, Record) and calls.stepper(operand) is not None)
+
+
 def _builtin(receiver: Any, operand: Any, name: str, generics: list[str], arguments: list[Any]) -> Any:
     if method := _table_of(operand).get(name):
         result = apply(name, method, [operand, *arguments])
         if name in ("iter", "chars") and isinstance(operand, (Seq, Str)):
             result.source = operand
         return result
-    is_programs = isinstance(operand, Record) and operand.place is not None
-    is_iterable = isinstance(operand, Iter) or is_range(operand) or collections.remainder_of(operand) is not None
-    if is_iterable and name in collections.ITER and not (is_programs and name in ADVANCING):
+    if name in collections.ITER and _is_iterable(operand, name):
         target = generics if name == "collect" else []
         return apply(
             name, lambda *rest: collections.ITER[name](collections.iterate(operand), *rest, *target), arguments
@@ -198,13 +206,13 @@ def _builtin(receiver: Any, operand: Any, name: str, generics: list[str], argume
 
 
 def call_method(receiver: Any, name: str, generics: list[str], arguments: list[Any]) -> Any:
-    result = _of_wrapper(receiver, name, arguments)
+    result = _of_wrapper(receiver, name, arguments) if name in OF_WRAPPERS else None
     if result is not None:
         return result
     operand = view(receiver)
     # A wrapper's method comes before that of what it holds.
-    is_held = any(is_engines(each) and last_name(each.type_name) in POINTERS for each in derefs(receiver))
-    is_ours_first = not is_users_type(operand) or name in ("clone", *COMPARISONS) or (is_held and name in SAME)
+    held = (is_engines(each) and last_name(each.type_name) in POINTERS for each in derefs(receiver))
+    is_ours_first = not is_users_type(operand) or name in ("clone", *COMPARISONS) or (name in SAME and any(held))
     for is_ours in is_ours_first, not is_ours_first:
         if is_ours:
             result = _builtin(receiver, operand, name, generics, arguments)
@@ -212,7 +220,7 @@ def call_method(receiver: Any, name: str, generics: list[str], arguments: list[A
             result = calls.method(receiver, name, arguments, generics)
         if result is not None:
             return result
-    target = calls.method(receiver, "deref", []) if is_users_type(operand) else None
+    target = calls.method(receiver, "deref", []) if isinstance(operand, Record) else None
     if target is not None:
         return call_method(target, name, generics, arguments)
     if any(map(callable, arguments)):

@@ -21,6 +21,7 @@ from .views import scalar_text, shape_of
 MOST_BYTES = 1 << 26
 MOST_SHOWN = 10_000
 MOST_DEREFS = 16
+PRELUDE = {"Some": "Option", "None": "Option", "Ok": "Result", "Err": "Result"}
 
 
 class Panic(ValueError):
@@ -138,7 +139,7 @@ def tuple_of(*items: Any) -> Record:
 
 
 def variant(label: str, *items: Any) -> Record:
-    owner = {"Some": "Option", "None": "Option", "Ok": "Result", "Err": "Result"}.get(label, label or "tuple")
+    owner = PRELUDE.get(label) or label or ("tuple" if items else "()")
     return Record(label, {str(index): each for index, each in enumerate(items)}, owner)
 
 

@@ -322,6 +322,8 @@ def index(value: Any, key: Any) -> Any:
         if not 0 <= at < whole.count:
             raise Panic(f"index out of bounds: the len is {whole.count} but the index is {int(at)}")
         return whole.item(int(at))
+    if isinstance(whole, Record) and last_name(whole.type) == "LazyLock":
+        return index(_by_trait("deref", "code to fill this `LazyLock`", value), key)
     result = _by_trait("index", f"way to index {name_of(whole)} by {name_of(at)}", value, key)
     return result.target() or result if result.kind == "pointer" else result
 

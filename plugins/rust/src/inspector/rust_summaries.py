@@ -199,6 +199,18 @@ def _held_by_variant(value: Any) -> Holder:
     return Holder(value.variant().fields()[0][1])
 
 
+def environment(value: Any, name: str) -> Any:
+    """Of a closure or a future. LLDB misreads which await a future is at, so its insides are not shown."""
+    found = re.search(r"(\w+)(?:::\{[^:]*\})*::\{(async_fn|async_block|closure)_env#\d+\}$", name)
+    if not found or found[2] != "closure":
+        return found and Leaf(f"<future of {'a block in ' * (found[2] == 'async_block')}{found[1]}>")
+    return Fields("closure", [(each.replace("_ref__", "").replace("__", "."), held) for each, held in value.fields()])
+
+
+def _opaque(value: Any) -> Summary:
+    return Summary(dialect.shorten(value.real_name.partition("<")[0]) + " {…}", value.fields())
+
+
 def atomic(value: Any) -> Any:
     number = inside(value, "pointer" if "Ptr" in value.real_name else "scalar")
     is_truth = re.search("AtomicBool|<bool>", value.real_name)
@@ -216,6 +228,7 @@ LAYOUTS: dict[str, Callable[[Any], Any]] = {
     "Error": lambda value: _io_error(value) if value.real_name == "std::io::error::Error" else None,
     **dict.fromkeys(("Rc", "Arc"), counted),
     "Weak": _weak,
+    **dict.fromkeys(("Context", "Waker", "Formatter", "Arguments", "JoinHandle"), _opaque),
     **dict.fromkeys(("Iter", "IterMut"), _remaining),
     "Chars": _chars,
     "LinkedList": _linked_list,

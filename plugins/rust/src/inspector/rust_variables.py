@@ -7,7 +7,8 @@ import functools
 import re
 from typing import Any
 
-from . import engine, flow, sources
+from . import dialect, engine, flow, sources
+from .settings import is_users
 from .shapes import Leaf, Made
 
 NESTED = re.compile(r"closure|\{async_")
@@ -33,6 +34,8 @@ def as_kept(frame: Any, value: Any) -> Any:
 
 
 def frame_name(frame: Any, name: str) -> str | None:
+    if "{impl#" in name and is_users(frame.place()[0]):
+        name = _with_type(frame, name)
     parent = re.fullmatch(r"(.*)::\{(\{closure\}|closure#0|async_fn#0)\}(<.*>)?", name)
     if not parent or parent[2] == "async_fn#0":
         return parent[1] if parent else name
@@ -46,6 +49,19 @@ def frame_name(frame: Any, name: str) -> str | None:
 
     polled = parent[2] == "{closure}" and polled_by(frame.pc())
     return parent[1] if polled and polled[1] == "fn" else name
+
+
+def _with_type(frame: Any, name: str) -> str:
+    """gdb gives the number of an `impl` block, where the symbol has its type."""
+    from .rust_program import symbols
+
+    rest, bounds = name.partition("{impl#")[2].partition("}")[2], engine.function_bounds(frame.pc())
+    method = re.match(r"::\w+\b", rest)
+    symbol = (
+        dialect.shorten(symbols.linkage_name(bounds[0])) if bounds and engine.inlined_at(frame.pc()) is None else ""
+    )
+    owner = method and re.match(rf"(.*){method[0]}(?:::\{{|::<|$)", symbol)
+    return owner[1] + rest if owner else name
 
 
 @functools.lru_cache(maxsize=256)

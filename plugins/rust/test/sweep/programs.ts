@@ -30,7 +30,15 @@ const using =
       files.map((each) => join(source, each)),
       environment,
     );
-    return { launch: { scriptPath: join(folder, 'swept'), adapterLaunchConfig: { engine } }, sites, isProgramsOwn };
+    return {
+      launch: {
+        scriptPath: join(folder, 'swept'),
+        adapterLaunchConfig: { engine },
+        dapLaunchArgs: { justMyCode: false },
+      },
+      sites,
+      isProgramsOwn,
+    };
   };
 
 export const programs = {

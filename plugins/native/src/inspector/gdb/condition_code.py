@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 import gdb
 
+from . import dialect  # pyright: ignore
 from .assembler import JAE, JB, JLE, JNZ, JO, JS, JZ, Assembler, Unsupported, int32
+from .frame import Frame
 
 GIVE_UP = "give up"
 TEMPORARIES = 8
@@ -91,6 +93,8 @@ class Compiler:
         right = self._with_second(second)
         if (left.is_pointer or right.is_pointer) and operator not in ("==", "!="):
             raise Unsupported("pointer arithmetic")
+        if self._is_rust and min(left.size, right.size) < 4 and operator in "+-*/%":
+            raise Unsupported("Rust does not widen it, so it may overflow")
         code, result = self._code, Number(max(left.size, right.size, 4), left.is_unsigned or right.is_unsigned)
         if result.is_unsigned:
             code.emit("4889c2")  # mov rdx, rax
@@ -148,7 +152,7 @@ class Compiler:
         number = self._number(self._unary())
         if operator == "!" and (number.is_truth or not self._is_rust):
             return self._truth("4885c0", "94")
-        if operator == "!" or number.is_pointer:
+        if operator == "!" or number.is_pointer or (self._is_rust and number.size < 4):
             raise Unsupported(operator)
         self._code.emit("48f7d8")  # neg rax
         self._code.jump(GIVE_UP, JO)
@@ -191,6 +195,8 @@ class Compiler:
         symbol, is_member = gdb.lookup_symbol(name, self._frame.block())
         if is_member:
             return self._field(self._follow(self._variable("this")), name)
+        if self._is_rust and not (symbol and symbol.is_variable) and name.rpartition("::")[2][0].isupper():
+            return self._named_constant(name)
         if not symbol or not symbol.type or symbol.is_function or symbol.addr_class == gdb.SYMBOL_LOC_TYPEDEF:
             raise Unsupported(name)
         value, kind = symbol.value(self._frame), symbol.type.strip_typedefs()
@@ -203,6 +209,17 @@ class Compiler:
         else:
             self._slot(name, value, kind)
         return self._through_reference(kind)
+
+    def _named_constant(self, name: str) -> Number:
+        """Rust's constants and variants are known only to its dialect."""
+        frame = Frame(gdb.selected_thread().global_num, self._frame)
+        try:
+            value, number = (dialect.evaluate(text, frame, None) for text in (name, f"{name} as i128"))
+        except Exception as error:
+            raise Unsupported(name) from error
+        if value.address is not None or value.type_name in ("f32", "f64"):
+            raise Unsupported(name)
+        return self._constant(number.scalar())
 
     def _slot(self, name: str, value: Any, kind: Any) -> None:
         where = gdb.execute(f"info address {name}", to_string=True).strip()

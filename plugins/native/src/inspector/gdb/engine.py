@@ -371,7 +371,7 @@ def _on_stop(event):
     elif _is_programs_trap(event):
         halt.signal, halt.was_sent = "SIGTRAP", int(gdb.convenience_variable("_siginfo")["si_code"]) <= 0
     elif isinstance(event, gdb.BreakpointEvent):
-        halt.keys = {point.number for point in event.breakpoints if point.is_valid()} - ours
+        halt.keys = {point.number for point in event.breakpoints if point.is_valid() and getattr(point, "is_due", True)} - ours
     else:
         halt.has_arrived = True
     _halts[:] = [halt]

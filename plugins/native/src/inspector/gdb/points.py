@@ -12,6 +12,8 @@ WATCH_CLASSES = {"write": gdb.WP_WRITE, "read": gdb.WP_READ, "readWrite": gdb.WP
 
 class Point(gdb.Breakpoint):
     may_hold = rule = None
+    # A stop names every point at its address, also one that has let the pass go by.
+    is_due = True
 
     def __init__(self, *arguments, **named):
         super().__init__(*arguments, **named)
@@ -22,7 +24,8 @@ class Point(gdb.Breakpoint):
     def stop(self):
         if calls.is_calling:
             return False
-        return self.may_hold is None or self.may_hold(Frame(gdb.selected_thread().global_num, gdb.newest_frame()))
+        self.is_due = self.may_hold is None or self.may_hold(Frame(gdb.selected_thread().global_num, gdb.newest_frame()))
+        return self.is_due
 
     def exists(self):
         return self.is_valid()
@@ -78,12 +81,10 @@ def search_functions(name, is_wanted):
     """Outside C++, gdb finds a function only by its whole path."""
     if not re.fullmatch(r"[\w:]+", name):
         return []
-    listing = gdb.execute("info functions -q -n ::%s\\(<.*>\\)\\?$" % name, to_string=True)
-    found = []
-    for file, entries in re.findall(r"^File (.*):\n((?:.+\n)+)", listing, re.M):
-        for line in dict.fromkeys(re.findall(r"^(\d+):", entries, re.M)) if is_wanted(file) else []:
-            found.append(at_line(file, int(line)))
-    return found
+    listing = gdb.execute_mi("-symbol-info-functions", "--name", "::%s\\(<.*>\\)\\?$" % name)
+    files = (each for each in listing["symbols"].get("debug", ()) if is_wanted(each["fullname"]))
+    places = ((file["fullname"], int(each["line"])) for file in files for each in file["symbols"] if "line" in each)
+    return [at_line(*place) for place in dict.fromkeys(places)]
 
 
 def watch(address, size, access):

@@ -63,6 +63,7 @@ describe('.NET expressions mean what they do in the source', { skip }, () => {
       'shape.Area': '9',
       // The getter runs once, though the interpreter starts and the compiler finishes.
       'Next.Twice()': '2',
+      'this?.Next.Twice()': '4',
 
       'items.Single()': /threw System.InvalidOperationException: Sequence contains more than one/,
       'items.Select(i => i.Nope)': /'Item' does not contain a definition for 'Nope'/,
@@ -80,7 +81,7 @@ describe('.NET expressions mean what they do in the source', { skip }, () => {
       ['List<(int Id, string Tag)>', 'ReadOnlySpan<char>', 'IEnumerable<(string Tag, int Size)>'],
     );
 
-    assert.equal((await bench.moveTo('continue_execution', 'captured')).output, '34\n12 20 30 8 1\n');
+    assert.equal((await bench.moveTo('continue_execution', 'captured')).output, '34\n12 20 30 8 2\n');
     await bench.assertResults({
       'new[] { each, best, default(T) }.Max().CompareTo(best) + bonus': '7',
       'typeof(T)': 'typeof(int)',

@@ -26,7 +26,7 @@ internal sealed class Binding(
     public string Write(SyntaxNode node)
     {
         string text = Rewrite(node);
-        if (results.TryGetValue(node, out Value? result) && node.GetFirstToken().Text is not ("." or "["))
+        if (results.TryGetValue(node, out Value? result) && !Evaluation.IsInChain(node))
         {
             // The result gets the type of its code, which does not run again.
             string input = Use(new Input($"__result{node.SpanStart}_{node.Span.End}", result, Object, IsCopy: true));

@@ -21,15 +21,19 @@ internal enum Concessions
 /// </summary>
 internal sealed class Compiler(Debuggee debuggee)
 {
-    private readonly Dictionary<(Module Home, string Source), Snippet> snippets = [];
-    private readonly HashSet<(Method?, int Offset, string Text)> compiled = [];
+    private readonly Dictionary<Source, Snippet> snippets = [];
+    private readonly HashSet<Use> compiled = [];
     private References? references;
+
+    private sealed record Source(Module Home, string Text);
+
+    private sealed record Use(Method? Method, int Offset, string Text);
 
     /// <summary>Raised before the compiler is first loaded.</summary>
     public event Action? Starting;
 
     public bool HasRun(NameScope scope, string text) =>
-        compiled.Contains((scope.Frame.Method, scope.Frame.Offset, text));
+        compiled.Contains(new(scope.Frame.Method, scope.Frame.Offset, text));
 
     /// <summary>
     /// Loads the expression into the program, and gives what runs it. No part of it has run if this fails.
@@ -52,7 +56,7 @@ internal sealed class Compiler(Debuggee debuggee)
                 .First();
         List<Value> arguments = [.. inputs.Where(input => !input.IsConstant).SelectMany(input => input.Arguments())];
         scope.Invoker.RequireRunnable();
-        compiled.Add((method, scope.Frame.Offset, text));
+        compiled.Add(new(method, scope.Frame.Offset, text));
         return () => snippet.Present(scope.Invoker.Call(entry, null, arguments));
     }
 
@@ -67,12 +71,12 @@ internal sealed class Compiler(Debuggee debuggee)
             var binding = new Binding(scope, compilation, results, concessions.HasFlag(Concessions.StaticMethods));
             string bound = binding.Write(expression);
             var (start, end) = Scaffold.Around(scope.Frame, compilation, binding.Inputs, bound, concessions);
-            if (!snippets.TryGetValue((home, start + bound), out Snippet? snippet))
+            if (!snippets.TryGetValue(new(home, start + bound), out Snippet? snippet))
             {
                 CSharpParseOptions options = OptionsOf(home);
                 SyntaxTree support = Spelling.Parse(Scaffold.SupportFor(opened), options);
                 snippet = new Snippet(compilation.AddSyntaxTrees(support), options, start, bound, end);
-                snippets[(home, start + bound)] = snippet;
+                snippets[new(home, start + bound)] = snippet;
             }
             if (snippet.Error is null) return (snippet, binding.Inputs);
             if (concessions.HasFlag(snippet.Needs)) throw Failure(snippet, binding, home);

@@ -134,7 +134,7 @@ internal static class Scaffold
     private static string Where(GenericParameter parameter, Frame frame)
     {
         MetadataReader metadata = frame.Method!.Module.Metadata;
-        Signatures decoder = Signatures.ForVariables(frame.Owner!.Arguments.Length);
+        Signatures decoder = frame.Method.Decoder;
         List<string> constraints =
         [
             .. from handle in parameter.GetConstraints()

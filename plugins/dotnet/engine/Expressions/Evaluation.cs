@@ -71,6 +71,9 @@ internal sealed class Evaluation(NameScope scope, Compiler compiler)
         }
     }
 
+    /// <summary>Whether it begins right after the question mark of `?.` or `?[`.</summary>
+    public static bool IsInChain(SyntaxNode node) => node.GetFirstToken().Text is "." or "[";
+
     private static bool IsStore(SyntaxNode node) => node is AssignmentExpressionSyntax
         or PrefixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" }
         or PostfixUnaryExpressionSyntax { OperatorToken.Text: "++" or "--" };
@@ -90,8 +93,12 @@ internal sealed class Evaluation(NameScope scope, Compiler compiler)
             outer is ArgumentSyntax or BinaryExpressionSyntax { OperatorToken.Text: "+" or "-" or "*" or "/" or "<<" }),
         GenericNameSyntax => node.Parent is MemberAccessExpressionSyntax or ObjectCreationExpressionSyntax,
         InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } } => false,
-        InvocationExpressionSyntax => !node.GetFirstToken().IsKind(SyntaxKind.DotToken)
-            || node.Parent is ConditionalAccessExpressionSyntax,
+        // Neither a link of a `?.` chain nor the old value in `+=` can be handed to the compiler as a result.
+        InvocationExpressionSyntax call when IsInChain(call) =>
+            call is { Expression: MemberBindingExpressionSyntax, Parent: ConditionalAccessExpressionSyntax access }
+            && access.WhenNotNull == call && !IsInChain(access),
+        InvocationExpressionSyntax =>
+            node.FirstAncestorOrSelf<AssignmentExpressionSyntax>() is null or { OperatorToken.Text: "=" },
         _ => node.Parent is null || !(node is ConditionalExpressionSyntax || IsStore(node)),
     };
 }

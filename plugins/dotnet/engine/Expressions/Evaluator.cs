@@ -295,7 +295,7 @@ internal sealed class Evaluator(NameScope scope)
         switch (target)
         {
             case IdentifierNameSyntax name:
-                scope.Set(NameOf(name), compute(() => Visit(name)));
+                scope.Set(NameOf(name), compute(() => Compute(name)));
                 HasStored = true;
                 return Compute(name);
             case MemberAccessExpressionSyntax { Name: var member } access:

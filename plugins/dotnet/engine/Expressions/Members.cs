@@ -216,9 +216,8 @@ internal sealed class Members(Invoker invoker)
     {
         (Remote { Type.IsNullable: true }, var read, "HasValue") => new Constant(read is not Constant { Data: null }),
         (Remote { Type.IsNullable: true }, not Constant { Data: null } and var read, "Value") => read,
-        (_, Remote tuple, _)
-            when tuple.TupleElements().FirstOrDefault(each => each.Name == name).Value is { } element =>
-            element,
+        (_, Remote tuple, _) when tuple.TupleElements().FirstOrDefault(each => each.Name == name) is { } element =>
+            element.Value,
         (_, Pair pair, "Key") => pair.Key,
         (_, Pair pair, "Value") => pair.Value,
         (_, Constant { Data: string text }, "Length") => new Constant(text.Length),

@@ -18,10 +18,10 @@ internal abstract class Frame(int threadId, Method? method, int offset)
     public virtual TargetType[] TypeArguments => Owner?.Arguments ?? [];
 
     /// <summary>The type arguments, under the names that the source has for them.</summary>
-    public TypeName[] TypeParameters =>
+    public TypeName[] TypeParameters => method is not { IsGeneric: true } ? [] :
     [
-        .. TypeArguments.Zip(method?.GenericParameters ?? [], (type, parameter) =>
-            type.Name with { Alias = method!.Module.Metadata.GetString(parameter.Name) }),
+        .. TypeArguments.Zip(method.GenericParameters, (type, parameter) =>
+            type.Name with { Alias = method.Module.Metadata.GetString(parameter.Name) }),
     ];
 
     /// <summary>Of the owner or a type around it, as the source has it.</summary>
@@ -65,13 +65,13 @@ internal sealed class LiveFrame(Debuggee debuggee, CorThread thread, int depth, 
         {
             if (Method is not { Module: var module }) return null;
             TypeDefinitionHandle type = Method.Definition.GetDeclaringType();
-            int arity = module.Metadata.GetTypeDefinition(type).GetGenericParameters().Count;
+            int arity = Method.ClassArity;
             return debuggee.Types.Of(module, type, arity == 0 ? [] : TypeArguments.Take(arity));
         }
     }
 
     public override TargetType[] TypeArguments => typeArguments ??=
-        Method?.GenericParameters.Any() is true ? [.. Cor.TypeArguments.Select(debuggee.Types.Of)] : [];
+        Method is { IsGeneric: true } ? [.. Cor.TypeArguments.Select(debuggee.Types.Of)] : [];
 
     /// <summary>Innermost first, and read only as far as it is asked for.</summary>
     public static IEnumerable<LiveFrame> StackOf(Debuggee debuggee, CorThread thread) =>

@@ -3,11 +3,17 @@ namespace Engine.Inspection;
 /// <summary>A block's constants, which only the PDB has.</summary>
 internal static class LocalConstants
 {
-    public static IEnumerable<(string Name, Constant Value)> Of(Module module, LocalScope scope, TypeCatalog types) =>
-        from constant in scope.GetLocalConstants().Select(module.Pdb!.GetLocalConstant)
-        let value = Read(module.Pdb.GetBlobReader(constant.Signature), module.Metadata, types)
-        where value is not null
-        select (module.Pdb.GetString(constant.Name), value);
+    public static IEnumerable<Variable> Of(Module module, LocalScope scope, TypeCatalog types)
+    {
+        foreach (LocalConstantHandle handle in scope.GetLocalConstants())
+        {
+            LocalConstant constant = module.Pdb!.GetLocalConstant(handle);
+            if (Read(module.Pdb.GetBlobReader(constant.Signature), module.Metadata, types) is { } value)
+            {
+                yield return new Variable(module.Pdb.GetString(constant.Name), value);
+            }
+        }
+    }
 
     private static Constant? Read(BlobReader blob, MetadataReader metadata, TypeCatalog types)
     {

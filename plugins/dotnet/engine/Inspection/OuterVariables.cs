@@ -37,7 +37,7 @@ internal static class OuterVariables
                 {
                     Add(module.Pdb.GetString(local.Name), () => outer.LocalType(local.Index, [])!);
                 }
-                foreach (var (name, value) in LocalConstants.Of(module, scope, types)) names[name] = value;
+                foreach (var (name, value) in LocalConstants.Of(module, scope, types)) names[name] = (Constant)value;
             }
 
             void Add(string name, Func<TypeName> declared)

@@ -48,9 +48,12 @@ internal sealed class Method(Module module, int token)
         module.Metadata.GetTypeDefinition(Definition.GetDeclaringType()).GetGenericParameters()
             .Concat(Definition.GetGenericParameters()).Select(module.Metadata.GetGenericParameter);
 
-    private Signatures Decoder =>
-        Signatures.ForVariables(
-            module.Metadata.GetTypeDefinition(Definition.GetDeclaringType()).GetGenericParameters().Count);
+    public bool IsGeneric => ClassArity + Definition.GetGenericParameters().Count > 0;
+
+    public int ClassArity =>
+        module.Metadata.GetTypeDefinition(Definition.GetDeclaringType()).GetGenericParameters().Count;
+
+    public Signatures Decoder => Signatures.ForVariables(ClassArity);
 
     public bool IsCompilerGenerated =>
         module.Metadata.HasAttribute(Definition.GetCustomAttributes(), "CompilerGeneratedAttribute");
@@ -149,11 +152,13 @@ internal sealed class Method(Module module, int token)
     public TypeName ParameterType(int number, TypeName[] typeArguments)
     {
         MethodSignature<TypeName> signature = Definition.DecodeSignature(Decoder, typeArguments);
-        return Definition.GetParameters().Select(module.Metadata.GetParameter)
-            .Where(each => each.SequenceNumber == number)
-            .Aggregate(
-                number == 0 ? signature.ReturnType : signature.ParameterTypes[number - 1],
-                (type, parameter) => type.As(module.Metadata, parameter.GetCustomAttributes()));
+        TypeName type = number == 0 ? signature.ReturnType : signature.ParameterTypes[number - 1];
+        foreach (ParameterHandle handle in Definition.GetParameters())
+        {
+            Parameter parameter = module.Metadata.GetParameter(handle);
+            if (parameter.SequenceNumber == number) return type.As(module.Metadata, parameter.GetCustomAttributes());
+        }
+        return type;
     }
 
     /// <summary>The blocks around an offset, outermost first.</summary>

@@ -10,22 +10,25 @@ internal sealed class Digests(Debuggee debuggee)
 
     private readonly Dictionary<long, Layout> byMethodTable = [];
 
+    /// <summary>A class, since the runtime would compile each collection of a struct at the first stop.</summary>
+    private sealed record Part(int Offset, int Size);
+
     /// <summary>An array repeats its parts for each element, from `Start` on.</summary>
-    private sealed record Layout(List<(int Offset, int Size)> Parts, int Start, int Size, bool IsRepeated);
+    private sealed record Layout(List<Part> Parts, int Start, int Size, bool IsRepeated);
 
     public string? Of(Remote value)
     {
         var hash = new HashCode();
-        List<ulong> objects = [];
+        List<long> objects = [];
         try
         {
-            if (value.IsReference) objects.Add(value.Slot.Target);
+            if (value.IsReference) objects.Add((long)value.Slot.Target);
             else if (!value.Type.IsRefLike) Add(value.Content.Bytes, PartsOf(value, value.Slot.Address));
             else if (Block.Of(value) is { } span && Primitives.Has(value.Type.Arguments[0].FullName))
             {
                 hash.AddBytes(span.Read(MaxBytes));
             }
-            for (int index = 0; index < objects.Count; index++) AddObject(objects[index]);
+            for (int index = 0; index < objects.Count; index++) AddObject((ulong)objects[index]);
             return $"{hash.ToHashCode():x}";
         }
         catch (DebuggerException)
@@ -37,7 +40,7 @@ internal sealed class Digests(Debuggee debuggee)
         {
             byte[] header = debuggee.Process.Read(address, CountAt + sizeof(int));
             long methodTable = BitConverter.ToInt64(header);
-            hash.Add(methodTable);
+            hash.AddBytes(header.AsSpan(0, CountAt));
             Layout? layout = byMethodTable.GetValueOrDefault(methodTable) ?? LayoutOf(Remote.At(debuggee, address));
             if (layout is null) return;
             byMethodTable[methodTable] = layout;
@@ -50,17 +53,17 @@ internal sealed class Digests(Debuggee debuggee)
             else for (int at = 0; at < bytes.Length; at += layout.Size) Add(bytes.AsSpan(at), layout.Parts);
         }
 
-        void Add(ReadOnlySpan<byte> bytes, List<(int Offset, int Size)> parts)
+        void Add(ReadOnlySpan<byte> bytes, List<Part> parts)
         {
             foreach (var (offset, size) in parts)
             {
                 if (size != Reference) hash.AddBytes(bytes.Slice(offset, size));
-                else if (BitConverter.ToUInt64(bytes[offset..]) is not 0 and var target)
+                else if (BitConverter.ToInt64(bytes[offset..]) is not 0 and var target)
                 {
                     if (objects.Count < MaxObjects && !objects.Contains(target)) objects.Add(target);
                     hash.Add(objects.IndexOf(target));
                 }
-                else hash.Add(true);
+                else hash.Add(MaxObjects);
             }
         }
     }
@@ -68,7 +71,7 @@ internal sealed class Digests(Debuggee debuggee)
     /// <summary>Null for an empty array, which has no element to learn from.</summary>
     private static Layout? LayoutOf(Remote value)
     {
-        if (value.IsString) return new([(0, sizeof(char))], CountAt + sizeof(int), sizeof(char), true);
+        if (value.IsString) return new([new(0, sizeof(char))], CountAt + sizeof(int), sizeof(char), true);
         ulong address = value.Slot.Target;
         if (value.Type.IsArray)
         {
@@ -76,21 +79,22 @@ internal sealed class Digests(Debuggee debuggee)
             Remote first = value.Element(0);
             return new(PartsOf(first, first.Slot.Address), (int)(first.Slot.Address - address), first.Slot.Size, true);
         }
-        List<(int Offset, int Size)> parts =
-            IsPlain(value.Type) ? [(CountAt, value.Content.Size)] : FieldsOf(value, address);
-        IEnumerable<int> ends = parts.Select(part => part.Offset + (part.Size == Reference ? sizeof(long) : part.Size));
-        return new(parts, 0, ends.DefaultIfEmpty().Max(), false);
+        List<Part> parts =
+            IsPlain(value.Type) ? [new(CountAt, value.Content.Size)] : FieldsOf(value, address);
+        int end = 0;
+        foreach (var (offset, size) in parts) end = Math.Max(end, offset + (size == Reference ? sizeof(long) : size));
+        return new(parts, 0, end, false);
     }
 
-    private static List<(int Offset, int Size)> PartsOf(Remote value, ulong origin) =>
-        value.IsReference ? [((int)(value.Slot.Address - origin), Reference)]
-        : IsPlain(value.Type) ? [((int)(value.Slot.Address - origin), value.Slot.Size)]
+    private static List<Part> PartsOf(Remote value, ulong origin) =>
+        value.IsReference ? [new((int)(value.Slot.Address - origin), Reference)]
+        : IsPlain(value.Type) ? [new((int)(value.Slot.Address - origin), value.Slot.Size)]
         : FieldsOf(value, origin);
 
     private static bool IsPlain(TargetType type) =>
         Primitives.Has(type.FullName) || type.IsEnum || type.Kind is ElementType.Pointer or ElementType.FunctionPointer;
 
-    private static List<(int Offset, int Size)> FieldsOf(Remote value, ulong origin) =>
+    private static List<Part> FieldsOf(Remote value, ulong origin) =>
         [.. value.Type.Fields.Where(IsContent).SelectMany(field => PartsOf(value.Field(field), origin))];
 
     /// <summary>

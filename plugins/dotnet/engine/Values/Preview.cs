@@ -10,7 +10,7 @@ internal sealed class Preview
     private const int MaxDepth = 3, MaxWholeDepth = 64, MinInnerString = 24;
 
     /// <summary>The addresses of the objects that are being written.</summary>
-    private readonly List<ulong> around = [];
+    private readonly List<long> around = [];
     /// <summary>It is of use only if nothing is left out, so it gives up at the first cut.</summary>
     private readonly bool wantsWhole;
 
@@ -84,7 +84,7 @@ internal sealed class Preview
 
     private string WriteOnce(Remote value, int room, int depth)
     {
-        ulong address = value.IsReference ? value.Slot.Target : 0;
+        long address = value.IsReference ? (long)value.Slot.Target : 0;
         if (address != 0 && around.Contains(address)) return "[Circular]";
         around.Add(address);
         try
@@ -129,7 +129,7 @@ internal sealed class Preview
                 ? $"{own} ---> {Join([new Variable("", inner)], wantsWhole ? room - own.Length : room, depth, "…")}"
                 : own;
         }
-        IEnumerable<Remote> elements = type.FullName.StartsWith("System.Tuple`", StringComparison.Ordinal)
+        IEnumerable<Value> elements = type.FullName.StartsWith("System.Tuple`", StringComparison.Ordinal)
             ? type.Declared.Fields.Select(value.Field)
             : value.TupleElements().Select(element => element.Value);
         if (elements.Any()) return $"({Join(elements.Select(each => new Variable("", each)), room, depth, "…")})";

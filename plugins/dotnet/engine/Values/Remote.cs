@@ -154,7 +154,7 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
         new(debuggee, () => Content.ElementAt(position), () => Type.Name.ArgumentsAs(Declared)[0]);
 
     /// <summary>A tuple's elements, under the names that the source gives them. None for any other value.</summary>
-    public IEnumerable<(string Name, Remote Value)> TupleElements()
+    public IEnumerable<Variable> TupleElements()
     {
         if (!Type.FullName.StartsWith("System.ValueTuple`", StringComparison.Ordinal)) yield break;
         string?[] names = (Declared?.FullName == Type.FullName ? Declared.ElementNames : null) ?? [];
@@ -162,7 +162,7 @@ internal sealed class Remote(Debuggee debuggee, Func<CorValue> find, Func<TypeNa
         for (int index = 0; index < Type.Name.Elements.Length; index++)
         {
             if (index > 0 && index % 7 == 0) part = part["Rest"];
-            yield return (names.ElementAtOrDefault(index) ?? $"Item{index + 1}", part[$"Item{index % 7 + 1}"]);
+            yield return new(names.ElementAtOrDefault(index) ?? $"Item{index + 1}", part[$"Item{index % 7 + 1}"]);
         }
     }
 

@@ -1,4 +1,4 @@
-// No C# source comes with the SDK or with Debian, so these are the plugin's own: its rewriter, and the recorder's previews.
+// The SDK comes with no C# source to speak of, so these are the plugin's own: its rewriter, and the recorder's previews.
 import { execFile } from 'node:child_process';
 import { cp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';

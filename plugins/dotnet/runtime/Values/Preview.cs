@@ -13,6 +13,8 @@ internal static class Preview
 {
     public const int TextRoom = 1000, MaxDepth = 3;
     private const int Room = 160, MinInnerString = 24;
+    /// <summary>A list of calls shows 120 characters of a value, and a collection's count must be among them.</summary>
+    private const int CutRoom = 98;
 
     private static readonly ConditionalWeakTable<object, string> identities = [];
     private static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
@@ -165,13 +167,15 @@ internal static class Preview
         StringBuilder text, IEnumerator items, int? count, string brackets, int end, int depth)
     {
         text.Append(brackets[0]);
-        int index = 0;
+        int index = 0, kept = 0;
         for (; text.Length < end && depth < MaxDepth && items.MoveNext(); index++)
         {
             Write(text.Append(index > 0 ? ", " : ""), items.Current, end, depth + 1);
+            if (text.Length <= CutRoom) kept = text.Length;
         }
         if (count is null ? items.MoveNext() : index < count)
         {
+            if (depth == 0 && kept > 0) text.Length = kept;
             text.Append(index > 0 ? ", …" : "…")
                 .Append(count switch { null => "", 1 => " 1 item", _ => $" {count} items" });
         }

@@ -254,8 +254,7 @@ on('debugpy 1.6', 'coverage keeps its tracer through a pause', async ({ host }) 
   const program = ['import os', 'print("ready", flush=True)', 'while not os.path.exists("go"): pass', 'done = True'];
   const cwd = project(host, { 'wait.py': program });
   const command = 'python3 -m coverage run wait.py; python3 -m coverage report';
-  await host.call('start_debugging', { command, cwd, timeout: 0 });
-  while (!(await host.output('stdout')).includes('ready')) await host.call('wait_for_stop', { timeout: 50 });
+  await host.move('start_debugging', { command, cwd, untilOutput: 'ready' });
   assert.equal(where(await host.move('pause_execution')), '<module>:3');
   writeFileSync(join(cwd, 'go'), '');
   await host.move('continue_execution');

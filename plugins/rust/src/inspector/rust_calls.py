@@ -31,6 +31,7 @@ from .shapes import word
 
 RULE_SECONDS = 2
 SIGNATURE_LINES = 12
+PROLOGUE_BYTES = 96
 # Of a `Formatter`: a space to fill with, no alignment, and a bit that some versions want set.
 PLAIN_FLAGS, ALTERNATE = 0xE0000020, 1 << 23
 ALLOCATORS = "__rustc::__rust_alloc", "__rust_alloc"
@@ -164,6 +165,8 @@ class Calls:
         code, types = flow.function_at(function.address), (*function.parameters, function.result)
         if any(each.is_compound and each.size for each in types) and code and _is_extern(code):
             raise ValueError(f"`{function.path}` takes or returns a struct by C's convention, which is not supported")
+        if code and any(map(registers_of, function.parameters)) and not _saves_arguments(code):
+            raise ValueError(f"`{function.path}` is optimised, so it may not take its arguments as declared")
         results = registers_of(function.result, True)
         output = machine.store(bytes(function.result.size))
         registers = [(output, False)] if results is None else []
@@ -274,6 +277,11 @@ def _only(functions: list[Function]) -> Function:
         names = (f"`{key[0]}` -> {dialect.type_name(key[1])}" for key in list(kinds)[:4])
         raise ValueError(f"it may mean {' or '.join(names)}. Name the type or the module")
     return functions[0]
+
+
+def _saves_arguments(code: Any) -> bool:
+    """Unoptimised code does so first of all, for debuggers."""
+    return any(each.is_store and each.address < code.start + PROLOGUE_BYTES for each in code.stack_accesses)
 
 
 def _is_extern(code: Any) -> bool:

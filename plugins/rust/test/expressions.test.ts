@@ -59,6 +59,19 @@ onEachEngine(await engines(await rust()), where, (suite) => {
     assert.deepEqual([end.output, end.exitCode], ['total 22\n', 0]);
   });
 
+  it('does not take raw pointers for references', async () => {
+    await suite.start('pointers.rs', ['raw-pointers']);
+    await suite.assertResults({
+      'first == same': 'true',
+      'first == third': 'false',
+      'first != null': 'true',
+      '*first == *second': 'true',
+      'std::ptr::eq(first, second)': 'false',
+    });
+    const { error } = await suite.host.attempt('evaluate_expression', { expression: 'first == second' });
+    assert.match(error, /references or raw pointers/);
+  });
+
   it("shows the standard library's everyday types", async () => {
     const { locals } = await suite.start('library.rs', ['library']);
     const { variables } = await suite.host.call('get_local_variables', { count: 100 });

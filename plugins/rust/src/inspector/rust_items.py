@@ -90,6 +90,10 @@ def declares_function(name: str, path: str) -> bool:
     return bool(re.search(rf"\bfn {name}\b(?![^)]*\bself\b)", _text(path)))
 
 
+def has_raw_pointers(path: str) -> bool:
+    return re.search(r"\*(const|mut)\b|&raw |\bptr::|_ptr\(|into_raw\(|\bunsafe\b", _text(path)) is not None
+
+
 def siblings(item: Item) -> list[Item]:
     return [each for each in _read(item.place.path)[0] if each.scope is item.scope]
 

@@ -104,7 +104,8 @@ def _alike(left: Any, right: Any) -> tuple[Any, Any]:
 
 def binary(sign: str, first: Any, second: Any) -> Any:
     if sign in ("==", "!="):
-        return equal(first, second) == (sign == "==")
+        is_pointers = all(is_engines(each) and each.kind == "pointer" for each in (first, second))
+        return (_are_pointers_equal if is_pointers else equal)(first, second) == (sign == "==")
     if sign in ORDERS:
         return compare(first, second) in ORDERS[sign]
     left, right = (view(first), view(second)) if sign in ("<<", ">>") else _alike(first, second)
@@ -205,6 +206,21 @@ def equal(first: Any, second: Any) -> bool:
     if isinstance(left, Pointer) or isinstance(right, Pointer):
         return address_of(first) == address_of(second)
     return compare(left, right) == 0
+
+
+def _are_pointers_equal(first: Any, second: Any) -> bool:
+    """References compare their targets and raw pointers their addresses, and the engines cannot tell them apart."""
+    if not items.has_raw_pointers(calls.frame.place()[0]):
+        return equal(first, second)
+    addresses = first.number(), second.number()
+    if addresses[0] == addresses[1] or not all(addresses):
+        return addresses[0] == addresses[1]
+    if equal(first, second):
+        raise ValueError(
+            "the targets are equal and their addresses are not, and the debug information does not say whether "
+            "these are references or raw pointers: write `*a == *b` or `ptr::eq(a, b)`"
+        )
+    return False
 
 
 def _is_unordered(value: Any) -> bool:

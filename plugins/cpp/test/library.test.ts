@@ -1,14 +1,10 @@
 // The same values and expressions, whichever compiler, standard library and engine it is.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { after, before, it } from 'node:test';
-import { Sample, type Reply } from 'debugmcp-plugin-api/testing';
+import { it } from 'node:test';
+import type { Reply } from 'debugmcp-plugin-api/testing';
 import { onEachEngine, valuesOf } from '../../native/test/suite.ts';
 import { engines } from '../../native/test/toolchains.ts';
-import { clang } from './toolchains.ts';
+import { builtTwice } from './builds.ts';
 import { where } from './where.ts';
 
 const VALUES = {
@@ -165,23 +161,10 @@ const REASONS = {
   'point.z': /shop::Point has no member z/,
 };
 
-const llvm = await clang();
-const BUILDS = [
-  { name: 'libstdc++', compiler: 'g++', flags: [] },
-  { name: 'libc++', compiler: llvm.bin('clang++-22'), flags: ['-stdlib=libc++'], skip: llvm.skip },
-];
-const folder = realpathSync(mkdtempSync(join(tmpdir(), 'library-')));
-const sample = new Sample(where.programs, folder);
-
-before(() => {
-  for (const { name, compiler, flags } of BUILDS.filter(({ skip }) => !skip)) {
-    execFileSync(compiler, ['-g', '-std=c++20', ...flags, sample.path('library.cpp'), '-o', sample.path(name)]);
-  }
-});
-after(() => rmSync(folder, { recursive: true }));
+const { sample, builds } = await builtTwice('library.cpp');
 
 onEachEngine(await engines(), where, (suite) => {
-  for (const { name, skip } of BUILDS) {
+  for (const { name, skip, scriptPath } of builds) {
     it(`with ${name}, shows values and evaluates as the source reads`, { skip }, async () => {
       const { host } = suite;
       const breakpoints = [
@@ -193,7 +176,7 @@ onEachEngine(await engines(), where, (suite) => {
         },
         { ...sample.at('lambda'), condition: 'total + n == 8' },
       ];
-      await host.move('start_debugging', { scriptPath: sample.path(name), breakpoints });
+      await host.move('start_debugging', { scriptPath, breakpoints });
       assert.deepEqual(valuesOf((await host.call('get_local_variables', { count: 100 })).variables), VALUES);
       await suite.assertResults(ON_THE_LIBRARY);
 

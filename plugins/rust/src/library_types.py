@@ -29,6 +29,7 @@ __all__ = [
     "describe_trap",
     "evaluate",
     "frame_name",
+    "is_cleanup",
     "is_optimized",
     "is_generated",
     "locals_of",
@@ -99,6 +100,10 @@ def evaluate(text, frame, timeout):
     from . import rust_evaluator
 
     return rust_evaluator.evaluate(text, frame, timeout)
+
+
+def is_cleanup(name):
+    return passes_over(name, True)
 
 
 def passes_over(name, is_on_line):

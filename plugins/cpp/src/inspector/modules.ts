@@ -1,6 +1,7 @@
 import arithmetic from './arithmetic.py';
 import calling from './calling.py';
 import containers from './containers.py';
+import coroutines from './coroutines.py';
 import displays from './displays.py';
 import evaluation from './evaluation.py';
 import failures from './failures.py';
@@ -27,6 +28,7 @@ export const pythonModules = {
   arithmetic,
   calling,
   containers,
+  coroutines,
   displays,
   evaluation,
   failures,

@@ -51,7 +51,8 @@ class Breakpoint:
     def filter_by(self, condition):
         """While a loop's first pass is under way, the hit that ends it must be seen."""
         self.condition = condition
-        held = None if self.passes and self.passes.counted else condition
+        # Nor can a condition be trusted at a place that has yet to be examined.
+        held = None if self.passes and (self.passes.counted or not self.passes.examined) else condition
         for point in self.points:
             point.rule = self.rule
             point.filter_by(held, functools.partial(self._is_due, point) if self.rule else held and _test_of(held))

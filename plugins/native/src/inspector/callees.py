@@ -49,7 +49,9 @@ class Callees:
         coroutine = function and dialect.coroutine_in(function)
         makes_one = function and dialect.coroutine_made_by(function)
         self.is_hidden |= bool(coroutine or makes_one) or not is_own
-        if not makes_one:
+        if makes_one:
+            self.entries.update(dialect.coroutine_in(makes_one).entries[:1])
+        else:
             self.entries.update(coroutine.entries if coroutine else [_after_prologue(address, function)])
         return None
 

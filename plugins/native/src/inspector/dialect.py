@@ -65,6 +65,11 @@ def passes_over(name, is_on_line):
     return False
 
 
+def is_cleanup(name):
+    """Whether this function is the compiler's code to drop a coroutine, which bears the lines of its awaits."""
+    return False
+
+
 def coroutine_in(function):
     """A `walks.Coroutine`, if this `flow.Function` is the one that runs it."""
     return None

@@ -33,12 +33,18 @@ class Passes:
         for address, place in locations:
             function = flow.function_at(address)
             self.examined.add(address)
+            coroutine = function and dialect.coroutine_in(function)
+            if coroutine and not coroutine.entries:
+                self.redundant.add(address)
+                continue
             if not function or address not in function.texts or dialect.is_optimized(function):
                 continue
-            # The compiler's code that drops a coroutine bears the lines of its awaits.
-            if dialect.passes_over(engine.symbol_at(address) or "", True) and not self._is_function:
+            if dialect.is_cleanup(engine.symbol_at(address) or "") and not self._is_function:
                 self.redundant.add(address)
-            elif not self._moves_into_coroutine(function, address, place) and not self._is_function:
+                continue
+            if self._moves_into_coroutine(function, address, place) or self._moves_past_prologue(function, address):
+                continue
+            if not self._is_function:
                 copies.setdefault((function, engine.inlined_at(address), place), []).append(address)
         for (function, inlined, place), addresses in copies.items():
             path, first_line = function.place(function.start)
@@ -57,13 +63,23 @@ class Passes:
         """A call only sets one up, and its first line is passed each time that it is resumed."""
         made = dialect.coroutine_made_by(function)
         coroutine = dialect.coroutine_in(made or function)
-        is_header = made or self._is_function or place == function.place(function.start)
-        if not coroutine or not coroutine.is_function or not is_header:
+        is_header = self._is_function or place == function.place(function.start)
+        if not coroutine or not coroutine.is_function or not (made or is_header):
             return False
         first = coroutine.entries[0]
-        self.loop_heads.setdefault(first, set())
+        if is_header or place not in coroutine.hidden_lines:
+            self.loop_heads.setdefault(first, set())
         self.redundant.update({address} - {first})
         return True
+
+    def _moves_past_prologue(self, function: Function, address: int) -> bool:
+        """In a function that GCC has on one line, LLDB stops before the arguments are in their places."""
+        start, end = engine.row_at(address)
+        is_early = engine.NAME == "lldb" and start == function.start and end in function.texts
+        if is_early:
+            self.loop_heads.setdefault(end, set())
+            self.redundant.add(address)
+        return is_early
 
     def _examine_copy(self, function: Function, inlined: int | None, place: Place, addresses: list[int]) -> None:
         coroutine = dialect.coroutine_in(function)

@@ -50,7 +50,7 @@ class Step:
     def is_overtaken(self, frame):
         """At a catch: whether it is the stepping function's own, or one further out."""
         if _walk and _walk.has_suspended:
-            return _walk.has_ended()
+            return _walk.has_ended() or _walk.is_catching(frame)
         if frame.thread != self.thread:
             return False
         callers = itertools.islice(engine.frames(self.thread), 1, None)

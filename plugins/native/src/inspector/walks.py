@@ -6,11 +6,11 @@ coroutine, and into the user's code that a library calls.
 from __future__ import annotations
 
 import itertools
-from typing import Any, Callable, Iterable, Protocol
+from typing import Any, Callable, Collection, Iterable, Protocol
 
 from . import dialect, engine, flow, points, wire
 from .callees import Callees
-from .flow import Function
+from .flow import Function, Place
 from .settings import is_users
 
 MOST_FRAMES = 64
@@ -26,10 +26,14 @@ class Coroutine(Protocol):
 
     # Where its first run goes, past the choice of where to go on.
     body: int
-    # The first instruction of the user's code in its first run, and then in each later one.
+    # The first instruction of the user's code in its first run, and then in each later one. A helper has none.
     entries: list[int]
     # Whether the source calls it a function, so that a breakpoint on its first line means each call of it.
     is_function: bool
+    # The lines that hold only the compiler's code.
+    hidden_lines: Collection[Place] = ()
+    # Where it has ended, and is about to resume whatever awaits it.
+    endings: Collection[int] = ()
 
     def address_in(self, frame: Any) -> int | None:
         """Of the state that tells one call from another. The frame is past its prologue, and before its epilogue."""
@@ -39,9 +43,17 @@ class Coroutine(Protocol):
         """It is asked as the function is about to return."""
         ...
 
-    def drops(self) -> Iterable[int]:
+    def drops(self, address: int) -> Iterable[int]:
         """The functions that end one which is suspended. Their first argument is its address."""
         ...
+
+    def resumed_by(self, address: int) -> Function | None:
+        """The function that goes on with the one at this address, which may be a copy of this one."""
+        return None
+
+    def awaiter(self, frame: Any) -> int | None:
+        """At one of `endings`: the address of the one that it will resume, which is not on the stack."""
+        return None
 
 
 class Walk:
@@ -74,7 +86,7 @@ class Walk:
         is_into = command == "stepIn"
         if not (walk._address or (is_into and dialect.ENTERS_CALLBACKS)) or engine.inlined_at(pc) is not None:
             return None
-        passed, lines = walk._span(pc, is_into) if command != "stepOut" else (function.texts, set())
+        passed, lines = walk._span(function, pc, is_into) if command != "stepOut" else (function.texts, set())
         exits = [each for each in function.exits if each in passed or walk._address]
         landing = None
         if is_into:
@@ -88,6 +100,9 @@ class Walk:
         else:
             walk._watch(exits, "exit", walk._is_own)
         walk._watch_callees()
+        if walk._coroutine and walk._address:
+            walk._watch(walk._coroutine.endings, "ending", walk._is_own)
+            walk._watch_copy(walk._coroutine.resumed_by(walk._address), command != "stepOut" and function.place(pc))
         return walk
 
     def keys(self) -> set[Any]:
@@ -99,6 +114,10 @@ class Walk:
 
     def has_ended(self) -> bool:
         return bool(self._coroutine and self._address and self._coroutine.has_ended(self._address))
+
+    def is_catching(self, frame: Any) -> bool:
+        """In the runtime's function that begins a catch: whether the coroutine has called it."""
+        return any(map(self._runs_coroutine, itertools.islice(engine.frames(frame.thread), 1, 2)))
 
     def note(self, halt: Any) -> bool:
         """At any stop. Returns whether the stop was for this step."""
@@ -117,24 +136,51 @@ class Walk:
         elif "drop" in roles:
             wire.emit("warning", text=DROPPED)
             self.outcome = "left"
+        elif "ending" in roles:
+            self._follow_awaiter(frame)
         elif "exit" in roles and (not self._address or self.has_ended()):
             self.outcome = "left"
-        elif "exit" in roles and self._coroutine and not self.has_suspended:
-            self.has_suspended = True
-            self._watch(self._coroutine.drops(), "drop", lambda each: each.argument(0) == self._address)
+        elif "exit" in roles and not self.has_suspended:
+            self._note_suspension()
         elif "call" in roles:
             self._open_call, self.move = (frame.pc(), frame.pc() in self._function.texts), ("stepIn", "instruction")
         return True
 
-    def _span(self, pc: int, is_into: bool) -> tuple[set[int], set[int]]:
+    def _note_suspension(self) -> None:
+        assert self._coroutine and self._address
+        self.has_suspended = True
+        self._watch(self._coroutine.drops(self._address), "drop", lambda each: each.argument(0) == self._address)
+
+    def _watch_copy(self, copy: Function | None, place: Place | bool) -> None:
+        """`place` is the line that is being stepped, unless this is a step out."""
+        coroutine = copy and copy.start != self._function.start and dialect.coroutine_in(copy)
+        if copy and coroutine:
+            for entry in (each for each in coroutine.entries[1:] if copy.place(each) == place):
+                self._watch(self._span(copy, entry, False)[1], "line", self._is_own)
+            self._watch(copy.exits, "exit", self._is_own)
+            self._watch(coroutine.endings, "ending", self._is_own)
+
+    def _follow_awaiter(self, frame: Any) -> None:
+        assert self._coroutine
+        address = self._coroutine.awaiter(frame)
+        function = address and self._coroutine.resumed_by(address)
+        coroutine = function and is_users(function.place(function.start)[0]) and dialect.coroutine_in(function)
+        if function and coroutine:
+            self.end()
+            self._function, self._coroutine, self._address = function, coroutine, address
+            self._watch(coroutine.entries[1:], "line", self._is_own)
+            self._note_suspension()
+
+    def _span(self, function: Function, pc: int, is_into: bool) -> tuple[set[int], set[int]]:
         """The instructions that may run before another line starts, and where one does."""
-        function, own = self._function, self._function.place(pc)
+        own, coroutine = function.place(pc), self._address and dialect.coroutine_in(function)
+        hidden = {own, *(coroutine.hidden_lines if coroutine else ())}
 
         passed, lines, waiting = set(), set(), [pc]
         while waiting:
             address = waiting.pop()
             place = function.place(address)
-            starts_line = place[0] == own[0] and place != own and engine.row_at(address)[0] == address
+            starts_line = place[0] == own[0] and place not in hidden and engine.row_at(address)[0] == address
             if starts_line and (is_into or engine.inlined_at(address) is None):
                 lines.add(address)
             elif address not in passed:

@@ -9,7 +9,7 @@ import re
 import struct
 from typing import Any
 
-from . import engine, flow
+from . import engine, flow, walks
 from .flow import DESTINATION, JUMP, TABLE_ENTRY, Function
 from .rust_machine import registers_of
 from .rust_program import Function as Signature
@@ -21,7 +21,7 @@ RETURNED, PANICKED, FIRST_SUSPENDED = 1, 2, 3
 PROLOGUE_LIMIT = 64
 
 
-class Coroutine:
+class Coroutine(walks.Coroutine):
     """See `walks.Coroutine`. Its function begins by saving its arguments, and switching on the state's number."""
 
     def __init__(self, function: Function, signature: Signature, is_function: bool) -> None:
@@ -48,7 +48,7 @@ class Coroutine:
     def has_ended(self, address: int) -> bool:
         return self._state(address) in (RETURNED, PANICKED)
 
-    def drops(self) -> list[int]:
+    def drops(self, address: int) -> list[int]:
         return self._drops
 
     @functools.cached_property

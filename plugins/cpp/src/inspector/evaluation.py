@@ -37,7 +37,7 @@ def evaluate(text: str, frame: Any, timeout: int | None) -> Any:
     except (Unsupported, LookupError) as error:
         reason = scope.why_unknown(str(error)) if isinstance(error, UnknownName) else str(error)
         # gdb would read a variable that a lambda does not capture from the wrong frame.
-        if interpreter.has_changed or (isinstance(error, UnknownName) and str(error).isidentifier()):
+        if interpreter.has_changed or (isinstance(error, UnknownName) and scope.is_uncaptured(str(error))):
             raise ValueError(reason) from error
         try:
             return expressions.by_paths(text, frame, timeout)

@@ -149,6 +149,12 @@ def find_global(name: str, scopes: list[str], frame: Any, _is_strict: bool = Fal
     return None
 
 
+def is_outer(name: str, frame: Any) -> bool:
+    """Whether it is a local of the function around this one."""
+    symbol = gdb.lookup_symbol(name, frame.raw.block())[0]
+    return bool(symbol and frame.is_outer(symbol))
+
+
 def functions(name: str, owner: str) -> Iterator[tuple[int, str, Type, Type | None, str]]:
     """Each with its address, symbol, type, class and file. `owner`, a class's own name, may narrow the search."""
     try:

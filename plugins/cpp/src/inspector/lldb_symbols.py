@@ -153,6 +153,11 @@ def find_global(name: str, scopes: list[str], frame: Any, is_strict: bool = Fals
     return next(iter(spelling.nearest(named, name, scopes, is_strict)), None)
 
 
+def is_outer(_name: str, _frame: Any) -> bool:
+    """LLDB does not look in the function around this one."""
+    return False
+
+
 def functions(name: str, _owner: str) -> Iterator[tuple[int, str, Type, Type | None, str]]:
     """LLDB's search by name misses templates, and functions that return a std::string."""
     target = engine.target()

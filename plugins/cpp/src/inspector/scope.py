@@ -130,11 +130,16 @@ class Scope:
         own = self.frame.place()[0]
         return sorted({each.address: each for each in found + beside}.values(), key=lambda each: each.file != own)
 
+    def is_uncaptured(self, name: str) -> bool:
+        if not self.closure:
+            return False
+        callers = itertools.islice(engine.frames(self.frame.thread), MOST_CALLERS)
+        return name == "this" or symbols.is_outer(name, self.frame) or any(each.local(name) for each in callers)
+
     def why_unknown(self, name: str) -> str:
         if name in macros.defined_at(*self.frame.place()):
             return "%s is a macro, and the debug information lacks it. Build with -g3 (Clang: -fdebug-macro)" % name
-        callers = itertools.islice(engine.frames(self.frame.thread), MOST_CALLERS) if self.closure else ()
-        if name == "this" and self.closure or any(name == local[0] for each in callers for local in each.locals()):
+        if self.is_uncaptured(name):
             return "the lambda does not capture %s. Evaluate it in the frame that declares it" % name
         if name.isupper():
             return "%s is not in the debug information. If it is a macro, build with -g3 (Clang: -fdebug-macro)" % name

@@ -158,6 +158,7 @@ class Parser:
         if token in self.parameters and self.take(token):
             return "parameter", token
         of = self.type() if token in BUILT_IN else None
+        self.take(*QUALIFIERS)
         return self.construction(of) if of else self.named(self.name())
 
     def cast(self, kind: str) -> Node:

@@ -47,7 +47,8 @@ export async function build(
     ...new Set([program, ...(context.options.sources ?? []).map((path) => findSource(path, [cwd, request.cwd]))]),
   ];
   // Clang otherwise leaves out the types that it expects the standard library to describe.
-  const flags = ['-g', '-O0', ...(/clang/i.test(compiler.version) ? ['-fstandalone-debug'] : []), ...compilerFlags];
+  const ofClang = /clang/i.test(compiler.version) ? ['-fstandalone-debug', '-fdebug-macro'] : [];
+  const flags = ['-g3', '-O0', ...ofClang, ...compilerFlags];
   const name = `${parse(program).name}${process.platform === 'win32' ? '.exe' : ''}`;
   const run = (args: string[]): Promise<string> => compile(compiler.path, args, { cwd, env }, context);
 

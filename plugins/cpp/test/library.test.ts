@@ -72,6 +72,8 @@ const ON_THE_LIBRARY = {
   'primes.count(3) + primes.contains(4)': '1',
   '*primes.lower_bound(4)': '5',
   '*std::prev(primes.end())': '5',
+  'std::any_cast<int>(anything) + std::stoi("2")': '7',
+  'both == std::make_tuple(1, "b")': 'true',
   'ages.at("ann") + ages.find("bob")->second': '73',
   'ages.find("cy") == ages.end() && missed == ages.end() && found != ages.end()': 'true',
   'found->first': '"bob"',

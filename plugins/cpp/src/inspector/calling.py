@@ -10,10 +10,10 @@ import struct
 import time
 from typing import Any, Iterator
 
-from . import arithmetic, containers, library, literals, overloads, texts
+from . import arithmetic, containers, library, literals, overloads, spelling, texts
 from .containers import Cursor, String, Time, family, view
 from .layout import SCALARS, Type
-from .native import engine
+from .native import engine, sources
 from .objects import Object, Unsupported, builtin, make, symbols
 from .scope import Function, Scope
 
@@ -21,7 +21,7 @@ WHOLE = "unsigned long long"
 WHOLE_REGISTERS, FLOAT_REGISTERS = 6, 8
 ARENA = 1024
 WITHOUT_CALLS_MS = 15000
-RAN = re.compile("signal|interrupt|exception|exited|terminat|was stopped")
+RAN = re.compile(r"\bsignal(ed| SIG)|interrupted|C\+\+ exception|exited|terminated|was stopped")
 
 
 class Caller:
@@ -118,7 +118,7 @@ class Caller:
         return Object(of, data=bytes(data))
 
     def call(self, function: Function, this: Object | None, arguments: list[Any]) -> Object:
-        result = function.result
+        result = _result_of(function)
         if engine.word_size() != 8 or "other" in (each.kind for each in (result, *function.parameters)):
             raise Unsupported("%s takes or returns a type that only the engine can pass" % function.name)
         results = self._classes(result) if result.kind != "struct" or overloads.is_trivial(result) else None
@@ -238,6 +238,21 @@ class Caller:
                 on_stack += [(WHOLE, word) for word in words]
         unused = WHOLE_REGISTERS - [name for name, _ in in_registers].count(WHOLE) if on_stack else 0
         return in_registers + [(WHOLE, bytes(8))] * unused + on_stack
+
+
+def _result_of(function: Function) -> Type:
+    """LLDB takes a method of GCC's that is declared `auto` for one that returns nothing."""
+    if function.result.kind != "void" or not function.this or engine.NAME != "lldb":
+        return function.result
+    name = spelling.template_of(spelling.split(function.name)[-1])[0]
+    if name == "operator<=>":
+        return builtin("signed char")
+    path, line = engine.place_of(function.address)
+    if re.search(
+        r"\bauto\b[\s)&*\w:]*%s\s*\([^{;]*(?<!void)\s\{" % re.escape(name), sources.between(path, line - 1, line + 1)
+    ):
+        raise ValueError("LLDB does not know what %s returns, since it is declared `auto`. gdb does" % function.name)
+    return function.result
 
 
 def _scalars(of: Type, offset: int) -> Iterator[tuple[int, str]]:

@@ -40,7 +40,10 @@ def shape_of(value: Any) -> Any:
     if _classes[name][0] and whole.address:
         own = [each for each in value.fields() if not each[0].startswith(("_M_", "__"))]
         return _exception(rtti.of_object(whole.address), own)
-    return Fields(_label(whole.type.name), value.fields()) if _classes[name][1] and not kind else None
+    if not _classes[name][1] or kind:
+        return None
+    # A virtual base is reached through each class that derives from it.
+    return Fields(_label(whole.type.name), list({(each[0], each[1].address): each for each in value.fields()}.values()))
 
 
 def shape_of_elements(value: Any) -> Any:
@@ -158,23 +161,30 @@ def _arguments_in(symbol: str | None, template: str) -> list[str]:
     return [spelling.template_of(each)[1] for each in parts if re.match(template, each)][0]
 
 
-def _any(value: Object) -> Any:
+def held_by_any(value: Object) -> Object | str | None:
+    """Only the name of its type, if the debug information lacks that."""
     if not value.word():
-        return Leaf("empty")
+        return None
     symbol = engine.symbol_at(value.word())
     name = _arguments_in(symbol, r"_Manager_|_\w+Handler")[0]
     base = re.sub(r" const\b|\*+$", "", name)
-    held = symbols.find_type(base, [""], None) if "::" in base else None
-    try:
-        held = held or builtin(base)
-    except Exception:
-        held = symbols.find_type(base, [""], None)
+    if set(base.split()) <= set(spelling.BUILT_IN):
+        held = builtin(base)
+    else:
+        held = symbols.find_type(base, [""], None) or symbols.find_type(spelling.shorten(base), [""], None)
     if not held:
-        return Leaf("<a %s>" % spelling.shorten(name))
+        return name
     for _ in range(len(name) - len(name.rstrip("*"))):
         held = held.pointer()
     is_inside = re.search("_Manager_internal|_SmallHandler", symbol)
-    return Holder((value.part(held, engine.word_size()) if is_inside else Object(held, value.word(1))).shown())
+    return value.part(held, engine.word_size()) if is_inside else Object(held, value.word(1))
+
+
+def _any(value: Object) -> Any:
+    held = held_by_any(value)
+    return (
+        Holder(held.shown()) if isinstance(held, Object) else Leaf("<%s>" % spelling.shorten(held) if held else "empty")
+    )
 
 
 def _function(value: Object) -> Any:
@@ -195,6 +205,10 @@ def _bitset(value: Object) -> Any:
     return Leaf("0b" + bits[-count:]) if 0 < count <= 64 else Text(None, data=bits[len(bits) - count :].encode())
 
 
+def _halves(value: Object) -> list[Object]:
+    return [value.part(value.type.argument(0), offset) for offset in (0, value.type.size // 2)]
+
+
 def _date(value: Object) -> Any:
     year, month, day = (value.member(each) for each in value.type.members)
     return Leaf("%04d-%02d-%02d" % (year.part(builtin("short"), 0).number(), month.read()[0], day.read()[0]))
@@ -212,6 +226,8 @@ SPECIAL: dict[str, Callable[[Object], Any]] = {
     "error_code": _error_code,
     "error_condition": _error_code,
     "exception_ptr": lambda value: _exception(rtti.of_thrown(value.word()), []) if value.word() else Leaf("nullptr"),
+    "mutex": lambda value: Leaf("locked" if value.find("__lock").number() else "unlocked"),
+    "complex": lambda value: Leaf("(%r, %r)" % tuple(each.number() for each in _halves(value))),
     "any": _any,
     "function": _function,
     "bitset": _bitset,

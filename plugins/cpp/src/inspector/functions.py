@@ -9,7 +9,7 @@ import string
 import sys
 from typing import Any, Callable, Iterator
 
-from . import arithmetic, containers, library, literals, spelling, texts
+from . import arithmetic, containers, displays, library, literals, spelling, texts
 from .arithmetic import whole
 from .containers import Cursor, Time, Variant, view
 from .objects import Object, Unsupported, builtin, make, size_type
@@ -202,6 +202,23 @@ def _to_string(value: Object) -> Any:
     return containers.String(builtin("char"), None, len(data), data.encode())
 
 
+def _parser(of: str) -> Callable[[Any], Object]:
+    def parse(text: Any) -> Object:
+        digits = re.match(r"\s*[-+]?\d+", texts.units_of(text), re.A)
+        if not digits or make(of, int(digits[0])).number() != int(digits[0]):
+            raise ValueError("it would throw, since the text is no %s" % of)
+        return make(of, int(digits[0]))
+
+    return parse
+
+
+def _any_cast(_: Any, given: list[Any], value: Object) -> Object:
+    held = displays.held_by_any(value)
+    if not isinstance(held, Object) or not _is_chosen(Variant(0, held), given[0]):
+        raise ValueError("it would throw, since the any holds no value of that type")
+    return held
+
+
 def _case(change: Callable[[str], str]) -> Callable[[Object], Object]:
     return lambda code: make("int", ord(change(chr(whole(code)))) if 0 <= whole(code) < 128 else whole(code))
 
@@ -224,6 +241,8 @@ PLAIN: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("abs", "labs", "llabs"), lambda value: make(arithmetic.promoted(value), abs(value.number()))),
     **dict.fromkeys(("forward", "as_const"), lambda value: value),
     "move": lambda value: value.as_temporary(),
+    **dict.fromkeys(("make_pair", "make_tuple", "tie"), lambda *items: list(items)),
+    **{name: _parser(of) for name, of in {"stoi": "int", "stol": "long", "stoll": "long long"}.items()},
     "addressof": Object.pointer,
     "to_string": _to_string,
     "next": lambda at, count=None: _like(at, _cursor(at).moved(whole(count) if count else 1)),
@@ -244,6 +263,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "is_sorted": _is_sorted,
     "distance": _distance,
     "get": _get,
+    "any_cast": _any_cast,
     "holds_alternative": lambda _, given, value: _is_chosen(view(value), given[0]),
     "duration_cast": _duration_cast,
 }

@@ -8,7 +8,7 @@ from typing import Any
 from . import rtti
 from .failures import describe_failure
 from .native import shapes
-from .spelling import shorten
+from .spelling import BUILT_IN, shorten
 
 __all__ = [
     "ENTERS_CALLBACKS",
@@ -33,7 +33,7 @@ PROTOCOL = re.compile(
     r"|yield_value|operator co_await)\b|__await_suspend_wrapper"
 )
 STANDARD = re.compile(r"\b(?:std|__gnu_cxx)(?:::~?\w+)+|(?<=>)(?:::~?\w+)+|\[abi:\w+\]|\b(?:_[_A-Z]|\d)\w*")
-BUILT_IN = set("void bool char wchar_t short int long float double signed unsigned const true false decltype".split())
+PLAIN_WORDS = {*BUILT_IN, "const", "true", "false", "decltype"}
 CALLS_BACK = re.compile(r"\([*&]\)|\$_|unction|__func|coroutine_handle")
 # The variables that GCC gives a coroutine, and those of the test frameworks' macros.
 OF_COROUTINE = re.compile(r"frame_ptr|_Coro_\w+|[IF]s|(Aw|T|FE|RE)\d+|D\.\d+")
@@ -76,7 +76,11 @@ def passes_over(name: str, _is_on_line: bool) -> bool:
     if PROTOCOL.search(name):
         return True
     is_standard = re.match(r"(\w+ )*(std|__gnu_cxx)::", name)
-    return bool(is_standard) and not CALLS_BACK.search(name) and BUILT_IN >= set(re.findall(r"\w+", STANDARD.sub("", name)))
+    return (
+        bool(is_standard)
+        and not CALLS_BACK.search(name)
+        and PLAIN_WORDS >= set(re.findall(r"\w+", STANDARD.sub("", name)))
+    )
 
 
 def frame_name(_frame: Any, name: str) -> str:
@@ -89,7 +93,11 @@ def locals_of(frame: Any) -> list[tuple[str, Any, int | None]]:
     is_coroutine = any(name == "_Coro_promise" for name, _, _ in found)
     shown = []
     for name, value, line in found:
-        if name == "this" and re.search(r"\{\.\.\.\}|\((unnamed|lambda)[^()]*\) \*", value.type_name) and "operator()" in frame.name():
+        if (
+            name == "this"
+            and re.search(r"\{\.\.\.\}|\((unnamed|lambda)[^()]*\) \*", value.type_name)
+            and "operator()" in frame.name()
+        ):
             # Clang describes a lambda's captures only as the fields of its closure.
             shown.extend((*each, None) for each in value.target().fields())
             continue

@@ -65,7 +65,8 @@ def binary(run: Any, symbol: str, left: Any, right: Any) -> Any:
             seen.value if isinstance(seen, Optional) else each for seen, each in ((one, left), (other, right))
         )
         return run.binary(symbol, first, second) if first and second else compare(bool(first), bool(second))
-    if isinstance(one, (Sequence, list)) and type(one) is type(other) and "unordered" not in family(left.type):
+    is_unordered = isinstance(left, Object) and "unordered" in family(left.type)
+    if isinstance(one, (Sequence, list)) and type(one) is type(other) and not is_unordered:
         firsts, seconds = (each if isinstance(each, list) else _Items(each) for each in (one, other))
         for first, second in zip(firsts, seconds):
             run.check_time()
@@ -121,7 +122,8 @@ def _by_key(run: Any, value: Object, items: Sequence, name: str, key: Any) -> An
     if not order or name not in "find count contains at operator[] lower_bound upper_bound".split():
         return None
     key_type = value.type.argument(0)
-    key = run.cast(key_type, key) if key_type.kind != "struct" or isinstance(key, list) else key
+    if key_type.kind != "struct" or (isinstance(key, list) and family(key_type) not in ("pair", "tuple")):
+        key = run.cast(key_type, key)
 
     def key_at(node: int) -> Object:
         run.check_time()

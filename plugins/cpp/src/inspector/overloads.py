@@ -6,6 +6,7 @@ from typing import Any, Iterator
 
 from . import arithmetic, spelling, texts
 from .containers import Cursor, String, Time, family, period_of, view
+from .displays import is_exception
 from .layout import NUMBERS, Type
 from .native import engine, shapes
 from .objects import Object, builtin
@@ -84,7 +85,7 @@ def method(value: Object, name: str, given: list[Any], arguments: list[Any]) -> 
     """With the object to call it on. A virtual one is found in the object's vtables, by the names of their symbols."""
     parts: dict[int | None, Object] = {}
     for each in value.ancestry():
-        if each.address and each.type.is_polymorphic:
+        if each.address and (each.type.is_polymorphic or is_exception(each.type)):
             parts.setdefault(each.address, each)
     for part in parts.values():
         chosen = choose(list(_virtuals(part, name)), value, given, arguments)

@@ -6,6 +6,7 @@ import functools
 import re
 from typing import Any, Iterable
 
+BUILT_IN = "void bool char short int long float double signed unsigned wchar_t char16_t char32_t __int128".split()
 OPERATOR = re.compile(r"\boperator(\s*(<=>|<<=?|>>=?|[<>]=?|->\*?|\(\)|,) ?| (?=\w))")
 UNSPOKEN = re.compile(r"\(anonymous namespace\)::|(?<=::)(__1|__ndk1|__cxx11|__fs|__debug|_V2)::|\[abi:\w+\]")
 DEFAULT_ARGUMENT = re.compile(r", ?std::(allocator|char_traits|less|hash|equal_to|default_delete)<")

@@ -12,13 +12,13 @@ from .layout import Type
 from .native import engine
 from .objects import Object, Unsupported, builtin, make, size_type
 from .scope import Scope
+from .spelling import BUILT_IN
 
 Node = Tuple[Any, ...]
 LEVELS = "||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<=>", "<< >>", "+ -", "* / %"
 PRECEDENCE = {operator: level for level, operators in enumerate(LEVELS) for operator in operators.split()}
 ASSIGNMENTS = "= += -= *= /= %= &= |= ^= <<= >>=".split()
 SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "_Bool": "bool"}
-BUILT_IN = "void bool char short int long float double signed unsigned wchar_t char16_t char32_t __int128".split()
 QUALIFIERS = "const", "volatile", "struct", "class", "enum", "union", "typename"
 CASTS = "static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"
 IDENTIFIER = re.compile(r"[^\W\d]\w*$")

@@ -72,7 +72,7 @@ def coroutine_made_by(function: Any) -> Any:
 
 
 def passes_over(name: str, _is_on_line: bool) -> bool:
-    """A function of the standard library can call the user's code only if it is given a type of theirs, or a function."""
+    """The standard library can call the user's code only if it is given a type of theirs, or a function."""
     if PROTOCOL.search(name):
         return True
     is_standard = re.match(r"(\w+ )*(std|__gnu_cxx)::", name)

@@ -50,7 +50,8 @@ class Callees:
         makes_one = function and dialect.coroutine_made_by(function)
         self.is_hidden |= bool(coroutine or makes_one) or not is_own
         if makes_one:
-            self.entries.update(dialect.coroutine_in(makes_one).entries[:1])
+            made = dialect.coroutine_in(makes_one)
+            self.entries.update(made.entries[:1] if made else ())
         else:
             self.entries.update(coroutine.entries if coroutine else [_after_prologue(address, function)])
         return None

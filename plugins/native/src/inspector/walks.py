@@ -153,7 +153,7 @@ class Walk:
 
     def _watch_copy(self, copy: Function | None, place: Place | bool) -> None:
         """`place` is the line that is being stepped, unless this is a step out."""
-        coroutine = copy and copy.start != self._function.start and dialect.coroutine_in(copy)
+        coroutine: Any = copy and copy.start != self._function.start and dialect.coroutine_in(copy)
         if copy and coroutine:
             for entry in (each for each in coroutine.entries[1:] if copy.place(each) == place):
                 self._watch(self._span(copy, entry, False)[1], "line", self._is_own)

@@ -54,7 +54,8 @@ export function lldbDriver({ debuggee, bootLine, systemSymbols }: DriverConfig, 
     async pause({ stock, inspector }, args) {
       if (!(await ask(inspector, 'interrupt'))) await stock.request('pause', args);
     },
-    losesPauses: debuggee.kind === 'remote' || process.platform !== 'linux',
+    // Even a signal is lost, if it comes while LLDB runs code of its own for a condition.
+    losesPauses: true,
 
     hasMissedEnd: ({ inspector }) => ask(inspector, 'hasMissedEnd'),
   };

@@ -14,10 +14,10 @@ export function requireListed(host: string, allowed: string[] | undefined): void
 }
 
 /** A plugin's options may name a host of their own. Its engine may listen on this machine. */
-export function onlyListed(connect: Context['connect'], allowed: string[]): Context['connect'] {
+export function onlyListed(network: Pick<Context, 'connect'>, allowed: string[]): Context['connect'] {
   return async (address) => {
     const host = 'host' in address ? address.host : undefined;
     if (host && canonical(host) !== '127.0.0.1') requireListed(host, allowed);
-    return connect(address);
+    return network.connect(address);
   };
 }

@@ -26,7 +26,7 @@ export async function obtainPlan(
   }
   const hooks = new Hooks(spec.language, resources, onStray, listeners.warn);
   const context = createContext(resources, { ...spec.language, ...listeners });
-  if (spec.mode === 'attach' && spec.allowedHosts) context.connect = onlyListed(context.connect, spec.allowedHosts);
+  if (spec.mode === 'attach' && spec.allowedHosts) context.connect = onlyListed(resources, spec.allowedHosts);
   const toolchain = await hooks.resolveToolchain(spec.target, context);
   const plan = await (spec.mode === 'launch'
     ? hooks.launch({ ...spec.request, breakpoints }, toolchain, context)

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { signal } from '../signal.ts';
 import { listProcesses } from './list-processes.ts';
 import { ProcessTree } from './process-tree.ts';
 import type { Report, Request } from './watchdog-messages.ts';
@@ -46,13 +47,7 @@ function lookAfter(wait: number): void {
 async function kill(doomed: ProcessTree[]): Promise<void> {
   for (let round = 0; round < MAX_KILL_ROUNDS && doomed.some(({ hasEnded }) => !hasEnded); round++) {
     await look(doomed);
-    for (const { pid } of doomed.flatMap(({ members }) => members)) {
-      try {
-        process.kill(pid);
-      } catch {
-        // It is gone already.
-      }
-    }
+    for (const { pid } of doomed.flatMap(({ members }) => members)) signal(pid, 'SIGKILL');
   }
 }
 
